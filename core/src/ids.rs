@@ -1,0 +1,187 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::words::{stored_as_text, words};
+use crate::{Code, Error};
+
+/// A position in the log: events count from 1, and 0 is the empty log.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct Seq(pub u64);
+
+impl fmt::Display for Seq {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for Seq {
+    type Err = std::num::ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.trim_start_matches('#').parse().map(Self)
+    }
+}
+
+/// Names a session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionId(Uuid);
+
+impl SessionId {
+    /// The first eight digits, which is how people see a session.
+    pub fn short(&self) -> String {
+        format!("{:08x}", self.0.as_fields().0)
+    }
+}
+
+impl From<Uuid> for SessionId {
+    fn from(id: Uuid) -> Self {
+        Self(id)
+    }
+}
+
+impl fmt::Display for SessionId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for SessionId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.parse().map(Self).map_err(|_| unknown_session(text))
+    }
+}
+
+pub(crate) fn unknown_session(id: impl fmt::Display) -> Error {
+    Error::new(Code::UnknownSession, format!("there is no session {id}"))
+        .with_hint("`assent session list` shows the sessions")
+}
+
+/// Names a proposal, after the event that made it: `p12`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ProposalId(pub Seq);
+
+impl fmt::Display for ProposalId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "p{}", self.0)
+    }
+}
+
+impl FromStr for ProposalId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let seq = text.strip_prefix('p').and_then(|digits| digits.parse().ok());
+        seq.map(Self).ok_or_else(|| unknown_proposal(text))
+    }
+}
+
+/// The refusal for an id that names no proposal.
+pub fn unknown_proposal(id: impl fmt::Display) -> Error {
+    Error::new(Code::UnknownProposal, format!("there is no proposal {id}"))
+        .with_hint("`assent review` shows the pending cards")
+}
+
+/// Names a program whose settings files Assent governs. The default is Assent itself.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Target(String);
+
+impl Target {
+    /// The name, in lower case.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Whether this is Assent's own config.
+    pub fn is_own(&self) -> bool {
+        self.0 == "assent"
+    }
+}
+
+impl Default for Target {
+    fn default() -> Self {
+        Self("assent".into())
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+impl FromStr for Target {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        // A name becomes part of a path and of a command line.
+        let plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && text.len() <= 64
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        plain.then(|| Self(text.to_ascii_lowercase())).ok_or_else(|| {
+            Error::new(Code::UnknownTarget, format!("{text:?} is not a target's name"))
+                .with_hint("a name has letters, digits, `-` and `_`, as in `codewhale`")
+        })
+    }
+}
+
+words! {
+    /// Who caused an event.
+    #[non_exhaustive]
+    Who, "actor" {
+        Person = "person",
+        Model = "model",
+        Host = "host",
+        /// The command line with no terminal.
+        Script = "script",
+        /// Whoever edited a settings file without Assent.
+        Outside = "outside",
+    }
+}
+
+words! {
+    /// The way by which a command reached the service.
+    #[non_exhaustive]
+    Door, "door" {
+        Rust = "rust",
+        Stdio = "stdio",
+        Cli = "cli",
+    }
+}
+
+/// Who caused an event and through which door, stored as `person:cli`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Actor {
+    /// Who acted.
+    pub who: Who,
+    /// Through which door.
+    pub door: Door,
+}
+
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.who, self.door)
+    }
+}
+
+impl FromStr for Actor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let read = |(who, door)| Some(Self { who: Who::exact(who)?, door: Door::exact(door)? });
+        text.split_once(':')
+            .and_then(read)
+            .ok_or_else(|| Error::new(Code::InvalidValue, format!("unknown actor {text:?}")))
+    }
+}
+
+stored_as_text!(SessionId);
+stored_as_text!(ProposalId);
+stored_as_text!(Target);
+stored_as_text!(Actor);

@@ -1,0 +1,48 @@
+//! Assent's events, state, catalogs and rules. Everything here is pure: no clock, file or randomness.
+//!
+//! The documented types are re-exported by `assent-service`, and are kept from release to release.
+//! The hidden modules join Assent's own crates, which pin each other's exact version.
+
+mod command;
+mod error;
+mod ids;
+mod words;
+
+#[doc(hidden)]
+pub mod catalog;
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub mod decide;
+#[doc(hidden)]
+pub mod event;
+#[doc(hidden)]
+pub mod key;
+#[doc(hidden)]
+pub mod limits;
+#[doc(hidden)]
+pub mod permissions;
+#[doc(hidden)]
+pub mod rule;
+#[doc(hidden)]
+pub mod secrets;
+#[doc(hidden)]
+pub mod session;
+#[doc(hidden)]
+pub mod settings;
+#[doc(hidden)]
+pub mod state;
+#[doc(hidden)]
+pub mod toml;
+
+pub use command::{
+    ApplyPreset, Decide, DecideHeld, ForkSession, ImportSession, Propose, RestoreSession, Reverse,
+    SetMode, SetSettings, StartSession,
+};
+pub use error::{Code, Error, Problem};
+#[doc(hidden)]
+pub use ids::unknown_proposal;
+pub use ids::{Actor, Door, ProposalId, Seq, SessionId, Target, Who};
+pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, Shell, Writes};
+pub use session::{Label, Mode, Role, SessionKind, SessionState, Turn};
+pub use settings::{Card, CardStatus, Change, Class, Effect, Held, Outcome, Row, Setting, Written};

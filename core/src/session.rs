@@ -1,0 +1,172 @@
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::Posture;
+use crate::permissions::{Capabilities, Profile, effective};
+use crate::state::State;
+use crate::words::words;
+use crate::{Code, Error, Seq, SessionId, Target};
+
+words! {
+    /// A session's posture.
+    #[non_exhaustive]
+    Mode, "mode" { Plan = "plan", Build = "build", }
+}
+
+words! {
+    /// Whether a person is present in a session.
+    #[non_exhaustive]
+    SessionKind, "kind of session" { Interactive = "interactive", Headless = "headless", Automation = "automation", }
+}
+
+words! {
+    /// What a child session is for.
+    #[non_exhaustive]
+    Role, "role" {
+        Code = "code",
+        Worker = "worker",
+        Documentor = "documentor",
+        Explore = "explore",
+        Review = "review",
+        Research = "research",
+    }
+}
+
+words! {
+    /// How people see a mode and profile together. It is never shown to a model.
+    #[non_exhaustive]
+    Label, "label" { Plan = "Plan", Agent = "Agent", Yolo = "YOLO", }
+}
+
+impl Label {
+    pub(crate) fn of(mode: Mode, profile: &Profile) -> Self {
+        match mode {
+            Mode::Plan => Self::Plan,
+            Mode::Build if profile.name == Profile::FULL_ACCESS => Self::Yolo,
+            Mode::Build => Self::Agent,
+        }
+    }
+}
+
+/// A session as the log has it. Each `_since` is the event that set the field.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: SessionId,
+    pub parent: Option<SessionId>,
+    pub role: Option<Role>,
+    pub workspace: PathBuf,
+    pub target: Target,
+    pub scope: Option<Vec<String>>,
+    pub kind: SessionKind,
+    pub kind_since: Seq,
+    pub mode: Mode,
+    pub mode_since: Seq,
+    pub profile: Profile,
+    pub profile_since: Seq,
+    pub turn: u32,
+    /// The newest tag that the model has been given.
+    pub told: String,
+    pub started: Seq,
+    pub ended: bool,
+}
+
+/// A session at one position in the log.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SessionState {
+    /// The session's id.
+    pub session: SessionId,
+    /// The session that spawned it.
+    pub parent: Option<SessionId>,
+    /// The program whose settings it may read and propose changes to.
+    pub target: Target,
+    /// Whether a person is present.
+    pub kind: SessionKind,
+    /// Plan or build.
+    pub mode: Mode,
+    /// The profile's name.
+    pub profile: String,
+    /// What to show a person.
+    pub label: Label,
+    /// What it may do.
+    pub capabilities: Capabilities,
+    /// What to show the model.
+    pub tag: String,
+    /// How many turns have begun.
+    pub turn: u32,
+    /// The position that this describes.
+    pub seq: Seq,
+    /// The folder that it works in.
+    pub workspace: PathBuf,
+    /// A child's role.
+    pub role: Option<Role>,
+    /// With scoped writes, lists of globs; a write must match one glob in each.
+    pub write_paths: Vec<Vec<String>>,
+    /// Whether it has ended. An ended session can be restored.
+    pub ended: bool,
+}
+
+impl SessionState {
+    #[doc(hidden)]
+    pub fn of(state: &State, id: SessionId) -> Result<Self, Error> {
+        let session = state.session(id)?;
+        let lineage = state.lineage(session)?;
+        let root = lineage.last().copied().unwrap_or(session);
+        let permissions = effective(state, session)?;
+        Ok(Self {
+            session: id,
+            parent: session.parent,
+            target: session.target.clone(),
+            kind: root.kind,
+            mode: root.mode,
+            profile: root.profile.name.clone(),
+            label: Label::of(root.mode, &root.profile),
+            capabilities: permissions.capabilities,
+            tag: permissions.tag(),
+            turn: session.turn,
+            seq: state.seq,
+            workspace: session.workspace.clone(),
+            role: session.role,
+            write_paths: permissions
+                .write_paths()
+                .iter()
+                .map(|globs| globs.iter().map(|&g| g.into()).collect())
+                .collect(),
+            ended: lineage.iter().any(|member| member.ended),
+        })
+    }
+}
+
+/// A turn, and the exact tag that stays with its user message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Turn {
+    /// Its number, from 1.
+    pub turn: u32,
+    /// The event that began it.
+    pub seq: Seq,
+    /// The tag's bytes.
+    pub tag: String,
+}
+
+impl Turn {
+    #[doc(hidden)]
+    pub fn new(turn: u32, seq: Seq, tag: String) -> Self {
+        Self { turn, seq, tag }
+    }
+}
+
+impl Session {
+    pub fn posture(&self) -> Posture {
+        Posture { mode: self.mode, profile: self.profile.clone() }
+    }
+}
+
+impl Mode {
+    /// The refusal for a saved or stored mode that is neither `plan` nor `build`.
+    #[doc(hidden)]
+    pub fn cannot_load(why: impl std::fmt::Display) -> Error {
+        Error::new(Code::UnknownMode, format!("load session failed: load session: {why}"))
+    }
+}

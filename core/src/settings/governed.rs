@@ -1,0 +1,139 @@
+//! A target's catalog and files, as the service found them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Recorded;
+use crate::catalog::{Catalog, Match};
+use crate::config::{TargetConfig, Values};
+use crate::decide::Facts;
+use crate::key::Key;
+use crate::secrets::{is_secret_key, secret_strings};
+use crate::state::State;
+use crate::toml::{self, Leaf, Leaves};
+use crate::{Class, Code, Error, Target, limits};
+
+pub struct Governed {
+    pub target: Target,
+    pub catalog: Arc<Catalog>,
+    pub folder: PathBuf,
+    pub files: BTreeMap<String, Content>,
+}
+
+/// What reading a settings file gave.
+pub struct Content {
+    /// The bytes that were read. `None` if there is no file, or it could not be read.
+    pub bytes: Option<Vec<u8>>,
+    pub parsed: Result<Text, Error>,
+}
+
+/// A file that parses, or that is absent.
+#[derive(Default)]
+pub struct Text {
+    pub text: Option<String>,
+    pub leaves: Leaves,
+}
+
+impl Content {
+    pub fn new(path: &Path, bytes: Option<Vec<u8>>) -> Self {
+        let bad = |why: String| {
+            Error::new(Code::BadFile, format!("{} cannot be read: {why}", path.display()))
+                .with_hint("mend the file in an editor; Assent leaves it alone and keeps its last good values")
+        };
+        let parse = |bytes: &Vec<u8>| {
+            limits::within(&path.display().to_string(), bytes.len(), limits::FILE_BYTES, "bytes")?;
+            let text = str::from_utf8(bytes).map_err(|error| {
+                let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
+                bad(toml::describe(&good, Some(good.len()..good.len()), "it is not UTF-8 text"))
+            })?;
+            Ok(Text { leaves: toml::read(text).map_err(bad)?, text: Some(text.to_owned()) })
+        };
+        Self { parsed: bytes.as_ref().map_or_else(|| Ok(Text::default()), parse), bytes }
+    }
+}
+
+impl Governed {
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.folder.join(file)
+    }
+
+    pub fn text(&self, file: &str) -> Result<&Text, Error> {
+        let content = self.files.get(file).ok_or_else(|| {
+            Error::new(Code::Denied, format!("Assent does not write {}'s {file}", self.target))
+                .with_hint("change it with the program's own command")
+        })?;
+        content.parsed.as_ref().map_err(Error::clone)
+    }
+
+    /// The catalog's entry for a key that was found in `file`.
+    pub fn entry(&self, file: &str, key: &Key) -> Option<Match<'_>> {
+        self.catalog.find(key).filter(|found| found.entry.file == file)
+    }
+
+    /// The values in force for the keys that the catalog knows.
+    pub fn in_force(&self, state: &State) -> Values {
+        state.config.targets.get(&self.target).map(TargetConfig::in_force).unwrap_or_default()
+    }
+
+    /// The values of the secret keys. A broken file still gives those on lines that parse by themselves.
+    pub fn secrets(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        let mut collect = |leaves: &Leaves| {
+            for (key, leaf) in leaves {
+                secret_strings(&leaf.value, self.catalog.is_secret(key), &mut found);
+            }
+        };
+        for content in self.files.values() {
+            match (&content.parsed, &content.bytes) {
+                (Ok(text), _) => collect(&text.leaves),
+                (Err(_), Some(bytes)) if bytes.len() <= limits::FILE_BYTES => {
+                    String::from_utf8_lossy(bytes)
+                        .lines()
+                        .filter_map(|line| toml::read(line).ok())
+                        .for_each(|line| collect(&line));
+                }
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// What the log may keep of a value. `by_hand` says that no person gave it to Assent.
+    pub fn record(
+        &self,
+        facts: &Facts<'_>,
+        file: &str,
+        key: &Key,
+        leaf: &Leaf,
+        by_hand: bool,
+    ) -> Recorded {
+        let digest = || Some(facts.digester.digest(leaf.value.to_string()));
+        let shown = |found: &Match<'_>| match found.entry.class {
+            Class::Secret => false,
+            // Replay cannot judge a write without Assent's own trusted paths.
+            Class::Handoff => !by_hand || self.target.is_own() && found.entry.loosens.is_some(),
+            _ => true,
+        };
+        let Some(found) = self.entry(file, key).filter(|found| shown(found) && !is_secret_key(key))
+        else {
+            return Recorded { digest: digest(), ..Recorded::default() };
+        };
+        let masked = facts.masker.mask_value(&leaf.value);
+        let value: &Value = masked.as_ref().unwrap_or(&leaf.value);
+        Recorded {
+            value: Some(value.clone()),
+            digest: masked.as_ref().and_then(|_| digest()),
+            raw: leaf.raw.clone().filter(|raw| {
+                masked.is_none() && *raw != toml::render(value) && !facts.masker.finds(raw)
+            }),
+            reads_as: found
+                .entry
+                .reading(value)
+                .filter(|reading| self.target.is_own() && reading != value),
+            implies: found.implies(value),
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Changes made by splicing the text at the parser's spans. `toml_edit`'s own writer is not byte-exact:
+//! it drops CR LF, a byte-order mark, a missing final newline and the comments above a removed key.
+
+use serde_json::Value;
+use toml_edit::{Item, TableLike};
+
+use super::items::{self, Items, Patch, Span};
+use super::render::{assignment, render, render_like};
+use super::{Document, item_to_json, parse, read, to_json};
+use crate::key::Key;
+use crate::settings::Splice;
+
+/// A file's text, and the splices that made it from the original.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub text: String,
+    pub splices: Vec<Splice>,
+}
+
+impl Draft {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), splices: Vec::new() }
+    }
+
+    /// Gives a leaf a value, spelled as `raw` if that is given, or removes it.
+    /// The result is parsed again, and refused unless that key alone differs.
+    pub fn put(
+        &mut self,
+        key: &Key,
+        value: Option<&Value>,
+        raw: Option<&str>,
+    ) -> Result<(), String> {
+        let mut expected = read(&self.text)?;
+        if expected.remove(key).map(|leaf| leaf.value).as_ref() == value {
+            return Ok(());
+        }
+        let mut next = self.clone();
+        match value {
+            Some(value) => next.set(key, value, raw)?,
+            None => next.patch(|text, document| Ok(unset(text, document, key)))?,
+        }
+        let unsafe_edit = || format!("`{key}` cannot be written there without changing other keys");
+        let mut found = read(&next.text).map_err(|_| unsafe_edit())?;
+        if found.remove(key).map(|leaf| leaf.value).as_ref() != value || found != expected {
+            return Err(unsafe_edit());
+        }
+        *self = next;
+        Ok(())
+    }
+
+    /// Whether the file mentions `key` at all, as a value or as a table.
+    pub fn has(&self, key: &Key) -> bool {
+        parse(&self.text).is_ok_and(|document| descend(&document, key).len() > key.segments().len())
+    }
+
+    /// Removes a table's header or braces, if no leaf is left beneath it.
+    pub fn drop_empty(&mut self, table: &Key) -> Result<(), String> {
+        if read(&self.text)?.keys().any(|key| key.is_within(table)) {
+            return Ok(());
+        }
+        self.patch(|text, document| Ok(unset(text, document, table)))
+    }
+
+    fn set(&mut self, key: &Key, value: &Value, raw: Option<&str>) -> Result<(), String> {
+        // A list keeps the items that stay, with their comments: first some go, then the rest are added.
+        let items = value.as_array().filter(|_| raw.is_none());
+        if let Some(items) = items {
+            self.patch(|text, document| {
+                Ok(find(document, key).map_or(vec![], |old| shrink(text, old, items)))
+            })?;
+        }
+        self.patch(|text, document| {
+            let Some(old) = find(document, key) else {
+                return insert(text, document, key, value, raw);
+            };
+            Ok(match (old, items) {
+                (Item::Value(toml_edit::Value::Array(old)), Some(items)) => {
+                    let list = list_items(text, old);
+                    let new: Vec<_> = items[old.len()..]
+                        .iter()
+                        .map(|item| render_like(item, list.last()))
+                        .collect();
+                    if new.is_empty() { vec![] } else { list.push(&new) }
+                }
+                (Item::ArrayOfTables(tables), Some(items)) => {
+                    let end =
+                        spans_of(text, old).iter().map(|span| span.end).max().unwrap_or(text.len());
+                    vec![after_line(text, end, &blocks(key, &items[tables.len()..]))]
+                }
+                (Item::Value(old), _) => {
+                    let span = old.span().unwrap_or_default();
+                    let new =
+                        raw.map_or_else(|| render_like(value, &text[span.clone()]), str::to_owned);
+                    vec![(span, new)]
+                }
+                _ => return Err(format!("`{key}` is a table there, not a value")),
+            })
+        })
+    }
+
+    /// Applies patches that were all placed in the current text.
+    fn patch(
+        &mut self,
+        place: impl FnOnce(&str, &Document<'_>) -> Result<Vec<Patch>, String>,
+    ) -> Result<(), String> {
+        let mut patches = place(&self.text, &parse(&self.text)?)?;
+        patches.sort_by_key(|(span, _)| span.start);
+        let mut limit = self.text.len();
+        for (span, new) in patches.into_iter().rev() {
+            // Two cuts at the end of a file may both claim the line end between them.
+            let span = span.start..span.end.min(limit);
+            limit = span.start;
+            if self.text[span.clone()] != new {
+                self.splices.push(Splice {
+                    at: span.start,
+                    old: self.text[span.clone()].to_owned(),
+                    new: new.clone(),
+                });
+                self.text.replace_range(span, &new);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The root, then the item at each segment of `key` for as long as there is one.
+fn descend<'a>(document: &'a Document<'_>, key: &Key) -> Vec<&'a Item> {
+    let mut segments = key.segments().iter();
+    let next = |item: &&'a Item| item.as_table_like()?.get(segments.next()?);
+    std::iter::successors(Some(document.as_item()), next).collect()
+}
+
+fn find<'a>(document: &'a Document<'_>, key: &Key) -> Option<&'a Item> {
+    descend(document, key).get(key.segments().len()).copied()
+}
+
+/// The deepest table on a path that has a header or braces of its own, and how deep it is.
+fn owner<'a>(path: &[&'a Item]) -> Option<(usize, &'a Item, &'a dyn TableLike)> {
+    let own = |(depth, item): (usize, &&'a Item)| {
+        Some((depth, *item, item.as_table_like().filter(|t| !t.is_dotted())?))
+    };
+    path.iter().enumerate().rev().find_map(own)
+}
+
+fn spans_of(text: &str, item: &Item) -> Vec<Span> {
+    let mut spans = Vec::new();
+    items::statements_of(text, item, &mut spans);
+    spans
+}
+
+fn list_items<'a>(text: &'a str, list: &toml_edit::Array) -> Items<'a> {
+    Items::new(
+        text,
+        list.span().unwrap_or_default(),
+        list.iter().filter_map(toml_edit::Value::span).collect(),
+    )
+}
+
+fn unset(text: &str, document: &Document<'_>, key: &Key) -> Vec<Patch> {
+    let path = descend(document, key);
+    let Some(item) = path.get(key.segments().len()) else { return vec![] };
+    match owner(&path[..path.len() - 1]) {
+        Some((_, braces, table)) if braces.is_inline_table() => {
+            let gone = match item.as_table_like().filter(|table| table.is_dotted()) {
+                Some(dotted) => items::own_values(dotted),
+                None => item.span().into_iter().collect(),
+            };
+            Items::new(text, braces.span().unwrap_or_default(), items::own_values(table))
+                .remove(|_, span| gone.iter().any(|value| value.end == span.end))
+        }
+        _ => spans_of(text, item).into_iter().map(|span| cut_statement(text, span)).collect(),
+    }
+}
+
+/// A header takes the blank line above it along, so that adding and removing a table leaves no gap behind.
+fn cut_statement(text: &str, span: Span) -> Patch {
+    let header = text[span.clone()].starts_with('[');
+    let (mut cut, nothing) = items::cut(text, span);
+    let newline = items::newline(text);
+    let above = &text[..cut.start];
+    let gap =
+        if text[cut.clone()].starts_with(newline) { newline.to_owned() } else { newline.repeat(2) };
+    if header && text[cut.clone()].contains('\n') && above.ends_with(&gap) {
+        cut.start -= newline.len();
+    }
+    (cut, nothing)
+}
+
+/// Removes items from a list until it is a prefix of `new`.
+fn shrink(text: &str, old: &Item, new: &[Value]) -> Vec<Patch> {
+    let mut wanted = new.iter().peekable();
+    let mut goes = |value: Value| wanted.next_if(|next| **next == value).is_none();
+    match old {
+        Item::Value(toml_edit::Value::Array(list)) => {
+            let gone: Vec<bool> = list.iter().map(|item| goes(to_json(item))).collect();
+            list_items(text, list).remove(|index, _| gone[index])
+        }
+        Item::ArrayOfTables(tables) => {
+            let mut spans = Vec::new();
+            let values = item_to_json(old).as_array().cloned().unwrap_or_default();
+            for (table, _) in tables.iter().zip(values).filter(|(_, value)| goes(value.clone())) {
+                items::statements(text, table, &mut spans);
+            }
+            spans.into_iter().map(|span| cut_statement(text, span)).collect()
+        }
+        _ => vec![],
+    }
+}
+
+fn insert(
+    text: &str,
+    document: &Document<'_>,
+    key: &Key,
+    value: &Value,
+    raw: Option<&str>,
+) -> Result<Vec<Patch>, String> {
+    let (segments, path) = (key.segments(), descend(document, key));
+    let found = path.len() - 1;
+    let (Some(nearest), Some((depth, owner, table))) = (path[found].as_table_like(), owner(&path))
+    else {
+        return Err(format!("`{}` is a value there, not a table", Key::new(&segments[..found])));
+    };
+    let spelled = raw.map_or_else(|| render(value), str::to_owned);
+    let line = |from: usize| format!("{} = {spelled}", Key::new(&segments[from..]));
+    if owner.is_inline_table() {
+        return Ok(Items::new(text, owner.span().unwrap_or_default(), items::own_values(table))
+            .push(&[line(depth)]));
+    }
+    let tables = value
+        .as_array()
+        .filter(|items| raw.is_none() && !items.is_empty() && items.iter().all(Value::is_object));
+    let headless = depth > 0 && owner.as_table().is_some_and(toml_edit::Table::is_implicit);
+    if !nearest.is_dotted() {
+        if let Some(tables) = tables {
+            return Ok(vec![at_end(text, &blocks(key, tables))]);
+        }
+        if headless || found + 1 < segments.len() {
+            return Ok(vec![at_end(
+                text,
+                &[String::new(), format!("[{}]", key.parent()), line(segments.len() - 1)],
+            )]);
+        }
+    }
+    Ok(vec![match items::own_values(nearest).last() {
+        Some(last) => after_line(
+            text,
+            last.end,
+            &[format!("{}{}", items::indent(text, last.start), line(depth))],
+        ),
+        None if depth > 0 => after_line(text, owner.span().unwrap_or_default().end, &[line(depth)]),
+        None => at_top(text, document, line(0)),
+    }])
+}
+
+/// `[[key]]` blocks, each after a blank line.
+fn blocks(key: &Key, tables: &[Value]) -> Vec<String> {
+    let block = |table: &Value| {
+        let fields = table.as_object().into_iter().flatten().map(assignment);
+        [String::new(), format!("[[{key}]]")].into_iter().chain(fields).collect::<Vec<_>>()
+    };
+    tables.iter().flat_map(block).collect()
+}
+
+fn after_line(text: &str, at: usize, lines: &[String]) -> Patch {
+    let (end, newline) = (items::line_end(text, at), items::newline(text));
+    (end..end, lines.iter().flat_map(|line| [newline, line]).collect())
+}
+
+fn at_end(text: &str, lines: &[String]) -> Patch {
+    let (end, newline) = (text.len(), items::newline(text));
+    if items::line_start(text, end) < end {
+        return after_line(text, end, lines);
+    }
+    let needs_gap = items::line_start(text, 0) < end && !text.ends_with(&newline.repeat(2));
+    let lines = lines.iter().skip_while(|line| line.is_empty() && !needs_gap);
+    (end..end, lines.flat_map(|line| [line, newline]).collect())
+}
+
+/// The file's first top-level key goes above the first header, and above the comments that belong to it.
+fn at_top(text: &str, document: &Document<'_>, line: String) -> Patch {
+    let headers = document.iter().flat_map(|(_, item)| spans_of(text, item));
+    let Some(first) = headers.map(|span| span.start).min() else { return at_end(text, &[line]) };
+    let mut at = items::line_start(text, first);
+    while at > items::line_start(text, 0) {
+        let above = items::line_start(text, at - 1);
+        // A `#:schema` line must stay first.
+        if !text[above..at].trim_start().starts_with('#') || text[above..].starts_with("#:") {
+            break;
+        }
+        at = above;
+    }
+    (at..at, line + &items::newline(text).repeat(2))
+}

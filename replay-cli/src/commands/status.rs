@@ -1,0 +1,57 @@
+use assent_service::{Person, SessionId, Status};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::screen::{self, WARN, count, wrap};
+use crate::show;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// One line, for a prompt or a status bar
+    #[arg(long)]
+    line: bool,
+}
+
+pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+    let person = context.person()?;
+    let session = context.find_session(&person).await?.map(|state| state.session);
+    if args.line {
+        context.print(&person.status(session).await?, show::status_line)
+    } else {
+        print(context, &person, session).await
+    }
+}
+
+/// The session in full, then whatever waits for the person.
+pub(super) async fn print(
+    context: &Context,
+    person: &Person,
+    session: Option<SessionId>,
+) -> Outcome {
+    let status = person.status(session).await?;
+    context.print(&status, describe)?;
+    if !context.json {
+        status.warnings.iter().for_each(screen::warn);
+    }
+    Ok(())
+}
+
+pub(super) fn describe(status: &Status) -> String {
+    let mut lines = vec![match &status.session {
+        Some(state) => show::session(state, status),
+        None => "No session for this folder. Start one with `assent session start`.".into(),
+    }];
+    let held = status.held.iter().map(|held| {
+        format!(
+            "An outside edit to {}'s `{}` is held: sessions keep the stricter value.",
+            held.target, held.key
+        )
+    });
+    let cards = (!status.proposals.is_empty())
+        .then(|| format!("{} waiting.", count(status.proposals.len(), "card is", "cards are")));
+    let waiting: Vec<_> = held.chain(cards).collect();
+    if !waiting.is_empty() {
+        lines.push(wrap("", WARN, format_args!("\n{}\nRun `assent review`.", waiting.join("\n"))));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,74 @@
+use std::io;
+use std::process::ExitCode;
+
+use assent_service::{Code, Error};
+use serde_json::json;
+
+use crate::screen::{self, BAD, DIM, paint};
+
+pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Refused(Error),
+    Usage(Error),
+    Output(io::Error),
+    /// A refusal or a failed check that the command has reported itself.
+    Told,
+}
+
+impl Failure {
+    pub(crate) fn refused(code: Code, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Refused(Error::new(code, message).with_hint(hint))
+    }
+
+    pub(crate) fn usage(message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self::Usage(Error::new(Code::InvalidRequest, message).with_hint(hint))
+    }
+
+    /// Tells the person on standard error, and gives the exit status.
+    pub(crate) fn report(self, json: bool) -> ExitCode {
+        let (error, status) = match self {
+            // Whoever was reading has all they wanted.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Output(error) => (
+                Error::new(Code::Io, error.to_string())
+                    .with_hint("check the input and output, then try again"),
+                3,
+            ),
+            Self::Told => return ExitCode::FAILURE,
+            Self::Usage(error) => (error, 2),
+            Self::Refused(error) if error.code() == Code::Io => (error, 3),
+            Self::Refused(error) => (error, 1),
+        };
+        if json {
+            screen::note(json!({ "message": error.to_string(), "data": error }));
+        } else {
+            tell(&error);
+        }
+        ExitCode::from(status)
+    }
+}
+
+pub(crate) fn tell(error: &Error) {
+    for line in error.to_string().lines() {
+        screen::note(format_args!("{} {}", paint(BAD, "error:"), screen::plain(line)));
+    }
+    if let Some(hint) = error.hint() {
+        screen::note(format_args!("{} {}", paint(DIM, "hint:"), screen::plain(hint)));
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}

@@ -1,0 +1,11 @@
+//! Results as people read them.
+
+mod card;
+mod event;
+mod session;
+mod setting;
+
+pub(crate) use card::{card, held, outcomes, row};
+pub(crate) use event::event;
+pub(crate) use session::{headline, label, session, status_line};
+pub(crate) use setting::{setting, setting_hit};

@@ -1,0 +1,109 @@
+use assent_core::secrets::harmless;
+use assent_core::{Seq, SessionId};
+use assent_store::{Filter, Record};
+use serde::Serialize;
+use serde_json::Value;
+
+/// An event as it is stored. Its fields are text, so that one from a newer version can still be read.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// Its position, from 1.
+    pub seq: Seq,
+    /// Its UUID.
+    pub id: String,
+    /// When it was recorded, in RFC 3339 and UTC.
+    pub at: String,
+    /// The session that it belongs to.
+    pub session: Option<String>,
+    /// Who caused it and through which door, as in `person:cli`.
+    pub actor: String,
+    /// What happened, as in `mode_changed`.
+    pub kind: String,
+    /// The version of `data`.
+    pub v: u32,
+    /// The details.
+    pub data: Value,
+    /// Digests of the request's id and content, if it had an id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// Its link in the chain, in hex.
+    pub hash: String,
+}
+
+impl Event {
+    pub(super) fn from_record(record: &Record<'_>) -> Self {
+        Self {
+            seq: Seq(record.seq),
+            id: record.id.to_string(),
+            at: record.at.to_string(),
+            session: record.session.as_deref().map(Into::into),
+            actor: record.actor.to_string(),
+            kind: record.kind.to_string(),
+            v: record.v,
+            data: serde_json::from_str(&record.data)
+                .unwrap_or_else(|_| record.data.as_ref().into()),
+            request: record.request.as_deref().map(Into::into),
+            hash: hex::encode(record.hash),
+        }
+    }
+
+    /// What happened, in one line that is harmless to print. Its wording may change.
+    pub fn summary(&self) -> String {
+        let Self { seq, at, session, actor, kind, v, .. } = self;
+        let data = &self.data.to_string();
+        let stored = assent_projections::Stored {
+            seq: seq.0,
+            at,
+            session: session.as_deref(),
+            actor,
+            kind,
+            v: *v,
+            data,
+        };
+        let line = match assent_projections::decode(stored) {
+            Ok(logged) => assent_projections::summary(&logged.event),
+            Err(error) => format!("({error})"),
+        };
+        harmless(&line).replace('\n', "\\n")
+    }
+}
+
+/// Which events to read. The default is all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Query {
+    after: Seq,
+    session: Option<SessionId>,
+    kind: Option<String>,
+}
+
+impl Query {
+    /// Every event.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Only those after this position.
+    pub fn after(self, after: Seq) -> Self {
+        Self { after, ..self }
+    }
+
+    /// Only this session's.
+    pub fn session(self, session: SessionId) -> Self {
+        Self { session: Some(session), ..self }
+    }
+
+    /// Only those of this kind.
+    pub fn kind(self, kind: impl Into<String>) -> Self {
+        Self { kind: Some(kind.into()), ..self }
+    }
+
+    pub(super) fn filter(&self) -> Filter {
+        Filter {
+            after: self.after.0,
+            through: None,
+            session: self.session.map(|id| id.to_string()),
+            kind: self.kind.clone(),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Assent records and governs what a coding agent may do. This crate is what a host embeds.
+//!
+//! A [`Person`] handle does what only a person may do. It gives out [`Agent`] handles, each bound to
+//! one session, for what a model may do. [`Audit`] reads the log and never writes.
+//!
+//! ```
+//! use assent_service::{Options, Person, Planning, StartSession};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let scratch = tempfile::tempdir()?;
+//! # let (home, workspace) = (scratch.path().join("home"), scratch.path());
+//! let person = Person::open(Options::new().home(home))?;
+//! let session = person.start_session(StartSession::new(workspace).mode("plan")).await?;
+//!
+//! let turn = person.agent(session.session).begin_turn().await?;
+//! assert_eq!(turn.capabilities.planning, Planning::PlanOnly);
+//! // Send `turn.tag` to the model with the user's message.
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The handles need a tokio runtime with time enabled. The feature `rpc` adds the JSON-RPC door.
+
+mod agent;
+mod audit;
+mod engine;
+mod fault;
+mod home;
+mod options;
+mod person;
+mod reply;
+#[cfg(feature = "rpc")]
+pub mod rpc;
+mod targets;
+mod tool;
+mod worker;
+
+pub use agent::Agent;
+pub use assent_core::{
+    Actor, ApplyPreset, Approvals, Capabilities, Card, CardStatus, Change, Class, Code, Decide,
+    DecideHeld, Door, Effect, Error, Execution, ForkSession, Held, ImportSession, Label, Mode,
+    Network, Outcome, Planning, Problem, ProposalId, Propose, RestoreSession, Reverse, Role, Row,
+    Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell, StartSession,
+    Target, Turn, Who, Writes, Written,
+};
+pub use audit::{Audit, Event, Query, Verified};
+pub use options::Options;
+pub use person::{Person, Preset, Status};

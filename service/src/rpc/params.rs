@@ -1,0 +1,58 @@
+//! Taking a request's parameters one by one, and refusing any that are left.
+
+use std::str::FromStr;
+
+use assent_core::{Error, ProposalId, SessionId, Target};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::envelope::{Failure, INVALID_PARAMS};
+
+pub(super) struct Params(Map<String, Value>);
+
+impl Params {
+    /// An id that names nothing is a refusal with its own code, not a malformed request.
+    pub(super) fn new(params: Map<String, Value>) -> Result<Self, Error> {
+        fn check<T: FromStr<Err = Error>>(given: Option<&Value>) -> Result<(), Error> {
+            given.and_then(Value::as_str).map_or(Ok(()), |text| text.parse::<T>().map(drop))
+        }
+        check::<SessionId>(params.get("session"))?;
+        check::<ProposalId>(params.get("proposal"))?;
+        check::<Target>(params.get("target"))?;
+        Ok(Self(params))
+    }
+
+    /// An `Option` is for a parameter that may be left out.
+    pub(super) fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<T, Failure> {
+        let given = self.0.shift_remove(name).unwrap_or_default();
+        let missing = given.is_null();
+        serde_json::from_value(given).map_err(|error| {
+            Failure::new(
+                INVALID_PARAMS,
+                if missing {
+                    format!("missing field `{name}`")
+                } else {
+                    format!("`{name}`: {error}")
+                },
+            )
+        })
+    }
+
+    /// The last parameter, after which none may be left.
+    pub(super) fn last<T: DeserializeOwned>(mut self, name: &str) -> Result<T, Failure> {
+        let value = self.take(name)?;
+        self.none().map(|()| value)
+    }
+
+    pub(super) fn none(self) -> Result<(), Failure> {
+        self.0.keys().next().map_or(Ok(()), |name| {
+            Err(Failure::new(INVALID_PARAMS, format!("unknown field `{name}`")))
+        })
+    }
+
+    /// All that are left, as one command.
+    pub(super) fn rest<T: DeserializeOwned>(self) -> Result<T, Failure> {
+        serde_json::from_value(self.0.into())
+            .map_err(|error| Failure::new(INVALID_PARAMS, error.to_string()))
+    }
+}

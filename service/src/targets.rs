@@ -1,0 +1,178 @@
+//! Finding a target's catalog and folder, and reading its files.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use assent_core::catalog::{Catalog, bad_catalog};
+use assent_core::secrets::Masker;
+use assent_core::settings::{Content, Governed};
+use assent_core::{Code, Error, Target, limits};
+
+use crate::options::variable;
+
+/// The targets that this process has read. A file is parsed again only when its bytes differ.
+#[derive(Default)]
+pub(crate) struct Targets {
+    pub(crate) governed: BTreeMap<Target, Governed>,
+    pub(crate) masker: Masker,
+    /// The text of each user's catalog, as last parsed.
+    sources: BTreeMap<Target, String>,
+}
+
+/// A regular file's bytes, up to one past the limit. `None` if there is no file.
+pub(crate) fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let size = match std::fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Ok(found) if !found.is_file() => return Err(io::Error::other("it is not a regular file")),
+        found => found?.len().min(limits::FILE_BYTES as u64),
+    };
+    let mut bytes = Vec::with_capacity(size as usize + 1);
+    File::open(path)?.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(Some(bytes))
+}
+
+impl Targets {
+    /// Reads a target afresh. Returns whether anything differs from the last time.
+    pub(crate) fn load(&mut self, home: &Path, target: &Target) -> Result<bool, Error> {
+        let (catalog, folder) = self.locate(home, target)?;
+        let known = self
+            .governed
+            .remove(target)
+            .filter(|known| Arc::ptr_eq(&known.catalog, &catalog) && known.folder == folder);
+        let mut governed = known.unwrap_or(Governed {
+            target: target.clone(),
+            catalog: catalog.clone(),
+            folder,
+            files: BTreeMap::new(),
+        });
+        let mut changed = false;
+        for file in &catalog.files {
+            let (path, known) = (governed.path(file), governed.files.get(file));
+            let content = match read_file(&path) {
+                Ok(bytes)
+                    if known.is_some_and(|known| {
+                        known.bytes == bytes && (bytes.is_some() || known.parsed.is_ok())
+                    }) =>
+                {
+                    continue;
+                }
+                Ok(bytes) => Content::new(&path, bytes),
+                Err(error) => {
+                    let error = Error::new(
+                        Code::BadFile,
+                        format!("{} cannot be read: {error}", path.display()),
+                    );
+                    Content {
+                        bytes: None,
+                        parsed: Err(
+                            error.with_hint("check the file, its links and its permissions")
+                        ),
+                    }
+                }
+            };
+            governed.files.insert(file.clone(), content);
+            changed = true;
+        }
+        self.governed.insert(target.clone(), governed);
+        if changed {
+            self.masker = Masker::new(self.governed.values().flat_map(Governed::secrets));
+        }
+        Ok(changed)
+    }
+
+    fn locate(&mut self, home: &Path, target: &Target) -> Result<(Arc<Catalog>, PathBuf), Error> {
+        if target.is_own() {
+            return Ok((Catalog::own()?, home.to_owned()));
+        }
+        let path = user_catalogs(home)
+            .into_iter()
+            .find_map(|(name, path)| (name == *target).then_some(path));
+        let name = path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+        let text = path.map(|path| read_catalog(&name, &path)).transpose()?;
+        let catalog = match (Catalog::built_in(target).transpose()?, text) {
+            (Some(catalog), None) => catalog,
+            (Some(catalog), Some(text)) => {
+                return Ok((
+                    catalog,
+                    choose_folder(&name, home, &Catalog::parse_folders(&name, &text)?)?,
+                ));
+            }
+            (None, Some(text)) => self.parse(target, &name, text)?,
+            (None, None) => {
+                let users = user_catalogs(home).into_iter().map(|(name, _)| name.to_string());
+                let names: std::collections::BTreeSet<_> =
+                    Catalog::built_in_names().map(String::from).chain(users).collect();
+                return Err(Error::new(
+                    Code::UnknownTarget,
+                    format!("there is no target {target}"),
+                )
+                .with_hint(format!(
+                    "use one of {}, or add {}",
+                    Vec::from_iter(names).join(", "),
+                    home.join(format!("catalogs/{target}.toml")).display()
+                )));
+            }
+        };
+        let named = catalog
+            .folder_env
+            .as_deref()
+            .and_then(variable)
+            .and_then(|folder| std::path::absolute(folder).ok());
+        let folder = named.map_or_else(|| choose_folder(&name, home, &catalog.folders), Ok)?;
+        Ok((catalog, folder))
+    }
+
+    fn parse(&mut self, target: &Target, name: &str, text: String) -> Result<Arc<Catalog>, Error> {
+        if let Some(known) =
+            self.governed.get(target).filter(|_| self.sources.get(target) == Some(&text))
+        {
+            return Ok(known.catalog.clone());
+        }
+        let catalog = Catalog::parse(name, &text)?;
+        catalog.check_implications(name)?;
+        self.governed.remove(target);
+        self.sources.insert(target.clone(), text);
+        Ok(Arc::new(catalog))
+    }
+}
+
+fn user_catalogs(home: &Path) -> Vec<(Target, PathBuf)> {
+    let paths = std::fs::read_dir(home.join("catalogs"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
+    let catalogs = paths.filter(|path| {
+        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    });
+    let mut named: Vec<_> = catalogs
+        .filter_map(|path| Some((path.file_stem()?.to_str()?.parse().ok()?, path)))
+        .collect();
+    named.sort();
+    named
+}
+
+fn read_catalog(name: &str, path: &Path) -> Result<String, Error> {
+    let bytes =
+        read_file(path).map_err(|error| bad_catalog(name, &error.to_string()))?.unwrap_or_default();
+    limits::within(name, bytes.len(), limits::FILE_BYTES, "bytes")?;
+    String::from_utf8(bytes).map_err(|_| bad_catalog(name, "it is not UTF-8 text"))
+}
+
+/// The first folder that exists, else the first. A relative one starts at Assent's home.
+fn choose_folder(name: &str, home: &Path, folders: &[String]) -> Result<PathBuf, Error> {
+    let expand = |folder: &String| match Path::new(folder).strip_prefix("~") {
+        Ok(rest) => Some(std::env::home_dir()?.join(rest)),
+        Err(_) => Some(home.join(folder)),
+    };
+    let paths: Vec<_> = folders.iter().filter_map(expand).collect();
+    paths
+        .iter()
+        .find(|path| path.exists())
+        .or(paths.first())
+        .cloned()
+        .ok_or_else(|| bad_catalog(name, "`folders` names no folder"))
+}
