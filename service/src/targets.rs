@@ -59,7 +59,7 @@ impl Targets {
                 {
                     continue;
                 }
-                Ok(bytes) => Content::new(&path, bytes),
+                Ok(bytes) => Content::new(&path, bytes, target.is_own().then_some(&catalog)),
                 Err(error) => {
                     let error = Error::new(
                         Code::BadFile,

@@ -1,1 +1,17 @@
-//! x
+//! Assent from the outside: through its handles, its JSON-RPC door and its binary.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod catalogs;
+mod cli;
+mod crashes;
+mod files;
+mod log;
+mod outside_edits;
+mod proposals;
+mod replay_property;
+mod rpc;
+mod secrets;
+mod sessions;
+mod toml_property;
+mod undo;
+mod world;

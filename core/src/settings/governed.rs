@@ -35,10 +35,27 @@ pub struct Content {
 pub struct Text {
     pub text: Option<String>,
     pub leaves: Leaves,
+    /// The file's own spelling of each key that it does not spell as the catalog does.
+    pub spellings: BTreeMap<Key, Key>,
+}
+
+impl Text {
+    fn respell(&mut self, catalog: &Catalog) -> Result<(), String> {
+        for (written, leaf) in std::mem::take(&mut self.leaves) {
+            let key = catalog.resolve(&written).map_or_else(|| written.clone(), |found| found.key);
+            if self.leaves.insert(key.clone(), leaf).is_some() {
+                return Err(format!("it sets `{key}` twice, in two spellings"));
+            }
+            self.spellings.extend((key != written).then_some((key, written)));
+        }
+        Ok(())
+    }
 }
 
 impl Content {
-    pub fn new(path: &Path, bytes: Option<Vec<u8>>) -> Self {
+    /// With `lenient`, keys are read as a person may type them. That is for Assent's own file:
+    /// another program would ignore such a key, so Assent must not take it to be in force.
+    pub fn new(path: &Path, bytes: Option<Vec<u8>>, lenient: Option<&Catalog>) -> Self {
         let bad = |why: String| {
             Error::new(Code::BadFile, format!("{} cannot be read: {why}", path.display()))
                 .with_hint("mend the file in an editor; Assent leaves it alone and keeps its last good values")
@@ -49,7 +66,13 @@ impl Content {
                 let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
                 bad(toml::describe(&good, Some(good.len()..good.len()), "it is not UTF-8 text"))
             })?;
-            Ok(Text { leaves: toml::read(text).map_err(bad)?, text: Some(text.to_owned()) })
+            let mut text = Text {
+                leaves: toml::read(text).map_err(bad)?,
+                text: Some(text.to_owned()),
+                ..Text::default()
+            };
+            lenient.map_or(Ok(()), |catalog| text.respell(catalog)).map_err(bad)?;
+            Ok(text)
         };
         Self { parsed: bytes.as_ref().map_or_else(|| Ok(Text::default()), parse), bytes }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::resolve::secret;
-use super::{Change, FileEdit, Governed, Part, Recorded, Row, replay};
+use super::{Change, FileEdit, Governed, Part, Recorded, Row, Text, replay};
 use crate::catalog::{Context, Loosens, Match};
 use crate::config::{Values, find_profile, profile_names};
 use crate::decide::Facts;
@@ -256,10 +256,8 @@ impl Planner<'_> {
                 reversing.and_then(|intent| intent.files.iter().find(|edit| edit.file == file));
             let exact = earlier.filter(|edit| edit.after == before).map(FileEdit::reversed);
             let exact = exact.and_then(|edit| {
-                Some((
-                    edit.after.as_ref().and(replay(old.unwrap_or_default(), &edit.splices)),
-                    edit.splices,
-                ))
+                let text = replay(old.unwrap_or_default(), &edit.splices)?;
+                Some((edit.after.map(|_| text), edit.splices))
             });
             let (text, splices) = match exact {
                 Some(exact) => exact,
@@ -273,7 +271,7 @@ impl Planner<'_> {
                         .filter(|(name, _)| name == file);
                     let tables =
                         emptied.map(|plan| &plan.wanted.key).chain(added.map(|(_, table)| table));
-                    let draft = draft(old.unwrap_or_default(), &leaves, tables).map_err(|why| {
+                    let draft = draft(governed.text(file)?, &leaves, tables).map_err(|why| {
                         Error::new(
                             Code::BadFile,
                             format!("{} cannot take this change: {why}", path.display()),
@@ -324,13 +322,17 @@ impl Planner<'_> {
 }
 
 fn draft<'a>(
-    text: &str,
+    file: &Text,
     leaves: &[&WantedLeaf],
     emptied: impl Iterator<Item = &'a Key>,
 ) -> Result<Draft, String> {
-    let mut draft = Draft::new(text);
+    let mut draft = Draft::new(file.text.as_deref().unwrap_or_default());
     for leaf in leaves {
-        draft.put(&leaf.key, leaf.value.as_ref(), leaf.raw.as_deref())?;
+        draft.put(
+            file.spellings.get(&leaf.key).unwrap_or(&leaf.key),
+            leaf.value.as_ref(),
+            leaf.raw.as_deref(),
+        )?;
     }
     for table in emptied {
         draft.drop_empty(table)?;

@@ -15,11 +15,12 @@ use crate::settings::Splice;
 pub struct Draft {
     pub text: String,
     pub splices: Vec<Splice>,
+    newline: &'static str,
 }
 
 impl Draft {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), splices: Vec::new() }
+        Self { text: text.to_owned(), splices: Vec::new(), newline: items::newline(text) }
     }
 
     /// Gives a leaf a value, spelled as `raw` if that is given, or removes it.
@@ -110,6 +111,12 @@ impl Draft {
             // Two cuts at the end of a file may both claim the line end between them.
             let span = span.start..span.end.min(limit);
             limit = span.start;
+            // A cut may have taken the last line end that showed which kind this file uses.
+            let new = if self.text.contains('\n') || new.contains('\r') {
+                new
+            } else {
+                new.replace('\n', self.newline)
+            };
             if self.text[span.clone()] != new {
                 self.splices.push(Splice {
                     at: span.start,

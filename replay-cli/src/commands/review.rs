@@ -72,10 +72,10 @@ async fn answer_card(person: &Person, card: &Card) -> Outcome {
     screen::note(format_args!("\n{}\n", show::card(card)));
     let elevating = card.rows.iter().filter(|row| row.class == Class::Elevating).count();
     if elevating > 0 {
-        let rows = count(elevating, "elevating row, which gets", "elevating rows, which each get");
+        let rows = count(elevating, "elevating row", "elevating rows");
         screen::note(paint(
             DIM,
-            format_args!("\"Apply all\" leaves out the {rows} a question of its own."),
+            format_args!("\"Apply all\" leaves out the {rows}; each is confirmed by itself."),
         ));
     }
     let answer = prompt::choose(

@@ -44,6 +44,12 @@ impl Person {
         Self { link: self.link.clone(), who: Who::Script }
     }
 
+    /// The state that the service decides on, for Assent's own tests to compare with replay.
+    #[doc(hidden)]
+    pub async fn live_state(&self) -> Result<assent_core::state::State, Error> {
+        self.link.read(|engine| Ok(engine.state.clone())).await
+    }
+
     /// Up to `limit` of the matching events, oldest first. This works on a damaged log too.
     pub async fn read_log(&self, query: Query, limit: usize) -> Result<Vec<Event>, Error> {
         self.link

@@ -1,0 +1,142 @@
+use assent_service::{Person, Query, Seq, StartSession};
+use serde_json::json;
+use tokio_stream::StreamExt;
+
+use crate::world::{World, block_on, set};
+
+#[test]
+fn the_table_refuses_update_delete_and_replace() {
+    let world = World::new();
+    world.start(json!({}));
+    let db = rusqlite::Connection::open(world.path("home/log.db")).unwrap();
+    for sql in [
+        "UPDATE events SET kind = 'x'",
+        "DELETE FROM events",
+        "REPLACE INTO events SELECT * FROM events",
+    ] {
+        assert!(db.execute(sql, []).unwrap_err().to_string().contains("append-only"));
+    }
+}
+
+#[test]
+fn a_change_to_any_column_breaks_the_chain_at_that_event() {
+    for change in [
+        "id = 'x'",
+        "at = '2020-01-01T00:00:00Z'",
+        "session = NULL",
+        "actor = 'model:rust'",
+        "kind = 'x'",
+        "v = 2",
+        "data = '{}'",
+        "request = ''",
+        "hash = 1",
+        "seq = 9",
+    ] {
+        let world = World::new();
+        world.turn(&world.start(json!({})));
+        world.tamper(&format!("UPDATE events SET {change} WHERE seq = 3"));
+        let (status, _, error) = world.run("verify");
+        assert!(status == 1 && error.contains("damaged at event 3"), "{change}: {error}");
+    }
+}
+
+#[test]
+fn an_event_from_a_newer_version_stops_decisions_but_not_reading() {
+    for (kind, v) in [("all_revoked", 1), ("session_ended", 2)] {
+        let world = World::new();
+        let session = world.start(json!({}));
+        let log = assent_store::Log::open(&world.path("home/log.db")).unwrap();
+        let mut record =
+            assent_store::Record { kind: kind.into(), v, ..log.get(3).unwrap().unwrap() };
+        log.head().unwrap().extend(&mut record);
+        log.append(&record).unwrap();
+        assert!(
+            world
+                .refused("damaged_log", "turn.begin", json!({ "session": session }))
+                .contains("event 4")
+        );
+        assert_eq!(world.events()[3]["kind"], kind);
+        assert_eq!(world.run("log").1.lines().count(), 4);
+    }
+}
+
+#[test]
+fn a_newer_format_is_refused() {
+    let world = World::new();
+    world.tamper("PRAGMA user_version = 2");
+    assert!(Person::open(world.options.clone()).unwrap_err().to_string().contains("format 2"));
+}
+
+#[test]
+fn a_repeated_request_gives_the_first_result_even_after_a_restart() {
+    let mut world = World::new();
+    let session = world.start(json!({}));
+    let card = world.propose(&session, json!([set("locale", "fr")]))["proposal"].clone();
+    let mut requests = [
+        ("session.start", json!({ "workspace": "." })),
+        ("turn.begin", json!({ "session": session })),
+        (
+            "settings.propose",
+            json!({ "session": session, "changes": [set("theme", "a")], "reason": "" }),
+        ),
+        ("proposal.decide", json!({ "proposal": card, "apply_all": true })),
+        ("settings.set", json!({ "session": session, "changes": [set("theme", "b")] })),
+        ("settings.undo", json!({ "session": session })),
+        ("mode.set", json!({ "session": session, "mode": "plan" })),
+        ("session.end", json!({ "session": session })),
+    ];
+    requests.iter_mut().for_each(|(method, params)| params["request_id"] = (*method).into());
+    let all = |world: &World| requests.clone().map(|(method, params)| world.call(method, params));
+    let (first, events) = (all(&world), world.events());
+    world.restart();
+    assert_eq!((all(&world), world.events()), (first, events));
+    world.refused(
+        "request_reused",
+        "mode.set",
+        json!({ "session": session, "mode": "yolo", "request_id": "mode.set" }),
+    );
+}
+
+#[test]
+fn a_subscription_resumes_with_no_gap_or_repeat_while_others_write() {
+    let world = World::new();
+    let write = || {
+        let person = Person::open(world.options.clone()).unwrap();
+        block_on(async {
+            let agent =
+                person.agent(person.start_session(StartSession::new(".")).await.unwrap().session);
+            for _ in 0..150 {
+                agent.begin_turn().await.unwrap();
+            }
+        });
+    };
+    let seen = std::thread::scope(|scope| {
+        (0..3).for_each(|_| drop(scope.spawn(write)));
+        let mut seen = vec![];
+        for count in [100, 300, 54] {
+            let events =
+                world.person.subscribe(&Query::new().after(Seq(seen.len() as u64))).unwrap();
+            seen.extend(block_on(
+                events.take(count).map(|event| event.unwrap().seq.0).collect::<Vec<_>>(),
+            ));
+        }
+        seen
+    });
+    assert_eq!(seen, (1..=world.audit().verify().unwrap().length).collect::<Vec<_>>());
+}
+
+#[test]
+fn cached_state_that_is_gone_or_damaged_changes_no_answer() {
+    let mut world = World::new();
+    let session = world.start(json!({ "mode": "plan" }));
+    let last = (0..300).fold(json!(null), |_, _| world.turn(&session));
+    for sql in [
+        "SELECT body FROM cache",
+        "UPDATE cache SET body = CAST(replace(body, '\"plan\"', '\"build\"') AS BLOB)",
+        "DROP TABLE cache",
+    ] {
+        world.tamper(sql);
+        world.restart();
+        assert_eq!(world.state(&session), last);
+    }
+}

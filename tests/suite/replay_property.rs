@@ -1,0 +1,115 @@
+//! Over random histories, what the live service said at each position is what replay says.
+
+use assent_core::SessionState;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use serde_json::{Value, json};
+
+use crate::world::{CONFIG, OWN, World, seeded, set, unset};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    /// A method, with `"$session"` and `"$card"` standing for ones that exist.
+    Call(&'static str, Value, Index),
+    Edit(&'static str, &'static str),
+    Restart,
+    Wait,
+}
+
+pub(crate) fn step() -> impl Strategy<Value = Step> {
+    let own = |change: Value| json!({ "target": "assent", "confirm": [change["key"]], "changes": [change] });
+    let propose = |changes| json!({ "session": "$session", "changes": changes, "reason": "r" });
+    let session = |field: &str, value: &str| json!({ "session": "$session", field: value });
+    let calls = vec![
+        (
+            "session.start",
+            json!({ "workspace": ".", "kind": "interactive", "target": "codewhale" }),
+        ),
+        ("session.import", json!({ "workspace": ".", "saved_mode": "plan" })),
+        ("session.fork", session("kind", "interactive")),
+        ("session.restore", session("kind", "headless")),
+        ("session.restore", session("kind", "interactive")),
+        ("session.end", json!({ "session": "$session" })),
+        ("mode.set", session("mode", "plan")),
+        ("mode.set", session("mode", "yolo")),
+        ("mode.set", session("mode", "agent")),
+        ("mode.set", session("profile", "read_only")),
+        ("turn.begin", json!({ "session": "$session" })),
+        ("settings.propose", propose(json!([set("allow_shell", false), set("theme", "a")]))),
+        ("settings.propose", propose(json!([set("allow_shell", true)]))),
+        (
+            "proposal.decide",
+            json!({ "proposal": "$card", "apply_all": true, "confirm": ["allow_shell"] }),
+        ),
+        ("proposal.cancel", json!({ "proposal": "$card" })),
+        ("settings.set", own(set("permissions.shell", "read_only"))),
+        ("settings.set", own(unset("permissions.shell"))),
+        ("settings.set", own(set("modes.plan_dirs", json!(["notes"])))),
+        ("settings.undo", json!({ "confirm": ["permissions.shell", "modes.plan_dirs"] })),
+        ("settings.undo", json!({ "session": "$session", "confirm": ["allow_shell"] })),
+        ("settings.redo", json!({ "confirm": ["permissions.shell", "modes.plan_dirs"] })),
+    ];
+    let edits = vec![
+        (OWN, "permissions.writes = 'none'"),
+        (OWN, ""),
+        (OWN, "oops"),
+        (CONFIG, "allow_shell = false"),
+        (CONFIG, "x = 1"),
+    ];
+    prop_oneof![
+        16 => (select(calls), any::<Index>()).prop_map(|((method, params), pick)| Step::Call(method, params, pick)),
+        3 => select(edits).prop_map(|(file, text)| Step::Edit(file, text)),
+        1 => Just(Step::Restart),
+        1 => Just(Step::Wait),
+    ]
+}
+
+/// Takes a step. Many are refused, which is part of any history.
+pub(crate) fn take(world: &mut World, step: Step) -> Option<Value> {
+    match step {
+        Step::Edit(file, text) => world.write(file, text),
+        Step::Restart => world.restart(),
+        Step::Wait => world.pass_seconds(400),
+        Step::Call(method, mut params, pick) => {
+            for (field, list, stands_for) in
+                [("session", "session.list", "$session"), ("proposal", "proposal.list", "$card")]
+            {
+                if params[field] == stands_for {
+                    let items = world.call(list, json!({}))[format!("{field}s")]
+                        .as_array()
+                        .unwrap()
+                        .clone();
+                    params[field] = items.get(pick.index(items.len().max(1)))?[field].clone();
+                }
+            }
+            return world.try_call(method, params).ok();
+        }
+    }
+    None
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn live_state_equals_replayed_state_at_every_position(steps in prop::collection::vec(step(), 10..50)) {
+        let mut world = World::new();
+        world.start(json!({}));
+        let mut live = Vec::new();
+        for step in steps {
+            take(&mut world, step);
+            live.push(crate::world::block_on(world.person.live_state()).unwrap());
+        }
+        // Replay needs the log alone.
+        std::fs::remove_dir_all(world.path("codewhale")).unwrap();
+        std::fs::remove_dir_all(world.path("home/catalogs")).unwrap();
+        let audit = world.audit();
+        for state in live {
+            prop_assert_eq!(audit.state_at(state.seq).unwrap(), state);
+        }
+        for turn in world.events_of("turn_began") {
+            let state = audit.state_at(serde_json::from_value(turn["seq"].clone()).unwrap()).unwrap();
+            prop_assert_eq!(&turn["data"]["tag"], &SessionState::of(&state, turn["session"].as_str().unwrap().parse().unwrap()).unwrap().tag);
+        }
+    }
+}
