@@ -33,6 +33,7 @@ pub struct FileConfig {
     /// Whether the file has ever been seen whole, or absent.
     pub has_baseline: bool,
     pub broken: Option<Masked>,
+    pub assumed: Vec<(String, Value)>,
     pub keys: BTreeMap<Key, Slot>,
 }
 
@@ -93,6 +94,19 @@ impl TargetConfig {
                     since: slot.in_force_since,
                 });
             }
+        }
+        for (file, (own, value)) in self
+            .files
+            .iter()
+            .flat_map(|(name, file)| file.assumed.iter().map(move |one| (name, one)))
+        {
+            let (value, target, key) = (value.clone(), target.clone(), file.clone());
+            given.entry(own.clone()).or_default().push(Given {
+                value,
+                target,
+                key,
+                since: self.since,
+            });
         }
         self.given = given;
     }
@@ -239,11 +253,7 @@ pub fn find_profile(values: &Values, name: &str) -> Option<Profile> {
     if let Some(built_in) = Profile::built_in(&fold(name)) {
         return Some(built_in);
     }
-    let names = profile_names(values);
-    let name = *names
-        .iter()
-        .find(|&&known| known == name)
-        .or(names.iter().find(|known| fold(known) == fold(name)))?;
+    let name = profile_names(values).into_iter().find(|&known| known == name)?;
     fn field<T: FromStr + Copy>(given: Option<&Value>, base: T, all: &[T]) -> T {
         given.map_or(base, |value| level(value).unwrap_or(all[0]))
     }

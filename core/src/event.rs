@@ -144,6 +144,9 @@ pub struct SeenFile {
     pub file: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub broken: Option<Masked>,
+    /// For a file that has never been readable: the strictest that it might imply for Assent's own keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub assumed: Vec<(String, Value)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -160,6 +163,9 @@ pub struct Proposal {
     pub reason: Masked,
     pub rows: Vec<Row>,
     pub deadline: DateTime<Utc>,
+    /// Where another program's files were. Assent's own move with its home.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ pub(crate) fn seen(config: &mut Config, seq: Seq, sighting: &Sighting) {
         let file = target.files.entry(seen.file.clone()).or_default();
         file.has_baseline |= seen.broken.is_none();
         file.broken.clone_from(&seen.broken);
+        file.assumed.clone_from(&seen.assumed);
     }
     for change in &sighting.changes {
         put(target, seq, &change.part, change.held.clone());

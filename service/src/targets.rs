@@ -1,6 +1,6 @@
 //! Finding a target's catalog and folder, and reading its files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ use crate::options::variable;
 pub(crate) struct Targets {
     pub(crate) governed: BTreeMap<Target, Governed>,
     pub(crate) masker: Masker,
+    secrets: BTreeSet<String>,
     /// The text of each user's catalog, as last parsed.
     sources: BTreeMap<Target, String>,
 }
@@ -78,7 +79,9 @@ impl Targets {
         }
         self.governed.insert(target.clone(), governed);
         if changed {
-            self.masker = Masker::new(self.governed.values().flat_map(Governed::secrets));
+            // A secret stays one after it has left its file.
+            self.secrets.extend(self.governed.values().flat_map(Governed::secrets));
+            self.masker = Masker::new(self.secrets.iter().cloned());
         }
         Ok(changed)
     }
@@ -103,7 +106,7 @@ impl Targets {
             (None, Some(text)) => self.parse(target, &name, text)?,
             (None, None) => {
                 let users = user_catalogs(home).into_iter().map(|(name, _)| name.to_string());
-                let names: std::collections::BTreeSet<_> =
+                let names: BTreeSet<_> =
                     Catalog::built_in_names().map(String::from).chain(users).collect();
                 return Err(Error::new(
                     Code::UnknownTarget,

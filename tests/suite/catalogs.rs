@@ -27,6 +27,8 @@ fn class_belongs_to_the_change() {
             set("sandbox", "danger-full-access"),
             ordinary,
         ),
+        (CONFIG, "approval_policy = 'on-request'", unset("approval_policy"), elevating),
+        (CONFIG, "sandbox_mode = 'workspace-write'", unset("sandbox_mode"), elevating),
         (CONFIG, "", set("features.exec_policy", false), elevating),
         (CONFIG, "", set("notes_path", "notes.md"), elevating),
         (CONFIG, "", add("network.allow", json!("a.test")), elevating),
@@ -115,6 +117,7 @@ fn a_value_is_read_as_its_type_or_refused_and_never_clamped() {
         ("codewhale", set("rules", json!([{ "action": "deny" }]))),
         ("codewhale", json!({ "key": "theme", "add": ["x"] })),
         ("codewhale", json!({ "key": "theme" })),
+        ("codewhale", set("mcp_servers.x", json!({ "args": ["a"] }))),
         ("assent", set("permissions.profile", "missing")),
         ("assent", set("permissions.deny", json!(["rm -rf"]))),
     ] {
@@ -136,6 +139,7 @@ fn search_ranks_by_key_alias_and_description() {
         ("language", "locale"),
         ("dark colours", "theme"),
         ("telemtry", "telemetry"),
+        ("dark", "theme"),
     ] {
         assert_eq!(
             world.call("settings.search", json!({ "target": "codewhale", "query": query }))["settings"]
@@ -154,6 +158,7 @@ fn an_unknown_key_gets_the_nearest_one() {
         ("codewhale", "alow_shell", "allow_shell"),
         ("codewhale", "providers.acme.modle", "providers.acme.model"),
         ("codewhale", "max_depth", "subagents.max_depth"),
+        ("codewhale", "subagents.explore_model", "subagents.reviewer_model"),
         ("assent", "subagents.models.explorer", "subagents.models.explore"),
         ("assent", "profiles.workspace.shell", "permissions.shell"),
     ] {
@@ -238,4 +243,21 @@ fn a_faulty_catalog_is_refused_with_its_cause() {
         "settings.read",
         json!({ "target": "../x", "key": "k" }),
     );
+}
+
+#[test]
+fn the_default_profile_cannot_be_removed_or_shadowed_by_a_like_name() {
+    let world =
+        World::with(OWN, "permissions.profile = 'locked-in'\nprofiles.locked-in.shell = 'none'\n");
+    world.refused(
+        "invalid_value",
+        "settings.set",
+        json!({ "changes": [unset("profiles.locked-in")], "confirm": ["profiles.locked-in"] }),
+    );
+    assert_eq!(
+        world.state(&world.start(json!({ "profile": "Locked_In" })))["profile"],
+        "locked-in"
+    );
+    world.apply("assent", set("profiles.locked_in.network", "none"));
+    assert_eq!(world.state(&world.start(json!({})))["capabilities"]["shell"], "none");
 }

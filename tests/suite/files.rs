@@ -61,6 +61,11 @@ fn only_the_changed_bytes_differ_and_undo_returns_them_after_a_restart() {
             deny("remove", "b"),
             "[network]\ndeny = [\n  'a' # first\n]\n",
         ),
+        (
+            "network.deny = [\n  # A\n  'a',\n  'b', # B\n]",
+            set("network.deny", json!(["z", "a", "b"])),
+            "network.deny = [\n  'z',\n  # A\n  'a',\n  'b', # B\n]",
+        ),
         ("network.deny = ['a', 'b', 'c']\n", deny("remove", "b"), "network.deny = ['a', 'c']\n"),
     ] {
         let mut world = World::with(CONFIG, before);
@@ -86,6 +91,16 @@ fn rules_are_added_and_removed_as_tables() {
     );
     world.apply("codewhale", json!({ "key": "rules", "remove": [rule] }));
     assert_eq!(world.read(file), first);
+
+    world.write(file, "# one\n[[rules]]\ntool = 'a' # why\n\n# two\n[[rules]]\ntool = 'b'\n");
+    world.apply(
+        "codewhale",
+        set("rules", json!([{ "tool": "a", "action": "deny" }, { "tool": "b" }])),
+    );
+    assert_eq!(
+        world.read(file),
+        "# one\n[[rules]]\ntool = 'a' # why\naction = \"deny\"\n\n# two\n[[rules]]\ntool = 'b'\n"
+    );
 }
 
 #[test]

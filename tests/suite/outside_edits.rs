@@ -172,3 +172,12 @@ fn an_own_key_in_another_letter_case_is_edited_where_it_stands_unless_it_is_ther
         world.refused("bad_file", "settings.set", json!({ "changes": [set("model.name", "m")] }));
     assert!(message.contains("`permissions.shell` twice"), "{message}");
 }
+
+#[test]
+fn a_targets_file_that_was_never_readable_counts_as_the_strictest_it_could_be() {
+    let world = World::with(CONFIG, "allow_shell = true\noops");
+    let session = world.start(json!({}));
+    assert_eq!(shell(&world, &session), "none");
+    world.write(CONFIG, "allow_shell = true\n");
+    assert_eq!(shell(&world, &session), "workspace");
+}

@@ -98,8 +98,8 @@ fn a_row_whose_value_or_class_has_changed_is_stale() {
     assert_eq!(outcomes(&world, answer), json!(["stale", "applied", "rejected"]));
     assert_eq!(world.read(CONFIG), "allow_shell = true\nreasoning_effort = 'max'\n");
 
-    let world = World::with(CONFIG, "approval_policy = 'on-request'\n");
-    let card = world.propose(&world.start(json!({})), json!([unset("approval_policy")]));
+    let world = World::with(CONFIG, "profiles.a.approval_policy = 'on-request'\n");
+    let card = world.propose(&world.start(json!({})), json!([unset("profiles.a.approval_policy")]));
     assert_eq!(card["rows"][0]["class"], "ordinary");
     world.write(SETTINGS, "permission_posture = 'full-access'\n");
     assert_eq!(
@@ -264,4 +264,12 @@ fn a_reason_cannot_steer_the_terminal() {
     let world = World::new();
     let params = json!({ "session": world.start(json!({})), "changes": [set("theme", "a")], "reason": "ok\u{1b}[2J\u{202e}\r" });
     assert_eq!(world.call("settings.propose", params)["reason"], r"ok\u{1b}[2J\u{202e}\u{d}");
+}
+
+#[test]
+fn a_card_is_never_written_to_another_folder_than_its_own() {
+    let (world, _, card) = with_card();
+    world.write("home/catalogs/codewhale.toml", "folders = ['../other']");
+    world.refused("conflict", "proposal.decide", json!({ "proposal": card, "apply_all": true }));
+    assert!(!world.path("other").exists());
 }

@@ -133,3 +133,14 @@ fn a_reference_stays_and_its_variable_is_never_read() {
             .all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains(TOKENS[1]))
     );
 }
+
+#[test]
+fn a_broken_files_secrets_are_masked_and_a_plain_header_word_is_not() {
+    let world = World::with(
+        CONFIG,
+        "api_key = \"first-made-up\n[http_headers]\nX-Org = 'second-made-up' # c\nX-Title = 'codewhale'\n",
+    );
+    let params = json!({ "session": world.start(json!({})), "changes": [set("theme", "a")], "reason": "first-made-up second-made-up codewhale" });
+    assert_eq!(world.call("settings.propose", params)["reason"], "[masked] [masked] codewhale");
+    assert!(!world.refused("invalid_request", "first-made-up", json!({})).contains("made-up"));
+}

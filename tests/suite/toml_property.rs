@@ -116,7 +116,9 @@ proptest! {
         let value = match old.and_then(|old| old.value.as_array()).filter(|items| edit_list && !items.is_empty()) {
             Some(items) => {
                 let kept = items.iter().enumerate().filter(|(at, _)| *at != drop.index(items.len() + 1)).map(|(_, item)| item.clone());
-                Some(kept.chain(value.is_some().then(|| json!({ "new": 1 }))).collect())
+                let mut items: Vec<_> = kept.collect();
+                items.splice(pick.index(items.len() + 1)..pick.index(items.len() + 1), value.map(|value| json!({ "a": value })));
+                Some(items.into())
             }
             None => value,
         };

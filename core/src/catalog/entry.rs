@@ -76,6 +76,9 @@ pub struct Entry {
     pub(super) max: Option<f64>,
     #[serde(default)]
     pub(super) fields: BTreeMap<String, Field>,
+    /// Fields of which a table has exactly one.
+    #[serde(default)]
+    pub(super) one_of: Vec<String>,
     /// The only segments that may stand for the key's `<name>`.
     #[serde(default)]
     names: Vec<String>,

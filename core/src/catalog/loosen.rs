@@ -1,5 +1,7 @@
 //! Whether a change loosens. Whatever cannot be ordered does.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::entry::{Entry, Loosens};
@@ -17,6 +19,18 @@ pub struct Context<'a> {
     pub after: &'a Values,
 }
 
+/// Whether Assent's own keys loosen when another program's key stops implying `old` and implies `new`.
+pub fn implications_loosen(old: &BTreeMap<String, Value>, new: &BTreeMap<String, Value>) -> bool {
+    old.iter().any(|(key, value)| {
+        let (Ok(own), none) = (Catalog::own(), Values::new()) else { return true };
+        let context = Context { catalog: &own, before: &none, after: &none };
+        key.parse()
+            .ok()
+            .and_then(|key| own.find(&key))
+            .is_some_and(|found| found.loosens(Some(value), new.get(key), context))
+    })
+}
+
 impl Match<'_> {
     pub fn class_of(
         &self,
@@ -24,9 +38,16 @@ impl Match<'_> {
         new: Option<&Value>,
         context: Context<'_>,
     ) -> Class {
+        let implies =
+            |value: Option<&Value>| value.map(|value| self.implies(value)).unwrap_or_default();
         match self.entry.class {
-            Class::Elevating if !self.loosens(old, new, context) => Class::Ordinary,
-            class => class,
+            class if class > Class::Elevating => class,
+            _ if self.loosens(old, new, context)
+                || implications_loosen(&implies(old), &implies(new)) =>
+            {
+                Class::Elevating
+            }
+            _ => Class::Ordinary,
         }
     }
 

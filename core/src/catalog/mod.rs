@@ -15,7 +15,7 @@ use serde_json::Value;
 
 pub use entry::{Entry, Loosens, Type};
 pub(crate) use handoff::assent_command;
-pub use loosen::Context;
+pub use loosen::{Context, implications_loosen};
 use pattern::Pattern;
 pub(crate) use value::structured;
 
@@ -145,6 +145,13 @@ impl Catalog {
             }
         }
         Ok(())
+    }
+
+    /// Every fixed value that a file's keys could imply. They hold while the file has never been readable.
+    pub fn worst_implications(&self, file: &str) -> Vec<(String, Value)> {
+        let implied =
+            self.keys.values().filter(|entry| entry.file == file).flat_map(|entry| &entry.implies);
+        implied.filter_map(|implied| Some((implied.key.clone(), implied.value.clone()?))).collect()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {

@@ -32,8 +32,12 @@ fn words(text: &str) -> Vec<String> {
 fn closeness(wanted: &str, among: &[String]) -> f64 {
     let one = |word: &String| match word.len().min(wanted.len()) {
         _ if word == wanted => 1.0,
-        4.. if word.starts_with(wanted) || wanted.starts_with(word.as_str()) => 0.7,
-        4.. if word.len().abs_diff(wanted.len()) < 3 && likeness(word, wanted) >= 0.8 => 0.6,
+        4.. if word.len().abs_diff(wanted.len()) > 1
+            && (word.starts_with(wanted) || wanted.starts_with(word.as_str())) =>
+        {
+            0.7
+        }
+        5.. if word.len().abs_diff(wanted.len()) < 3 && likeness(word, wanted) >= 0.8 => 0.6,
         _ => 0.0,
     };
     among.iter().map(one).fold(0.0, f64::max)
@@ -91,11 +95,14 @@ impl Catalog {
             let valid = own.parse().is_ok_and(|key| self.find(&key).is_some());
             let spelled = if valid { own } else { pattern.to_string() };
             for candidate in named.chain(entry.names().is_empty().then_some(spelled)) {
-                let tail = likeness(&last, candidate.rsplit('.').next().unwrap_or_default());
+                // What a wildcard took over from the typed key is no evidence for it.
+                let tail =
+                    likeness(&last, pattern.to_string().rsplit('.').next().unwrap_or_default());
+                let whole = likeness(&typed, &fold(&candidate))
+                    .min(0.3 + likeness(&typed, &pattern.to_string()));
                 let aliases =
                     entry.aliases.iter().map(|alias| 0.95 * likeness(&typed, &alias.to_string()));
-                let score =
-                    aliases.fold(likeness(&typed, &fold(&candidate)).max(0.8 * tail), f64::max);
+                let score = aliases.fold(whole.max(0.7 * tail), f64::max);
                 if score > best.0 {
                     best = (score, Some(candidate));
                 }

@@ -86,6 +86,11 @@ impl Entry {
         let mut table = given.as_object().cloned().ok_or_else(wrong)?;
         let complete =
             self.fields.iter().all(|(name, field)| !field.required || table.contains_key(name));
+        if !self.one_of.is_empty()
+            && self.one_of.iter().filter(|name| table.contains_key(*name)).count() != 1
+        {
+            return Err(format!("must have exactly one of the fields {}", self.one_of.join(", ")));
+        }
         for (name, value) in &mut table {
             let field = self.fields.get(name).ok_or_else(wrong)?;
             let fits = match &*value {

@@ -2,20 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
 use super::Facts;
-use crate::catalog::{Catalog, Context};
-use crate::config::{FileConfig, Values};
+use crate::catalog::{Context, implications_loosen};
+use crate::config::FileConfig;
 use crate::event::{Event, SeenChange, SeenFile, Sighting};
 use crate::key::Key;
 use crate::secrets::MASK;
 use crate::settings::{Governed, Hold, Part, Recorded, Text};
 use crate::state::State;
-use crate::{Class, Error};
 
 /// The events that make the log true to a target's files. The first sight of a file is its baseline.
-pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Result<Vec<Event>, Error> {
+pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Vec<Event> {
     let empty = Sighting { target: governed.target.clone(), files: vec![], changes: vec![] };
     let (mut baseline, mut edit, unseen) = (empty.clone(), empty, FileConfig::default());
     for (file, content) in &governed.files {
@@ -30,7 +27,9 @@ pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Result<
             .unwrap_or_default();
         if !parts.is_empty() || broken != known.broken || (broken.is_none() && !known.has_baseline)
         {
-            sighting.files.push(SeenFile { file: file.clone(), broken });
+            let unread = broken.is_some() && !known.has_baseline;
+            let assumed = if unread { governed.catalog.worst_implications(file) } else { vec![] };
+            sighting.files.push(SeenFile { file: file.clone(), broken, assumed });
             sighting.changes.extend(parts.into_iter().map(|part| SeenChange { part, held: None }));
         }
     }
@@ -59,15 +58,15 @@ pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Result<
                 Context { catalog: &governed.catalog, before: &before, after: &after },
             )
         } else {
-            hold_implied(part, in_force)?
+            hold_implied(part, in_force)
         };
     }
     let events = [(baseline, Event::BaselineSeen as fn(_) -> _), (edit, Event::OutsideEditSeen)];
-    Ok(events
+    events
         .into_iter()
         .filter(|(sighting, _)| !sighting.files.is_empty())
         .map(|(sighting, event)| event(sighting))
-        .collect())
+        .collect()
 }
 
 fn differences(
@@ -136,16 +135,9 @@ fn hold_own(
 }
 
 /// Another program's key is held only for what it implies of Assent's own.
-fn hold_implied(part: &Part, in_force: Option<&Recorded>) -> Result<Option<Hold>, Error> {
-    let Some(in_force) = in_force.filter(|recorded| !recorded.implies.is_empty()) else {
-        return Ok(None);
-    };
-    let (own, none) = (Catalog::own()?, Values::new());
-    let context = Context { catalog: &own, before: &none, after: &none };
-    let loosens = |(key, old): (&String, &Value)| {
-        let new = part.new.as_ref().and_then(|new| new.implies.get(key));
-        let found = key.parse().ok().and_then(|key| own.find(&key));
-        found.is_some_and(|found| found.class_of(Some(old), new, context) != Class::Ordinary)
-    };
-    Ok(in_force.implies.iter().any(loosens).then(|| Hold { in_force: Some(in_force.clone()) }))
+fn hold_implied(part: &Part, in_force: Option<&Recorded>) -> Option<Hold> {
+    let new = part.new.as_ref().map(|new| new.implies.clone()).unwrap_or_default();
+    in_force
+        .filter(|old| implications_loosen(&old.implies, &new))
+        .map(|old| Hold { in_force: Some(old.clone()) })
 }

@@ -79,18 +79,16 @@ fn proposal(
         limits::REASON_CHARS,
         "characters",
     )?;
-    let rows = facts
-        .planner(state, &target)?
-        .plan_changes(&command.changes)?
-        .into_iter()
-        .map(|plan| plan.row)
-        .collect();
+    let planner = facts.planner(state, &target)?;
+    let rows = planner.plan_changes(&command.changes)?.into_iter().map(|plan| plan.row).collect();
+    let folder = (!target.is_own()).then(|| planner.governed.folder.clone());
     let timeout = TimeDelta::seconds(state.config.rules(&target).proposal_timeout_secs().into());
     Ok(Proposal {
         target,
         reason: facts.masker.mask(&command.reason),
         rows,
         deadline: facts.now + timeout,
+        folder,
     })
 }
 
@@ -119,7 +117,7 @@ pub fn cancel(state: &State, proposal: ProposalId) -> Result<Decision, Error> {
 }
 
 pub fn decide(state: &State, facts: &Facts<'_>, command: &Decide) -> Result<Decision, Error> {
-    let (session, Proposal { target, rows, .. }) = pending(state, command.proposal)?;
+    let (session, Proposal { target, rows, folder, .. }) = pending(state, command.proposal)?;
     let planner = facts.planner(state, target)?;
     let on_card = |typed: &String| {
         let spelled = planner.governed.spelled(typed).map(|key| key.to_string());
@@ -147,7 +145,11 @@ pub fn decide(state: &State, facts: &Facts<'_>, command: &Decide) -> Result<Deci
         .zip(&taken)
         .filter(|(row, taken)| **taken && row.class != Class::Handoff)
         .map(|(row, _)| row);
-    let plans = still_as_shown(&planner, command.proposal, to_write.collect())?;
+    let to_write: Vec<_> = to_write.collect();
+    if let Some(folder) = folder.as_ref().filter(|_| !to_write.is_empty()) {
+        planner.governed.still_in(folder, format_args!("card {}", command.proposal))?;
+    }
+    let plans = still_as_shown(&planner, command.proposal, to_write)?;
 
     let outcome = |(row, &taken): (&Row, &bool)| Decided {
         key: row.key.clone(),

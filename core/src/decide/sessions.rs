@@ -149,6 +149,12 @@ fn choose(
             .with_hint("use plan, build, agent (also normal, act, work) or yolo"));
         }
     };
+    let values = rules.own_values();
+    let alike: Vec<_> = profile_names(&values)
+        .into_iter()
+        .filter(|known| name.map(fold) == Some(fold(known)))
+        .collect();
+    let name = if let [only] = alike[..] { Some(only) } else { name };
     let profile =
         name.or(implied).map_or_else(|| Ok(now.profile.clone()), |name| profile(rules, name))?;
     Ok(Posture { mode, profile })

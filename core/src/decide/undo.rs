@@ -109,20 +109,19 @@ pub fn reverse(
         return Err(not_reversible(format!("event {} changed no value in a file", of.seq)));
     }
     let planner = facts.planner(state, target)?;
-    let moved = intent.into_iter().flat_map(|intent| &intent.files).find_map(|edit| {
-        edit.path.as_ref().filter(|path| **path != planner.governed.path(&edit.file))
-    });
-    if let Some(path) = moved {
+    for folder in intent
+        .into_iter()
+        .flat_map(|intent| &intent.files)
+        .filter_map(|edit| edit.path.as_ref()?.parent())
+    {
+        planner.governed.still_in(folder, format_args!("event {}", of.seq))?;
+    }
+    if let Some(undo) = state.undone.iter().find(|step| step.origin == of.seq) {
         return Err(Error::new(
             Code::Conflict,
-            format!(
-                "event {} wrote {}, but {target}'s files are now in {}",
-                of.seq,
-                path.display(),
-                planner.governed.folder.display()
-            ),
+            format!("event {} was already undone, by event {}", of.seq, undo.seq),
         )
-        .with_hint("point the program's variable at the same folder again"));
+        .with_hint(format!("`assent settings redo {}` brings it back", undo.seq)));
     }
     let back = |part: &&Part| {
         way_back(&planner, of.seq, part)

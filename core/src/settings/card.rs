@@ -95,14 +95,26 @@ pub struct Card {
     pub session: SessionId,
     /// When the card expires.
     pub deadline: DateTime<Utc>,
+    /// The folder of the rows' files, unless that is Assent's home.
+    pub folder: Option<std::path::PathBuf>,
 }
 
 impl Card {
     #[doc(hidden)]
     pub fn pending(seq: Seq, session: SessionId, made: &Proposal) -> Self {
-        let Proposal { target, reason, rows, deadline } = made.clone();
+        let Proposal { target, reason, rows, deadline, folder } = made.clone();
         let (proposal, status) = (ProposalId(seq), CardStatus::Pending);
-        Self { proposal, target, status, reason: reason.to_string(), rows, seq, session, deadline }
+        Self {
+            proposal,
+            target,
+            status,
+            reason: reason.to_string(),
+            rows,
+            seq,
+            session,
+            deadline,
+            folder,
+        }
     }
 }
 

@@ -83,6 +83,24 @@ impl Governed {
         self.folder.join(file)
     }
 
+    /// Refuses to act on other files than those that `what` was about.
+    pub fn still_in(&self, folder: &Path, what: impl std::fmt::Display) -> Result<(), Error> {
+        if folder == self.folder {
+            return Ok(());
+        }
+        let Self { target, folder: now, catalog, .. } = self;
+        let variable = catalog.folder_env.as_deref().unwrap_or("the catalog's `folders`");
+        Err(Error::new(
+            Code::Conflict,
+            format!(
+                "{what} is about {}, but here {target}'s files are in {}",
+                folder.display(),
+                now.display()
+            ),
+        )
+        .with_hint(format!("set {variable} to the first folder, and try again")))
+    }
+
     pub fn text(&self, file: &str) -> Result<&Text, Error> {
         let content = self.files.get(file).ok_or_else(|| {
             Error::new(Code::Denied, format!("Assent does not write {}'s {file}", self.target))
@@ -101,24 +119,26 @@ impl Governed {
         state.config.targets.get(&self.target).map(TargetConfig::in_force).unwrap_or_default()
     }
 
-    /// The values of the secret keys. A broken file still gives those on lines that parse by themselves.
+    /// The values of the secret keys. A broken file is searched line by line.
     pub fn secrets(&self) -> Vec<String> {
         let mut found = Vec::new();
-        let mut collect = |leaves: &Leaves| {
-            for (key, leaf) in leaves {
-                secret_strings(&leaf.value, self.catalog.is_secret(key), &mut found);
-            }
+        let mut collect = |key: &Key, value: &Value| {
+            // A header's value may be a plain word, such as a program's name, which must stay usable.
+            let word =
+                |text: &str| text.len() < 12 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+            let secret = is_secret_key(key)
+                || self.catalog.is_secret(key) && !value.as_str().is_some_and(word);
+            secret_strings(value, secret, &mut found);
         };
         for content in self.files.values() {
             match (&content.parsed, &content.bytes) {
-                (Ok(text), _) => collect(&text.leaves),
-                (Err(_), Some(bytes)) if bytes.len() <= limits::FILE_BYTES => {
-                    String::from_utf8_lossy(bytes)
-                        .lines()
-                        .filter_map(|line| toml::read(line).ok())
-                        .for_each(|line| collect(&line));
+                (Ok(text), _) => {
+                    text.leaves.iter().for_each(|(key, leaf)| collect(key, &leaf.value))
                 }
-                _ => {}
+                (Err(_), bytes) => toml::salvage(
+                    &String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()),
+                    &mut collect,
+                ),
             }
         }
         found
@@ -150,7 +170,10 @@ impl Governed {
             value: Some(value.clone()),
             digest: masked.as_ref().and_then(|_| digest()),
             raw: leaf.raw.clone().filter(|raw| {
-                masked.is_none() && *raw != toml::render(value) && !facts.masker.finds(raw)
+                masked.is_none()
+                    && *raw != toml::render(value)
+                    && !facts.masker.finds(raw)
+                    && !(by_hand && raw.contains('#'))
             }),
             reads_as: found
                 .entry

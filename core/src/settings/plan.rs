@@ -6,14 +6,14 @@ use serde_json::Value;
 
 use super::resolve::secret;
 use super::{Change, FileEdit, Governed, Part, Recorded, Row, Text, replay};
-use crate::catalog::{Context, Loosens, Match};
+use crate::catalog::{Context, Match};
 use crate::config::{Values, find_profile, profile_names};
 use crate::decide::Facts;
 use crate::event::{Cause, Intent};
 use crate::key::Key;
 use crate::state::State;
 use crate::toml::{Draft, Leaf};
-use crate::{Class, Code, Error, limits};
+use crate::{Class, Code, Error, Who, limits};
 
 /// One row's worth of change: a leaf, or a table with everything beneath it.
 #[derive(Clone, Debug)]
@@ -113,26 +113,23 @@ impl Planner<'_> {
         (before, after)
     }
 
+    /// New sessions need the default profile to exist, whether a change names another or removes it.
     fn check_profile(&self, wanted: &Wanted, batch: &[Wanted]) -> Result<(), Error> {
-        for leaf in &wanted.leaves {
-            let names_profile = self
-                .governed
-                .entry(&leaf.file, &leaf.key)
-                .is_some_and(|f| f.entry.loosens == Some(Loosens::Profile));
-            let Some(name) = leaf.value.as_ref().and_then(Value::as_str).filter(|_| names_profile)
-            else {
-                continue;
-            };
-            let (_, after) = self.values(batch);
-            if find_profile(&after, name).is_none() {
-                let message = format!(
-                    "the value of `{}` must be one of {}",
-                    leaf.key,
-                    profile_names(&after).join(", ")
-                );
-                return Err(Error::new(Code::InvalidValue, message)
-                    .with_hint("define a profile first, under `profiles.<name>`"));
-            }
+        let default = Key::new(["permissions", "profile"]);
+        if !self.governed.target.is_own() {
+            return Ok(());
+        }
+        let (_, after) = self.values(batch);
+        let Some(name) = after.get(&default).and_then(Value::as_str) else { return Ok(()) };
+        let matters = |leaf: &WantedLeaf| {
+            leaf.key == default || leaf.key.is_within(&Key::new(["profiles", name]))
+        };
+        if wanted.leaves.iter().any(matters) && find_profile(&after, name).is_none() {
+            let message = format!(
+                "after this change `{default}` would not be one of {}",
+                profile_names(&after).join(", ")
+            );
+            return Err(Error::new(Code::InvalidValue, message).with_hint("define a profile under `profiles.<name>` before it is the default, and keep it while it is"));
         }
         Ok(())
     }
@@ -182,7 +179,16 @@ impl Planner<'_> {
             effect = effect.max(found.entry.effect);
             let beneath = &key.segments()[wanted.key.segments().len()..];
             // While an edit is held, the row starts from the value in force: applying it releases the rest.
-            place(&mut current, beneath, Recorded::shown(slot.and_then(|slot| slot.in_force())));
+            let in_force = slot.and_then(|slot| slot.in_force());
+            // A person's own change records the value that it replaces, so it shows a hand-edited one too.
+            let withheld = old.filter(|_| {
+                facts.who != Who::Model && in_force.is_some_and(|recorded| recorded.value.is_none())
+            });
+            place(
+                &mut current,
+                beneath,
+                withheld.map_or_else(|| Recorded::shown(in_force), |old| old.value.clone()),
+            );
             place(&mut new, beneath, value.clone().unwrap_or_default());
             if old.map(|old| &old.value) != value.as_ref()
                 || slot.is_some_and(|slot| slot.held.is_some())

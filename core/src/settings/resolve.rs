@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Change, Planner, Wanted, WantedLeaf};
-use crate::catalog::{Match, Type, structured};
+use crate::catalog::{Catalog, Match, Type, structured};
 use crate::key::Key;
 use crate::secrets::is_unprintable;
 use crate::settings::Governed;
@@ -23,8 +23,18 @@ impl Governed {
     pub(crate) fn unknown_key(&self, typed: &str) -> Error {
         let nearest = self.catalog.nearest(typed);
         let shown: String = typed.chars().take(200).collect();
-        let guess =
-            nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default();
+        let has_it = |name: &&str| {
+            let catalog = name.parse().ok().and_then(|other| Catalog::built_in(&other)?.ok());
+            catalog
+                .zip(typed.parse().ok())
+                .is_some_and(|(catalog, key)| catalog.resolve(&key).is_some())
+        };
+        let guess = match Catalog::built_in_names().find(has_it) {
+            Some(other) => format!(", but the target {other} has"),
+            None => {
+                nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default()
+            }
+        };
         Error::new(Code::UnknownKey, format!("{} has no setting `{shown}`{guess}", self.target))
             .with_hint("search the settings for the key, and check the target")
             .with_problem(typed, nearest)
@@ -60,7 +70,11 @@ impl Planner<'_> {
         }
         let found = catalog.resolve(&key);
         if catalog.is_secret(found.as_ref().map_or(&key, |found| &found.key)) {
-            return Err(secret(format_args!("`{key}` is a secret")));
+            let refusal = secret(format_args!("`{key}` is a secret"));
+            let how = found.and_then(|found| found.own_command(Some(&Value::Null)));
+            return Err(how.into_iter().fold(refusal, |refusal, how| {
+                refusal.with_hint(format!("the person sets it with: {how}"))
+            }));
         }
         let edits_list = !change.add.is_empty() || !change.remove.is_empty();
         if [change.value.is_some(), change.unset, edits_list].iter().filter(|&&given| given).count()

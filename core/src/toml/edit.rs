@@ -4,9 +4,10 @@
 use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
-use super::items::{self, Items, Patch, Span};
-use super::render::{assignment, render, render_like};
-use super::{Document, item_to_json, parse, read, to_json};
+use super::items::{self, Items, Patch, Span, after_line, cut_statement};
+use super::lists::{self, Pass, blocks};
+use super::render::{render, render_like};
+use super::{Document, Leaves, parse, read};
 use crate::key::Key;
 use crate::settings::Splice;
 
@@ -16,11 +17,18 @@ pub struct Draft {
     pub text: String,
     pub splices: Vec<Splice>,
     newline: &'static str,
+    /// What `text` holds, once it has been read.
+    leaves: Option<Leaves>,
 }
 
 impl Draft {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), splices: Vec::new(), newline: items::newline(text) }
+        Self {
+            text: text.to_owned(),
+            splices: Vec::new(),
+            newline: items::newline(text),
+            leaves: None,
+        }
     }
 
     /// Gives a leaf a value, spelled as `raw` if that is given, or removes it.
@@ -31,21 +39,24 @@ impl Draft {
         value: Option<&Value>,
         raw: Option<&str>,
     ) -> Result<(), String> {
-        let mut expected = read(&self.text)?;
-        if expected.remove(key).map(|leaf| leaf.value).as_ref() == value {
+        let mut expected = self.leaves.take().map_or_else(|| read(&self.text), Ok)?;
+        let old = expected.remove(key).map(|leaf| leaf.value);
+        if old.as_ref() == value {
             return Ok(());
         }
         let mut next = self.clone();
         match value {
-            Some(value) => next.set(key, value, raw)?,
+            Some(value) => next.set(key, old.as_ref(), value, raw)?,
             None => next.patch(|text, document| Ok(unset(text, document, key)))?,
         }
         let unsafe_edit = || format!("`{key}` cannot be written there without changing other keys");
         let mut found = read(&next.text).map_err(|_| unsafe_edit())?;
-        if found.remove(key).map(|leaf| leaf.value).as_ref() != value || found != expected {
+        let written = found.remove_entry(key);
+        if written.as_ref().map(|(_, leaf)| &leaf.value) != value || found != expected {
             return Err(unsafe_edit());
         }
-        *self = next;
+        found.extend(written);
+        *self = Self { leaves: Some(found), ..next };
         Ok(())
     }
 
@@ -62,40 +73,34 @@ impl Draft {
         self.patch(|text, document| Ok(unset(text, document, table)))
     }
 
-    fn set(&mut self, key: &Key, value: &Value, raw: Option<&str>) -> Result<(), String> {
-        // A list keeps the items that stay, with their comments: first some go, then the rest are added.
-        let items = value.as_array().filter(|_| raw.is_none());
-        if let Some(items) = items {
+    fn set(
+        &mut self,
+        key: &Key,
+        old: Option<&Value>,
+        value: &Value,
+        raw: Option<&str>,
+    ) -> Result<(), String> {
+        let is_list = |item: &Item| item.is_array_of_tables() || item.is_array() && raw.is_none();
+        let items = value.as_array().filter(|_| old.is_some_and(Value::is_array));
+        for (pass, items) in
+            [Pass::Replace, Pass::Remove, Pass::Insert].into_iter().zip(items.into_iter().cycle())
+        {
             self.patch(|text, document| {
-                Ok(find(document, key).map_or(vec![], |old| shrink(text, old, items)))
+                let list = find(document, key).filter(|item| is_list(item));
+                Ok(list.map_or(vec![], |list| lists::patches(text, key, list, items, pass)))
             })?;
         }
-        self.patch(|text, document| {
-            let Some(old) = find(document, key) else {
-                return insert(text, document, key, value, raw);
-            };
-            Ok(match (old, items) {
-                (Item::Value(toml_edit::Value::Array(old)), Some(items)) => {
-                    let list = list_items(text, old);
-                    let new: Vec<_> = items[old.len()..]
-                        .iter()
-                        .map(|item| render_like(item, list.last()))
-                        .collect();
-                    if new.is_empty() { vec![] } else { list.push(&new) }
-                }
-                (Item::ArrayOfTables(tables), Some(items)) => {
-                    let end =
-                        spans_of(text, old).iter().map(|span| span.end).max().unwrap_or(text.len());
-                    vec![after_line(text, end, &blocks(key, &items[tables.len()..]))]
-                }
-                (Item::Value(old), _) => {
-                    let span = old.span().unwrap_or_default();
-                    let new =
-                        raw.map_or_else(|| render_like(value, &text[span.clone()]), str::to_owned);
-                    vec![(span, new)]
-                }
-                _ => return Err(format!("`{key}` is a table there, not a value")),
-            })
+        // Removing the last of some `[[tables]]` removes the key, which is then written anew.
+        self.patch(|text, document| match find(document, key) {
+            None => insert(text, document, key, value, raw),
+            Some(list) if is_list(list) && items.is_some() => Ok(vec![]),
+            Some(Item::Value(old)) => {
+                let span = old.span().unwrap_or_default();
+                let new =
+                    raw.map_or_else(|| render_like(value, &text[span.clone()]), str::to_owned);
+                Ok(vec![(span, new)])
+            }
+            Some(_) => Err(format!("`{key}` is a table there, not a value")),
         })
     }
 
@@ -155,14 +160,6 @@ fn spans_of(text: &str, item: &Item) -> Vec<Span> {
     spans
 }
 
-fn list_items<'a>(text: &'a str, list: &toml_edit::Array) -> Items<'a> {
-    Items::new(
-        text,
-        list.span().unwrap_or_default(),
-        list.iter().filter_map(toml_edit::Value::span).collect(),
-    )
-}
-
 fn unset(text: &str, document: &Document<'_>, key: &Key) -> Vec<Patch> {
     let path = descend(document, key);
     let Some(item) = path.get(key.segments().len()) else { return vec![] };
@@ -176,41 +173,6 @@ fn unset(text: &str, document: &Document<'_>, key: &Key) -> Vec<Patch> {
                 .remove(|_, span| gone.iter().any(|value| value.end == span.end))
         }
         _ => spans_of(text, item).into_iter().map(|span| cut_statement(text, span)).collect(),
-    }
-}
-
-/// A header takes the blank line above it along, so that adding and removing a table leaves no gap behind.
-fn cut_statement(text: &str, span: Span) -> Patch {
-    let header = text[span.clone()].starts_with('[');
-    let (mut cut, nothing) = items::cut(text, span);
-    let newline = items::newline(text);
-    let above = &text[..cut.start];
-    let gap =
-        if text[cut.clone()].starts_with(newline) { newline.to_owned() } else { newline.repeat(2) };
-    if header && text[cut.clone()].contains('\n') && above.ends_with(&gap) {
-        cut.start -= newline.len();
-    }
-    (cut, nothing)
-}
-
-/// Removes items from a list until it is a prefix of `new`.
-fn shrink(text: &str, old: &Item, new: &[Value]) -> Vec<Patch> {
-    let mut wanted = new.iter().peekable();
-    let mut goes = |value: Value| wanted.next_if(|next| **next == value).is_none();
-    match old {
-        Item::Value(toml_edit::Value::Array(list)) => {
-            let gone: Vec<bool> = list.iter().map(|item| goes(to_json(item))).collect();
-            list_items(text, list).remove(|index, _| gone[index])
-        }
-        Item::ArrayOfTables(tables) => {
-            let mut spans = Vec::new();
-            let values = item_to_json(old).as_array().cloned().unwrap_or_default();
-            for (table, _) in tables.iter().zip(values).filter(|(_, value)| goes(value.clone())) {
-                items::statements(text, table, &mut spans);
-            }
-            spans.into_iter().map(|span| cut_statement(text, span)).collect()
-        }
-        _ => vec![],
     }
 }
 
@@ -259,20 +221,6 @@ fn insert(
     }])
 }
 
-/// `[[key]]` blocks, each after a blank line.
-fn blocks(key: &Key, tables: &[Value]) -> Vec<String> {
-    let block = |table: &Value| {
-        let fields = table.as_object().into_iter().flatten().map(assignment);
-        [String::new(), format!("[[{key}]]")].into_iter().chain(fields).collect::<Vec<_>>()
-    };
-    tables.iter().flat_map(block).collect()
-}
-
-fn after_line(text: &str, at: usize, lines: &[String]) -> Patch {
-    let (end, newline) = (items::line_end(text, at), items::newline(text));
-    (end..end, lines.iter().flat_map(|line| [newline, line]).collect())
-}
-
 fn at_end(text: &str, lines: &[String]) -> Patch {
     let (end, newline) = (text.len(), items::newline(text));
     if items::line_start(text, end) < end {
@@ -287,14 +235,6 @@ fn at_end(text: &str, lines: &[String]) -> Patch {
 fn at_top(text: &str, document: &Document<'_>, line: String) -> Patch {
     let headers = document.iter().flat_map(|(_, item)| spans_of(text, item));
     let Some(first) = headers.map(|span| span.start).min() else { return at_end(text, &[line]) };
-    let mut at = items::line_start(text, first);
-    while at > items::line_start(text, 0) {
-        let above = items::line_start(text, at - 1);
-        // A `#:schema` line must stay first.
-        if !text[above..at].trim_start().starts_with('#') || text[above..].starts_with("#:") {
-            break;
-        }
-        at = above;
-    }
+    let at = items::above_comments(text, first);
     (at..at, line + &items::newline(text).repeat(2))
 }

@@ -57,6 +57,39 @@ pub(super) fn cut(text: &str, span: Span) -> Patch {
     (start..next_line(text, end), String::new())
 }
 
+/// A header takes the blank line above it along, so that adding and removing a table leaves no gap behind.
+pub(super) fn cut_statement(text: &str, span: Span) -> Patch {
+    let header = text[span.clone()].starts_with('[');
+    let (mut cut, nothing) = self::cut(text, span);
+    let newline = newline(text);
+    let above = &text[..cut.start];
+    let gap =
+        if text[cut.clone()].starts_with(newline) { newline.to_owned() } else { newline.repeat(2) };
+    if header && text[cut.clone()].contains('\n') && above.ends_with(&gap) {
+        cut.start -= newline.len();
+    }
+    (cut, nothing)
+}
+
+pub(super) fn after_line(text: &str, at: usize, lines: &[String]) -> Patch {
+    let (end, newline) = (line_end(text, at), newline(text));
+    (end..end, lines.iter().flat_map(|line| [newline, line]).collect())
+}
+
+/// The start of the comments that stand directly above a line, and belong to it.
+pub(super) fn above_comments(text: &str, at: usize) -> usize {
+    let mut at = line_start(text, at);
+    while at > line_start(text, 0) {
+        let above = line_start(text, at - 1);
+        // A `#:schema` line must stay first.
+        if !text[above..at].trim_start().starts_with('#') || text[above..].starts_with("#:") {
+            break;
+        }
+        at = above;
+    }
+    at
+}
+
 /// The spans of the values written in this table's own lines or braces, dotted keys included, in order.
 pub(super) fn own_values(table: &dyn TableLike) -> Vec<Span> {
     let mut spans: Vec<Span> =
@@ -144,6 +177,19 @@ impl<'a> Items<'a> {
             }
         }
         patches
+    }
+
+    /// Adds items before the one at `index`, on lines of their own if that one has its own.
+    pub(super) fn insert(&self, index: usize, new: &[String]) -> Vec<Patch> {
+        let Some((next, _)) = self.items.get(index) else { return self.push(new) };
+        if !self.starts_line(next) {
+            return vec![(next.start..next.start, format!("{}, ", new.join(", ")))];
+        }
+        let floor =
+            index.checked_sub(1).map_or(self.whole.start, |before| self.items[before].0.end);
+        let at = above_comments(self.text, next.start).max(next_line(self.text, floor));
+        let (indent, newline) = (indent(self.text, next.start), newline(self.text));
+        vec![(at..at, new.iter().flat_map(|item| [indent, item, ",", newline]).collect())]
     }
 
     /// Adds items after the last, on lines of their own if that one has its own.

@@ -2,6 +2,7 @@
 
 mod edit;
 mod items;
+mod lists;
 mod render;
 
 use std::collections::BTreeMap;
@@ -50,6 +51,32 @@ pub fn read(text: &str) -> Result<Leaves, String> {
         return Err(format!("its nesting is past the limit of {} levels", limits::NESTING));
     }
     Ok(leaves)
+}
+
+/// Visits whatever looks like `key = value` in a text that does not parse.
+pub fn salvage(text: &str, visit: &mut impl FnMut(&Key, &Value)) {
+    let mut table = Key::default();
+    for line in text.lines().map(|line| line.trim_start_matches('\u{feff}').trim()) {
+        if let Some(header) = line.strip_prefix('[') {
+            table = header
+                .split(']')
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches('[')
+                .trim()
+                .parse()
+                .unwrap_or_default();
+        } else if let Some((key, value)) = line.split_once(['=', ':']) {
+            let key = key.trim().parse::<Key>().unwrap_or_else(|_| Key::new([key.trim()]));
+            let value = value.split(" #").next().unwrap_or_default();
+            let bare =
+                || value.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’,".contains(c)).into();
+            visit(
+                &Key::new(table.segments().iter().chain(key.segments())),
+                &read_value(value).unwrap_or_else(bare),
+            );
+        }
+    }
 }
 
 /// Reads one value as a person would write it after `=`.

@@ -100,6 +100,9 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
         Command::Redo { event } => whose.reverse(event, Person::redo).await?,
     };
     context.print(&written, |written| show::outcomes(&written.rows))?;
+    if !context.json && written.rows.iter().any(|row| row.current != row.new) {
+        screen::note(paint(DIM, format_args!("Recorded as event {}.", written.seq)));
+    }
     if written.rows.iter().any(|row| row.outcome == Some(assent_service::Outcome::Stale)) {
         return Err(Failure::refused(
             Code::Conflict,

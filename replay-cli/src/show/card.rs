@@ -17,6 +17,9 @@ pub(crate) fn card(card: &Card) -> String {
         paint(BOLD, format_args!("Card {}", card.proposal)),
         paint(DIM, about)
     )];
+    if let Some(folder) = &card.folder {
+        parts[0] += &format!("\n{}", wrap("", DIM, format_args!("Files in {}", folder.display())));
+    }
     if !card.reason.trim().is_empty() {
         let lead = paint(DIM, "The model's reason (untrusted):");
         parts.push(format!("{lead}\n{}", wrap("  │ ", Style::new().italic(), card.reason.trim())));
@@ -68,7 +71,9 @@ pub(crate) fn row(number: Option<usize>, row: &Row) -> String {
 
 /// Of a list, the items that come and go: one more among fifty is easily missed.
 fn difference(current: &Value, new: &Value) -> String {
-    if let (Value::Array(old), Value::Array(new)) = (current, new) {
+    if let (Some(old), Value::Array(new)) =
+        (current.as_array().or(current.is_null().then_some(&vec![])), new)
+    {
         let gone = old
             .iter()
             .filter(|item| !new.contains(item))

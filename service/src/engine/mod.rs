@@ -218,7 +218,7 @@ impl Engine {
                     &self.state,
                     &facts,
                     facts.planner(&self.state, &target)?.governed,
-                )?;
+                );
                 self.append_all(
                     self.actor(Who::Outside),
                     events.into_iter().map(|event| (None, event)).collect(),

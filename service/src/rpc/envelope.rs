@@ -30,6 +30,14 @@ impl Failure {
         Self(number, Error::new(Code::InvalidRequest, message).with_hint(hint))
     }
 
+    /// A malformed request's error quotes it, and only the engine knows the governed files' secrets.
+    pub(super) async fn masked_by(self, person: &crate::Person) -> Self {
+        let Self(number, error) = self;
+        let quoted = error.clone();
+        let masked = person.link.run(false, assent_core::Who::Host, |_| Err::<(), _>(quoted)).await;
+        Self(number, masked.err().filter(|masked| masked.code() == error.code()).unwrap_or(error))
+    }
+
     pub(super) fn to_json(&self) -> Value {
         let error = self.1.clone().masked(&Masker::default());
         json!({ "code": self.0, "message": error.to_string(), "data": error })

@@ -106,6 +106,10 @@ async fn respond(
             .map_err(Into::into),
         Err(failure) => Err(failure),
     };
+    let result = match result {
+        Err(failure) => Err(failure.masked_by(&person).await),
+        result => result,
+    };
     if let Some(id) = id {
         send(envelope::reply(id, result)).await;
     }
