@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Change, ProposalId, Row, Seq, SessionId, SessionKind, Target};
+use crate::{Change, PlanId, ProposalId, Role, Row, Seq, SessionId, SessionKind, Target};
 
 /// Declares parameters: those before the semicolon are required, and each one after it has a setter.
 macro_rules! parameters {
@@ -97,6 +97,32 @@ parameters! {
         confirm: Vec<String>,
         /// The row that the person saw. The call is refused if it no longer holds.
         shown: Vec<Row>
+    }
+
+    /// Starts a child.
+    Spawn {
+        /// What it is for.
+        role: Role;
+        /// Globs that limit its writes.
+        scope: Vec<String>
+    }
+
+    /// Answers an ask.
+    Answer {
+        /// The receipt that asked.
+        seq: Seq,
+        /// Whether the action may go ahead.
+        approve: bool;
+        /// Keeps the answer for the same action, in that session and its children.
+        remember: bool
+    }
+
+    /// Answers a plan.
+    DecidePlan {
+        /// The plan.
+        plan: PlanId,
+        /// Whether the session may go on to build.
+        approve: bool;
     }
 
     /// Asks the person for changes to settings.

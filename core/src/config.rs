@@ -150,7 +150,7 @@ impl<'a> Rules<'a> {
 
     /// A list that only Assent's own file can give.
     pub fn list(&self, key: &str) -> Option<Vec<&'a str>> {
-        Some(self.own(key)?.as_array()?.iter().filter_map(Value::as_str).collect())
+        self.own(key)?.as_array()?.iter().map(Value::as_str).collect()
     }
 
     pub fn ceilings(&self) -> Vec<(Source, Levels)> {
@@ -190,7 +190,10 @@ impl<'a> Rules<'a> {
     }
 
     pub fn plan_dirs(&self) -> Vec<&'a str> {
-        self.list("modes.plan_dirs").unwrap_or_else(|| vec![".assent/plans", ".assent/security"])
+        self.own("modes.plan_dirs").map_or_else(
+            || vec![".assent/plans", ".assent/security"],
+            |_| self.list("modes.plan_dirs").unwrap_or_default(),
+        )
     }
 
     pub fn trusted_paths(&self) -> Vec<&'a str> {

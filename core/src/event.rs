@@ -6,12 +6,13 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::gate::Receipt;
 use crate::key::Key;
 use crate::permissions::Profile;
 use crate::secrets::Masked;
 use crate::session::{Mode, Role, SessionKind};
 use crate::settings::{FileEdit, FileResult, Hold, Outcome, Part};
-use crate::{Actor, Class, Problem, ProposalId, Row, Seq, SessionId, Target};
+use crate::{Actor, Class, PlanId, Problem, ProposalId, Row, Seq, SessionId, Target};
 
 /// The version of every kind's `data`.
 pub const VERSION: u32 = 1;
@@ -54,6 +55,12 @@ events! {
     ModeChanged(ModeChange) = "mode_changed",
     TurnBegan(TurnBegan) = "turn_began",
     TagRenewed(Renewal) = "tag_renewed",
+    ChildFollowedUp(FollowedUp) = "child_followed_up",
+    ActionChecked(Receipt) = "action_checked",
+    ActionAnswered(Answered) = "action_answered",
+    AnswerRevoked(Revoked) = "answer_revoked",
+    PlanSubmitted(Submitted) = "plan_submitted",
+    PlanDecided(PlanDecided) = "plan_decided",
     BaselineSeen(Sighting) = "baseline_seen",
     OutsideEditSeen(Sighting) = "outside_edit_seen",
     ProposalMade(Proposal) = "proposal_made",
@@ -72,6 +79,12 @@ events! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Started {
     pub workspace: PathBuf,
+    /// The workspace as it was given, where that leads through a link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub workspace_alias: Option<PathBuf>,
+    /// What `~` means in this session's rules.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_home: Option<PathBuf>,
     pub target: Target,
     pub kind: SessionKind,
     pub mode: Mode,
@@ -82,6 +95,9 @@ pub struct Started {
     pub parent: Option<SessionId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// The model that the settings chose for a child.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fork: Option<Fork>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -117,6 +133,9 @@ pub struct ModeChange {
     /// The mode change that this one reverses.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<Seq>,
+    /// The plan whose approval made this change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub plan: Option<PlanId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,6 +148,34 @@ pub struct TurnBegan {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renewal {
     pub tag: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FollowedUp {
+    pub by: SessionId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answered {
+    pub ask: Seq,
+    pub approve: bool,
+    pub remember: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revoked {
+    pub answer: Seq,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Submitted {
+    pub text: Masked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanDecided {
+    pub plan: PlanId,
+    pub approve: bool,
 }
 
 /// How a target's files differ from what the log knew of them.

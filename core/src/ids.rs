@@ -88,6 +88,29 @@ pub fn unknown_proposal(id: impl fmt::Display) -> Error {
         .with_hint("`assent review` shows the pending cards")
 }
 
+/// Names a plan, after the event that submitted it: `plan-12`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PlanId(pub Seq);
+
+impl fmt::Display for PlanId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "plan-{}", self.0)
+    }
+}
+
+impl FromStr for PlanId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        text.strip_prefix("plan-").and_then(|digits| digits.parse().ok()).map(Self).ok_or_else(
+            || {
+                Error::new(Code::UnknownEvent, format!("there is no plan {text}"))
+                    .with_hint("`assent review` shows the waiting plans")
+            },
+        )
+    }
+}
+
 /// Names a program whose settings files Assent governs. The default is Assent itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Target(String);
@@ -183,5 +206,6 @@ impl FromStr for Actor {
 
 stored_as_text!(SessionId);
 stored_as_text!(ProposalId);
+stored_as_text!(PlanId);
 stored_as_text!(Target);
 stored_as_text!(Actor);

@@ -6,6 +6,7 @@
 mod command;
 mod error;
 mod ids;
+mod prompt;
 mod words;
 
 #[doc(hidden)]
@@ -16,6 +17,8 @@ pub mod config;
 pub mod decide;
 #[doc(hidden)]
 pub mod event;
+#[doc(hidden)]
+pub mod gate;
 #[doc(hidden)]
 pub mod key;
 #[doc(hidden)]
@@ -31,18 +34,22 @@ pub mod session;
 #[doc(hidden)]
 pub mod settings;
 #[doc(hidden)]
+pub mod shell;
+#[doc(hidden)]
 pub mod state;
 #[doc(hidden)]
 pub mod toml;
 
 pub use command::{
-    ApplyPreset, Decide, DecideHeld, ForkSession, ImportSession, Propose, RestoreSession, Reverse,
-    SetMode, SetSettings, StartSession,
+    Answer, ApplyPreset, Decide, DecideHeld, DecidePlan, ForkSession, ImportSession, Propose,
+    RestoreSession, Reverse, SetMode, SetSettings, Spawn, StartSession,
 };
 pub use error::{Code, Error, Problem};
+pub use gate::{Action, Ask, Checked, Remembered, Verdict};
 #[doc(hidden)]
 pub use ids::unknown_proposal;
-pub use ids::{Actor, Door, ProposalId, Seq, SessionId, Target, Who};
+pub use ids::{Actor, Door, PlanId, ProposalId, Seq, SessionId, Target, Who};
 pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, Shell, Writes};
-pub use session::{Label, Mode, Role, SessionKind, SessionState, Turn};
+pub use prompt::Prompt;
+pub use session::{Label, Mode, Plan, Role, SessionKind, SessionState, Turn};
 pub use settings::{Card, CardStatus, Change, Class, Effect, Held, Outcome, Row, Setting, Written};

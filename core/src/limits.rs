@@ -6,6 +6,7 @@ pub const FILE_BYTES: usize = 4 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
 pub const ROWS: usize = 50;
 pub const REASON_CHARS: usize = 4_000;
+pub const PLAN_CHARS: usize = 100_000;
 pub const NESTING: usize = 64;
 pub const KEY_BYTES: usize = 4_096;
 pub const LIST_ITEMS: usize = 1_000;

@@ -29,3 +29,22 @@ impl<'a> Rule<'a> {
         Ok(Self { subject, pattern })
     }
 }
+
+/// Whether `text` fits `pattern`, in which `*` stands for any run of characters.
+pub fn wildcard(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let between = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(last));
+    between
+        .and_then(|between| {
+            middle.split('*').try_fold(between, |rest, piece| Some(rest.split_once(piece)?.1))
+        })
+        .is_some()
+}
+
+/// The same for a command, where a final ` *` also stands for no further words.
+pub fn fits_command(pattern: &str, command: &str) -> bool {
+    let words = pattern.split_whitespace().collect::<Vec<_>>().join(" ");
+    wildcard(&words, command)
+        || words.strip_suffix(" *").is_some_and(|alone| wildcard(alone, command))
+}

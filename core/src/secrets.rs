@@ -33,6 +33,8 @@ const SHORTEST_MASKED: usize = 4;
 /// Local servers take placeholders such as `"ollama"` for a key, and that may be another key's true value.
 const SHORTEST_REFUSED: usize = 8;
 
+const LONGEST_SECRET: usize = 4_096;
+
 /// Each pattern's one group is the secret. A `$REFERENCE` or `<placeholder>` is none.
 /// The literals are lower-case pieces of which a match holds at least one: most text needs no regex built.
 const PATTERNS: [(&[&str], &str); 8] = [
@@ -116,6 +118,12 @@ impl Masked {
     }
 }
 
+impl AsRef<str> for Masked {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
 impl fmt::Display for Masked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0)
@@ -143,6 +151,19 @@ impl Masker {
 
     pub fn mask(&self, text: &str) -> Masked {
         Masked(harmless(&self.cover(text, SHORTEST_MASKED)))
+    }
+
+    /// The masked start of a text that may be long, ending in `…` if it was cut.
+    pub fn excerpt(&self, text: &str, most: usize) -> Masked {
+        // Enough is masked beyond the cut to catch a secret that straddles it, and none of that is kept.
+        let (cut, seen) =
+            (text.floor_char_boundary(most), text.floor_char_boundary(most + LONGEST_SECRET));
+        let spans = self
+            .spans(&text[..seen], SHORTEST_MASKED)
+            .into_iter()
+            .filter(|(start, _)| *start < cut);
+        let kept = harmless(&cover(&text[..cut], spans.map(|(start, end)| (start, end.min(cut)))));
+        Masked(if cut < text.len() { kept + "…" } else { kept })
     }
 
     /// Whether a setting's text holds a credential.
@@ -178,15 +199,7 @@ impl Masker {
     }
 
     fn cover(&self, text: &str, shortest: usize) -> String {
-        let (mut out, mut done) = (String::with_capacity(text.len()), 0);
-        for (start, end) in self.spans(text, shortest) {
-            if start >= done {
-                out += &text[done..start];
-                out += MASK;
-            }
-            done = done.max(end);
-        }
-        out + &text[done..]
+        cover(text, self.spans(text, shortest))
     }
 
     fn spans(&self, text: &str, shortest: usize) -> Vec<(usize, usize)> {
@@ -208,6 +221,19 @@ impl Masker {
         spans.sort_unstable();
         spans
     }
+}
+
+/// Puts the mask over sorted spans, which may overlap.
+fn cover(text: &str, spans: impl IntoIterator<Item = (usize, usize)>) -> String {
+    let (mut out, mut done) = (String::with_capacity(text.len()), 0);
+    for (start, end) in spans {
+        if start >= done {
+            out += &text[done..start];
+            out += MASK;
+        }
+        done = done.max(end);
+    }
+    out + &text[done..]
 }
 
 /// `$TOKEN` or `${TOKEN}`: the name of a secret, not the secret.

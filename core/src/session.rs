@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::event::Posture;
+use crate::event::{Posture, Started};
 use crate::permissions::{Capabilities, Profile, effective};
+use crate::secrets::Masked;
 use crate::state::State;
 use crate::words::words;
-use crate::{Code, Error, Seq, SessionId, Target};
+use crate::{Code, Error, PlanId, Remembered, Seq, SessionId, Target};
 
 words! {
     /// A session's posture.
@@ -56,6 +57,8 @@ pub struct Session {
     pub parent: Option<SessionId>,
     pub role: Option<Role>,
     pub workspace: PathBuf,
+    pub workspace_alias: Option<PathBuf>,
+    pub user_home: Option<PathBuf>,
     pub target: Target,
     pub scope: Option<Vec<String>>,
     pub kind: SessionKind,
@@ -67,6 +70,9 @@ pub struct Session {
     pub turn: u32,
     /// The newest tag that the model has been given.
     pub told: String,
+    pub remembered: Vec<Remembered>,
+    /// The plan that waits for an answer.
+    pub plan: Option<(Seq, Masked)>,
     pub started: Seq,
     pub ended: bool,
 }
@@ -157,7 +163,63 @@ impl Turn {
     }
 }
 
+/// A plan that waits for the person's answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Its id.
+    pub plan: PlanId,
+    /// The session that submitted it.
+    pub session: SessionId,
+    /// The model's words, masked and harmless to print, but not to be trusted.
+    pub text: String,
+    /// The label that approving it results in.
+    pub label: Label,
+}
+
 impl Session {
+    pub fn waiting_plan(&self) -> Option<Plan> {
+        let (seq, text) = self.plan.as_ref()?;
+        Some(Plan {
+            plan: PlanId(*seq),
+            session: self.id,
+            text: text.to_string(),
+            label: Label::of(Mode::Build, &self.profile),
+        })
+    }
+
+    /// The start of a session that is like this one.
+    pub(crate) fn copied(&self) -> Started {
+        let Self {
+            workspace,
+            workspace_alias,
+            user_home,
+            target,
+            kind,
+            mode,
+            profile,
+            scope,
+            parent,
+            role,
+            ..
+        } = self.clone();
+        Started {
+            workspace,
+            workspace_alias,
+            user_home,
+            target,
+            kind,
+            mode,
+            profile,
+            scope,
+            parent,
+            role,
+            model: None,
+            fork: None,
+            imported: false,
+        }
+    }
+
     pub fn posture(&self) -> Posture {
         Posture { mode: self.mode, profile: self.profile.clone() }
     }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
 use crate::event::{Intent, Proposal};
+use crate::gate::Receipt;
 use crate::ids::unknown_session;
 use crate::session::Session;
 use crate::{Actor, Code, Error, Seq, SessionId, Target};
@@ -17,6 +18,8 @@ pub struct State {
     pub sessions: BTreeMap<SessionId, Session>,
     /// The pending proposals, by the event that made each.
     pub proposals: BTreeMap<Seq, (SessionId, Proposal)>,
+    /// The asks that wait for an answer, by their receipts.
+    pub asks: BTreeMap<Seq, (SessionId, Receipt)>,
     /// The applies that still stand, oldest first.
     pub standing: Vec<Step>,
     /// The undos that can be redone, oldest first.

@@ -5,7 +5,7 @@ use assent_core::state::{State, Writing};
 use assent_core::{Error, Seq, SessionId};
 
 use crate::decode::unreadable;
-use crate::{config, history};
+use crate::{asks, config, history};
 
 /// Names the shape of [`State`] and the meaning of [`fold`]. Cached state of any other version is dropped.
 pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
@@ -31,9 +31,18 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
             let session = existing(state, seq, id()?)?;
             (session.kind, session.kind_since, session.ended) = (restored.kind, seq, false);
         }
-        Event::SessionEnded(_) => existing(state, seq, id()?)?.ended = true,
+        Event::SessionEnded(_) => {
+            let tree: Vec<_> =
+                state.descendants(id()?).iter().map(|child| child.id).chain(session).collect();
+            let session = existing(state, seq, id()?)?;
+            (session.ended, session.plan) = (true, None);
+            asks::lapse(state, &tree);
+        }
         Event::ModeChanged(change) => {
             let session = existing(state, seq, id()?)?;
+            if session.mode != change.mode || session.profile != change.profile {
+                session.plan = None;
+            }
             if session.mode != change.mode {
                 (session.mode, session.mode_since) = (change.mode, seq);
             }
@@ -44,8 +53,23 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
         Event::TurnBegan(began) => {
             let session = existing(state, seq, id()?)?;
             (session.turn, session.told) = (began.turn, began.tag.clone());
+            asks::lapse(state, &[id()?]);
         }
         Event::TagRenewed(renewal) => existing(state, seq, id()?)?.told.clone_from(&renewal.tag),
+        Event::ActionChecked(receipt) => {
+            if let Some(tag) = &receipt.tag {
+                existing(state, seq, id()?)?.told.clone_from(tag);
+            }
+            asks::checked(state, seq, id()?, receipt);
+        }
+        Event::ActionAnswered(answered) => asks::answered(state, seq, answered),
+        Event::AnswerRevoked(revoked) => {
+            existing(state, seq, id()?)?.remembered.retain(|answer| answer.seq != revoked.answer)
+        }
+        Event::PlanSubmitted(plan) => {
+            existing(state, seq, id()?)?.plan = Some((seq, plan.text.clone()))
+        }
+        Event::PlanDecided(_) => existing(state, seq, id()?)?.plan = None,
         Event::BaselineSeen(sighting) | Event::OutsideEditSeen(sighting) => {
             config::seen(&mut state.config, seq, sighting)
         }
@@ -69,7 +93,10 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
             config::written(&mut state.config, seq, &writing.intent, &applied.files);
             history::step(state, seq, session, applied);
         }
-        Event::ProposalRefused(_) | Event::RowConfirmed(_) | Event::SettingsUnchanged(_) => {}
+        Event::ChildFollowedUp(_)
+        | Event::ProposalRefused(_)
+        | Event::RowConfirmed(_)
+        | Event::SettingsUnchanged(_) => {}
     }
     state.seq = seq;
     Ok(())
@@ -80,12 +107,29 @@ fn existing(state: &mut State, seq: Seq, id: SessionId) -> Result<&mut Session, 
 }
 
 fn new_session(id: SessionId, seq: Seq, started: Started) -> Session {
-    let Started { workspace, target, kind, mode, profile, scope, parent, role, fork, .. } = started;
+    let Started {
+        workspace,
+        workspace_alias,
+        user_home,
+        target,
+        kind,
+        mode,
+        profile,
+        scope,
+        parent,
+        role,
+        fork,
+        ..
+    } = started;
     Session {
         id,
         parent,
         role,
         workspace,
+        workspace_alias,
+        user_home,
+        remembered: Vec::new(),
+        plan: None,
         target,
         scope,
         kind,

@@ -3,6 +3,7 @@
 //! This crate is a part of `assent-service`, which pins its exact version.
 #![doc(hidden)]
 
+mod asks;
 mod card;
 mod config;
 mod decode;

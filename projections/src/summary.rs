@@ -34,7 +34,11 @@ pub fn summary(event: &Event) -> String {
         Event::SessionEnded(_) => String::new(),
         Event::ModeChanged(change) => {
             let Row { current, new, .. } = change.row();
-            let undoes = change.undoes.map(|of| format!(", undoing {of}")).unwrap_or_default();
+            let undoes = change
+                .undoes
+                .map(|of| format!(", undoing {of}"))
+                .or(change.plan.map(|plan| format!(", by {plan}")))
+                .unwrap_or_default();
             format!(
                 "{} → {}{undoes}",
                 current.as_str().unwrap_or_default(),
@@ -43,6 +47,21 @@ pub fn summary(event: &Event) -> String {
         }
         Event::TurnBegan(began) => format!("turn {}", began.turn),
         Event::TagRenewed(_) => "the model was given the new tag".into(),
+        Event::ChildFollowedUp(followed) => format!("by {}", followed.by.short()),
+        Event::ActionChecked(receipt) => {
+            format!("{}: {} ({})", receipt.verdict, receipt.action, receipt.rule)
+        }
+        Event::ActionAnswered(answer) => {
+            let kept = if answer.remember { ", remembered" } else { "" };
+            format!("{} to {}{kept}", if answer.approve { "yes" } else { "no" }, answer.ask)
+        }
+        Event::AnswerRevoked(revoked) => format!("the answer at {}", revoked.answer),
+        Event::PlanSubmitted(plan) => {
+            plan.text.as_str().trim().lines().next().unwrap_or_default().chars().take(100).collect()
+        }
+        Event::PlanDecided(decided) => {
+            format!("{} {}", decided.plan, if decided.approve { "approved" } else { "rejected" })
+        }
         Event::BaselineSeen(seen) => {
             format!("{}: {} keys{}", seen.target, seen.changes.len(), broken(seen))
         }

@@ -24,6 +24,7 @@
 
 mod agent;
 mod audit;
+mod disk;
 mod engine;
 mod fault;
 mod home;
@@ -33,16 +34,16 @@ mod reply;
 #[cfg(feature = "rpc")]
 pub mod rpc;
 mod targets;
-mod tool;
 mod worker;
 
-pub use agent::Agent;
+pub use agent::{Agent, Spawned};
 pub use assent_core::{
-    Actor, ApplyPreset, Approvals, Capabilities, Card, CardStatus, Change, Class, Code, Decide,
-    DecideHeld, Door, Effect, Error, Execution, ForkSession, Held, ImportSession, Label, Mode,
-    Network, Outcome, Planning, Problem, ProposalId, Propose, RestoreSession, Reverse, Role, Row,
-    Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell, StartSession,
-    Target, Turn, Who, Writes, Written,
+    Action, Actor, Answer, ApplyPreset, Approvals, Ask, Capabilities, Card, CardStatus, Change,
+    Checked, Class, Code, Decide, DecideHeld, DecidePlan, Door, Effect, Error, Execution,
+    ForkSession, Held, ImportSession, Label, Mode, Network, Outcome, Plan, PlanId, Planning,
+    Problem, Prompt, ProposalId, Propose, Remembered, RestoreSession, Reverse, Role, Row, Seq,
+    SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell, Spawn,
+    StartSession, Target, Turn, Verdict, Who, Writes, Written,
 };
 pub use audit::{Audit, Event, Query, Verified};
 pub use options::Options;

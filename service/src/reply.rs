@@ -2,13 +2,17 @@
 
 use assent_core::event::{Applied, Event, Logged};
 use assent_core::settings::FileOutcome;
-use assent_core::{Card, Code, Error, Outcome, ProposalId, Row, SessionState, Written};
+use assent_core::{Card, Code, Error, Outcome, ProposalId, Row, Seq, SessionState, Written};
 
 use crate::engine::Engine;
 
-fn unexpected() -> Error {
+pub(crate) fn unexpected() -> Error {
     Error::new(Code::DamagedLog, "the request's events are not those of its method")
         .with_hint("`assent verify` checks the log")
+}
+
+pub(crate) fn seq(events: &[Logged]) -> Result<Seq, Error> {
+    events.last().map(|last| last.seq).ok_or_else(unexpected)
 }
 
 pub(crate) fn session(engine: &Engine, events: &[Logged]) -> Result<SessionState, Error> {

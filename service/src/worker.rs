@@ -15,6 +15,8 @@ use crate::fault;
 use crate::options::Options;
 
 const LARGEST_BATCH: usize = 256;
+/// The shell parser recurses. Only the part of a stack that is used takes memory.
+const STACK: usize = 64 << 20;
 
 /// Sends a call's result, unless the commit that it rests on failed.
 type Reply = Box<dyn FnOnce(&Result<(), Error>)>;
@@ -69,8 +71,10 @@ impl Link {
     pub(crate) fn open(options: Options) -> Result<Self, Error> {
         let home = options.home_path()?;
         let (engine, (sender, jobs)) = (Engine::open(options)?, mpsc::channel());
-        let thread =
-            std::thread::Builder::new().name("assent".into()).spawn(move || work(engine, &jobs));
+        let thread = std::thread::Builder::new()
+            .name("assent".into())
+            .stack_size(STACK)
+            .spawn(move || work(engine, &jobs));
         let running = Some((sender, thread.map_err(fault::io("start a thread for", &home))?));
         Ok(Self { worker: Arc::new(Worker { running, home }), request: None })
     }

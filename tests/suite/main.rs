@@ -2,9 +2,13 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod catalogs;
+mod children;
 mod cli;
 mod crashes;
 mod files;
+mod gate;
+mod gate_property;
+mod handoff;
 mod log;
 mod outside_edits;
 mod proposals;
@@ -12,6 +16,7 @@ mod replay_property;
 mod rpc;
 mod secrets;
 mod sessions;
+mod shell;
 mod toml_property;
 mod undo;
 mod world;

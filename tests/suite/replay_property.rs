@@ -5,11 +5,11 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, OWN, World, seeded, set, unset};
+use crate::world::{CONFIG, OWN, World, seeded, set, shell, unset, write};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    /// A method, with `"$session"` and `"$card"` standing for ones that exist.
+    /// A method, with `"$session"`, `"$card"`, `"$ask"` and `"$plan"` standing for ones that exist.
     Call(&'static str, Value, Index),
     Edit(&'static str, &'static str),
     Restart,
@@ -35,6 +35,16 @@ pub(crate) fn step() -> impl Strategy<Value = Step> {
         ("mode.set", session("mode", "agent")),
         ("mode.set", session("profile", "read_only")),
         ("turn.begin", json!({ "session": "$session" })),
+        ("session.spawn", session("role", "code")),
+        ("session.spawn", session("role", "explore")),
+        ("session.spawn", session("role", "documentor")),
+        ("session.spawn", json!({ "session": "$session", "role": "worker", "scope": ["src/**"] })),
+        ("action.check", json!({ "session": "$session", "action": shell("make") })),
+        ("action.check", json!({ "session": "$session", "action": write("../a") })),
+        ("action.answer", json!({ "seq": "$ask", "approve": false, "remember": true })),
+        ("plan.submit", session("text", "Do it.")),
+        ("plan.decide", json!({ "plan": "$plan", "approve": true })),
+        ("settings.set", own(set("permissions.allow", json!(["shell:make *"])))),
         ("settings.propose", propose(json!([set("allow_shell", false), set("theme", "a")]))),
         ("settings.propose", propose(json!([set("allow_shell", true)]))),
         (
@@ -71,14 +81,15 @@ pub(crate) fn take(world: &mut World, step: Step) -> Option<Value> {
         Step::Restart => world.restart(),
         Step::Wait => world.pass_seconds(400),
         Step::Call(method, mut params, pick) => {
-            for (field, list, stands_for) in
-                [("session", "session.list", "$session"), ("proposal", "proposal.list", "$card")]
-            {
+            let lists = [
+                ("session", "$session", "session.list", "sessions"),
+                ("proposal", "$card", "proposal.list", "proposals"),
+                ("seq", "$ask", "status.get", "asks"),
+                ("plan", "$plan", "status.get", "plans"),
+            ];
+            for (field, stands_for, method, list) in lists {
                 if params[field] == stands_for {
-                    let items = world.call(list, json!({}))[format!("{field}s")]
-                        .as_array()
-                        .unwrap()
-                        .clone();
+                    let items = world.call(method, json!({}))[list].as_array().unwrap().clone();
                     params[field] = items.get(pick.index(items.len().max(1)))?[field].clone();
                 }
             }

@@ -45,6 +45,14 @@ pub(crate) fn unset(key: &str) -> Value {
     json!({ "key": key, "unset": true })
 }
 
+pub(crate) fn shell(command: &str) -> Value {
+    json!({ "kind": "shell", "command": command })
+}
+
+pub(crate) fn write(path: &str) -> Value {
+    json!({ "kind": "write", "path": path })
+}
+
 /// One field of each item of a list.
 pub(crate) fn each(list: &Value, field: &str) -> Value {
     list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
@@ -175,6 +183,16 @@ impl World {
 
     pub(crate) fn turn(&self, session: &Value) -> Value {
         self.call("turn.begin", json!({ "session": session }))
+    }
+
+    #[track_caller]
+    pub(crate) fn check(&self, session: &Value, action: Value) -> Value {
+        self.call("action.check", json!({ "session": session, "action": action }))
+    }
+
+    #[track_caller]
+    pub(crate) fn verdict(&self, session: &Value, action: Value) -> String {
+        self.check(session, action)["verdict"].as_str().unwrap().into()
     }
 
     pub(crate) fn mode(&self, session: &Value, mode: &str) -> Value {

@@ -154,6 +154,15 @@ impl Catalog {
         implied.filter_map(|implied| Some((implied.key.clone(), implied.value.clone()?))).collect()
     }
 
+    /// The files that Assent writes, and those that only the program itself does.
+    pub fn all_files(&self) -> std::collections::BTreeSet<&str> {
+        self.files
+            .iter()
+            .chain(self.keys.values().map(|entry| &entry.file))
+            .map(String::as_str)
+            .collect()
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {
         self.keys.iter().map(|(pattern, entry)| (pattern.to_string(), entry))
     }

@@ -1,7 +1,9 @@
 //! The decisions: state, facts and a command in; events or a refusal out.
 
 mod apply;
+mod gate;
 mod observe;
+mod plans;
 mod proposals;
 mod sessions;
 mod undo;
@@ -12,10 +14,12 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 
 pub use apply::{decide_held, finish, preset, set};
+pub use gate::{answer, check, follow_up, revoke, spawn};
 pub use observe::observe;
+pub use plans::{decide_plan, submit_plan};
 pub use proposals::{cancel, decide, expire, model_target, propose};
 pub use sessions::{
-    begin_turn, end, fork, import, renew_tag, restore, saved_mode, set_mode, start,
+    Site, begin_turn, end, fork, import, renew_tag, restore, saved_mode, set_mode, start,
 };
 pub use undo::{Direction, pick, reverse};
 

@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use super::apply::Consent;
 use super::{Decision, Facts};
 use crate::config::{Rules, find_profile, profile_names};
@@ -14,14 +16,21 @@ use crate::{
     RestoreSession, Row, Seq, SessionId, SessionKind, SetMode, StartSession, Target, limits,
 };
 
-/// `command.workspace` has been resolved.
+/// Where a new session is, as the service resolved it.
+pub struct Site {
+    pub workspace: PathBuf,
+    pub alias: Option<PathBuf>,
+    pub user_home: Option<PathBuf>,
+}
+
 pub fn start(
     state: &State,
     facts: &Facts<'_>,
     id: SessionId,
+    site: &Site,
     command: &StartSession,
 ) -> Result<Decision, Error> {
-    Ok(Decision::of(id, Event::SessionStarted(started(state, facts, command)?)))
+    Ok(Decision::of(id, Event::SessionStarted(started(state, facts, site, command)?)))
 }
 
 /// A saved mode is read exactly: no label, alias or other letter case.
@@ -37,6 +46,7 @@ pub fn import(
     state: &State,
     facts: &Facts<'_>,
     id: SessionId,
+    site: &Site,
     command: &ImportSession,
 ) -> Result<Decision, Error> {
     let ImportSession { workspace, kind, target, .. } = command.clone();
@@ -44,12 +54,18 @@ pub fn import(
     let started = started(
         state,
         facts,
+        site,
         &StartSession { mode, kind, target, ..StartSession::new(workspace) },
     )?;
     Ok(Decision::of(id, Event::SessionStarted(Started { imported: true, ..started })))
 }
 
-fn started(state: &State, facts: &Facts<'_>, command: &StartSession) -> Result<Started, Error> {
+fn started(
+    state: &State,
+    facts: &Facts<'_>,
+    site: &Site,
+    command: &StartSession,
+) -> Result<Started, Error> {
     // With no last good values to fall back on, the defaults might be looser than the file meant.
     let own = facts.planner(state, &Target::default())?.governed;
     for file in own
@@ -77,7 +93,10 @@ fn started(state: &State, facts: &Facts<'_>, command: &StartSession) -> Result<S
         None => choose(rules, &defaults()?, command.mode.as_deref(), None)?,
     };
     Ok(Started {
-        workspace: command.workspace.clone(),
+        workspace: site.workspace.clone(),
+        workspace_alias: site.alias.clone(),
+        user_home: site.user_home.clone(),
+        model: None,
         target,
         kind: command.kind.unwrap_or(SessionKind::Headless),
         mode,
@@ -175,25 +194,13 @@ pub fn fork(
     id: SessionId,
     command: &ForkSession,
 ) -> Result<Decision, Error> {
-    let source = then.session(command.session)?.clone();
+    let source = then.session(command.session)?;
     if let Some(parent) = source.parent {
         state.running(parent)?;
     }
-    let Session { workspace, target, mode, profile, scope, parent, role, turn, .. } = source;
-    let fork = Some(Fork { source: command.session, at: then.seq, turn });
-    let kind = command.kind.unwrap_or(SessionKind::Headless);
-    let started = Started {
-        workspace,
-        target,
-        kind,
-        mode,
-        profile,
-        scope,
-        parent,
-        role,
-        fork,
-        imported: false,
-    };
+    let fork = Some(Fork { source: command.session, at: then.seq, turn: source.turn });
+    let started =
+        Started { kind: command.kind.unwrap_or(SessionKind::Headless), fork, ..source.copied() };
     Ok(Decision::of(id, Event::SessionStarted(started)))
 }
 
@@ -240,8 +247,13 @@ pub(super) fn change_posture(
         return Err(Error::new(Code::Denied, "a child follows its parent's mode and profile")
             .with_hint(format!("change them on session {}", parent.short())));
     }
-    let change =
-        ModeChange { mode: next.mode, profile: next.profile, was: session.posture(), undoes };
+    let change = ModeChange {
+        mode: next.mode,
+        profile: next.profile,
+        was: session.posture(),
+        undoes,
+        plan: None,
+    };
     consent.check(facts, &[change.row()], |key| Some(fold(key)))?;
     Ok(Decision::of(session.id, Event::ModeChanged(change)))
 }

@@ -1,3 +1,4 @@
+mod check;
 mod completions;
 mod demo;
 mod log;
@@ -29,10 +30,13 @@ pub(crate) enum Command {
     Permissions(permissions::Args),
     /// Print the capability tag that the model sees
     Tag(tag::Args),
+    /// Ask the gate about an action; the status is 0 only if it is allowed
+    #[command(subcommand)]
+    Check(check::Command),
     /// Find, read, change and undo settings
     #[command(subcommand)]
     Settings(settings::Command),
-    /// Answer the pending cards and held edits
+    /// Answer the pending cards, plans, asks and held edits
     Review,
     /// List the events
     Log(log::Args),
@@ -53,6 +57,7 @@ impl Command {
             Self::Mode(args) => mode::run(context, args).await,
             Self::Permissions(args) => permissions::run(context, args).await,
             Self::Tag(args) => tag::run(context, args).await,
+            Self::Check(command) => check::run(context, command).await,
             Self::Settings(command) => settings::run(context, command).await,
             Self::Review => review::run(context).await,
             Self::Log(args) => log::run(context, args).await,

@@ -1,22 +1,55 @@
-use assent_service::SetMode;
+use anstyle::Style;
+use assent_service::{Seq, SetMode, Status};
+use serde_json::json;
 
 use super::{mode, status};
 use crate::context::Context;
 use crate::failure::Outcome;
+use crate::screen::{self, BOLD, paint, wrap};
+use crate::show;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
     /// read_only, workspace, full_access, or one defined under `profiles.<name>`
     profile: Option<String>,
+    /// Take back a remembered answer
+    #[arg(long, value_name = "SEQ", conflicts_with = "profile")]
+    revoke: Option<Seq>,
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     let person = context.person()?;
-    let session = context.session(&person).await?.session;
-    match args.profile {
-        Some(profile) => {
-            mode::change(context, &person, SetMode::new(session).profile(profile)).await
-        }
-        None => status::print(context, &person, Some(session)).await,
+    if let Some(answer) = args.revoke {
+        let seq = person.revoke(answer).await?;
+        return context.print(&json!({ "seq": seq }), |_| {
+            format!("The answer at {answer} is no longer remembered.")
+        });
     }
+    let session = context.session(&person).await?.session;
+    if let Some(profile) = args.profile {
+        return mode::change(context, &person, SetMode::new(session).profile(profile)).await;
+    }
+    let status = person.status(Some(session)).await?;
+    status.warnings.iter().for_each(screen::warn);
+    context.print(&status, describe)
+}
+
+fn describe(status: &Status) -> String {
+    let section = |title, lines: Vec<String>| {
+        (!lines.is_empty()).then(|| format!("{}\n{}", paint(BOLD, title), lines.join("\n")))
+    };
+    let rules = status
+        .rules
+        .iter()
+        .map(|(list, rule)| wrap("  ", Style::new(), format_args!("{list:<10} {rule}")));
+    let answers = status.remembered.iter().map(show::remembered);
+    let sections = [
+        section("Rules", rules.collect()),
+        section("Remembered answers (take one back with --revoke)", answers.collect()),
+    ];
+    [status::describe(status)]
+        .into_iter()
+        .chain(sections.into_iter().flatten())
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }

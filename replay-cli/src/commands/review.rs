@@ -1,4 +1,6 @@
-use assent_service::{Card, Class, Code, Decide, DecideHeld, Held, Person};
+use assent_service::{
+    Answer, Ask, Card, Class, Code, Decide, DecideHeld, DecidePlan, Held, Person, Plan,
+};
 use serde_json::json;
 
 use crate::context::Context;
@@ -11,17 +13,30 @@ pub(crate) async fn run(context: &Context) -> Outcome {
     let session = context.named_session(&person).await?.map(|state| state.session);
     let status = person.status(session).await?;
     let (cards, held) = (person.proposals(session).await?, status.held);
+    let meant = |id| {
+        session.is_none_or(|named| {
+            named == id || status.children.iter().any(|child| child.session == id)
+        })
+    };
+    let plans: Vec<_> = status.plans.iter().filter(|plan| meant(plan.session)).collect();
+    let asks: Vec<_> = status.asks.iter().filter(|ask| meant(ask.session)).collect();
     if context.json {
-        return context.print(&json!({ "proposals": cards, "held": held }), |_| String::new());
+        return context.print(
+            &json!({ "proposals": cards, "plans": plans, "asks": asks, "held": held }),
+            |_| String::new(),
+        );
     }
     status.warnings.iter().for_each(screen::warn);
-    if cards.is_empty() && held.is_empty() {
+    if cards.len() + plans.len() + asks.len() + held.len() == 0 {
         return Ok(screen::say("Nothing is waiting for you.")?);
     }
     if !prompt::at_terminal() {
+        let questions =
+            asks.iter().copied().map(show::ask).chain(plans.iter().copied().map(show::plan));
         screen::say(
             held.iter()
                 .map(show::held)
+                .chain(questions)
                 .chain(cards.iter().map(show::card))
                 .collect::<Vec<_>>()
                 .join("\n\n"),
@@ -32,6 +47,12 @@ pub(crate) async fn run(context: &Context) -> Outcome {
     let mut answered = true;
     for edit in &held {
         answered &= carry_on(answer_held(&person, edit).await)?;
+    }
+    for ask in asks {
+        answered &= carry_on(answer_ask(&person, ask).await)?;
+    }
+    for plan in plans {
+        answered &= carry_on(answer_plan(&person, plan).await)?;
     }
     for card in &cards {
         answered &= carry_on(answer_card(&person, card).await)?;
@@ -66,6 +87,33 @@ async fn answer_held(person: &Person, held: &Held) -> Outcome {
         .await?;
     let undone = format!("The stricter value is back in {}.", screen::plain(&held.file));
     Ok(screen::say(if answer == "undo" { undone } else { show::outcomes(&written.rows) })?)
+}
+
+async fn answer_ask(person: &Person, ask: &Ask) -> Outcome {
+    screen::note(format_args!("\n{}\n", show::ask(ask)));
+    let question = "[y]es, [n]o, [a]lways or [b]lock in this session, or [s]kip?";
+    let (approve, remember) =
+        match prompt::choose(question, &["yes", "no", "always", "block", "skip"])? {
+            "skip" => return Ok(()),
+            word => (["yes", "always"].contains(&word), ["always", "block"].contains(&word)),
+        };
+    let seq = person.answer(Answer::new(ask.seq, approve).remember(remember)).await?;
+    let kept = if remember {
+        format!(" To take it back: assent permissions --revoke {seq}")
+    } else {
+        String::new()
+    };
+    Ok(screen::say(format_args!("{}{kept}", if approve { "Approved." } else { "Refused." }))?)
+}
+
+async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
+    screen::note(format_args!("\n{}\n", show::plan(plan)));
+    match prompt::choose("[a]pprove, [r]eject or [s]kip?", &["approve", "reject", "skip"])? {
+        "skip" => Ok(()),
+        word => Ok(screen::say(show::headline(
+            &person.decide_plan(DecidePlan::new(plan.plan, word == "approve")).await?,
+        ))?),
+    }
 }
 
 async fn answer_card(person: &Person, card: &Card) -> Outcome {

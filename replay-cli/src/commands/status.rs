@@ -47,8 +47,15 @@ pub(super) fn describe(status: &Status) -> String {
             held.target, held.key
         )
     });
-    let cards = (!status.proposals.is_empty())
-        .then(|| format!("{} waiting.", count(status.proposals.len(), "card is", "cards are")));
+    let counts = [
+        (status.proposals.len(), "card is", "cards are"),
+        (status.plans.len(), "plan is", "plans are"),
+        (status.asks.len(), "ask is", "asks are"),
+    ];
+    let cards = counts
+        .into_iter()
+        .filter(|(number, ..)| *number > 0)
+        .map(|(number, one, many)| format!("{} waiting.", count(number, one, many)));
     let waiting: Vec<_> = held.chain(cards).collect();
     if !waiting.is_empty() {
         lines.push(wrap("", WARN, format_args!("\n{}\nRun `assent review`.", waiting.join("\n"))));

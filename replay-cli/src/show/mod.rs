@@ -2,10 +2,12 @@
 
 mod card;
 mod event;
+mod gate;
 mod session;
 mod setting;
 
 pub(crate) use card::{card, held, outcomes, row};
 pub(crate) use event::event;
+pub(crate) use gate::{ask, checked, plan, remembered};
 pub(crate) use session::{headline, label, session, status_line};
 pub(crate) use setting::{setting, setting_hit};

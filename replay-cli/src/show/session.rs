@@ -1,5 +1,5 @@
 use anstyle::Style;
-use assent_service::{Approvals, Label, Network, SessionState, Shell, Status, Writes};
+use assent_service::{Approvals, Label, Network, Role, SessionState, Shell, Status, Writes};
 
 use crate::screen::{BAD, DIM, GOOD, INFO, count, paint, plain, wrap};
 
@@ -86,7 +86,37 @@ pub(crate) fn session(state: &SessionState, status: &Status) -> String {
             wrap(&" ".repeat(13), Style::new(), value).trim_start()
         )
     };
-    [headline(state)].into_iter().chain(fields.map(field)).collect::<Vec<_>>().join("\n")
+    [headline(state)]
+        .into_iter()
+        .chain(fields.map(field))
+        .chain(tree(state, &status.children, "  "))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn tree(parent: &SessionState, all: &[SessionState], indent: &str) -> Vec<String> {
+    let children: Vec<_> =
+        all.iter().filter(|child| child.parent == Some(parent.session)).collect();
+    let branch = |(index, child): (usize, &&SessionState)| {
+        let (twig, stem) =
+            if index + 1 == children.len() { ("└─", "   ") } else { ("├─", "│  ") };
+        let (role, can) = (child.role.map_or("", Role::as_str), child.capabilities);
+        let about = paint(
+            DIM,
+            format_args!(
+                "{} · writes: {} · shell: {}",
+                child.session.short(),
+                can.writes,
+                can.shell
+            ),
+        );
+        [format!("{indent}{twig} {role} {about}")].into_iter().chain(tree(
+            child,
+            all,
+            &format!("{indent}{stem}"),
+        ))
+    };
+    children.iter().enumerate().flat_map(branch).collect()
 }
 
 pub(crate) fn status_line(status: &Status) -> String {
@@ -100,6 +130,8 @@ pub(crate) fn status_line(status: &Status) -> String {
     let counts = [
         (status.children.len(), "child", "children"),
         (status.proposals.len(), "card", "cards"),
+        (status.plans.len(), "plan", "plans"),
+        (status.asks.len(), "ask", "asks"),
         (status.held.len(), "held edit", "held edits"),
         (status.warnings.len(), "warning", "warnings"),
     ];

@@ -74,6 +74,25 @@ impl Audit {
         Ok(card.card)
     }
 
+    /// Whether a person approved an ask that no longer waits.
+    pub(crate) fn approved(&self, session: SessionId, ask: Seq) -> Result<bool, Error> {
+        let mut approved = false;
+        let filter = Filter {
+            after: ask.0,
+            session: Some(session.to_string()),
+            kind: Some("action_answered".into()),
+            through: None,
+        };
+        self.scan(&filter, |record| match decode(record)?.event {
+            Event::ActionAnswered(answer) if answer.ask == ask => {
+                approved = answer.approve;
+                Ok(Break(()))
+            }
+            _ => Ok(Continue(())),
+        })?;
+        Ok(approved)
+    }
+
     /// A session's turns, each with the session in which it began.
     pub(crate) fn turns(
         &self,

@@ -8,8 +8,10 @@ mod write;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use assent_core::decide::{self, Decision, Facts};
+use assent_core::decide::{self, Decision, Facts, Site};
 use assent_core::event::{Event, Logged};
+use assent_core::gate::normalized;
+use assent_core::session::Session;
 use assent_core::settings::Governed;
 use assent_core::state::State;
 use assent_core::{Actor, Code, Error, Seq, SessionId, Target, Who};
@@ -18,6 +20,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use sha2::{Digest, Sha256};
 
 use crate::audit::Audit;
+use crate::disk::RealDisk;
 use crate::fault;
 use crate::home::{self, Home};
 use crate::options::{Options, usual_home};
@@ -110,6 +113,16 @@ impl Engine {
 
     pub(crate) fn governed(&self) -> impl Iterator<Item = &Governed> {
         self.targets.governed.values()
+    }
+
+    pub(crate) fn disk<'a>(&'a self, session: &'a Session) -> RealDisk<'a> {
+        let (home, user_home) = (&self.home.path, session.user_home.as_deref());
+        RealDisk {
+            home,
+            user_home,
+            governed: self.governed().collect(),
+            protected: Default::default(),
+        }
     }
 
     /// Decides and records a command, and returns its events. A repeated request gets those of the first time.
@@ -256,12 +269,21 @@ impl Engine {
 }
 
 /// A workspace as events carry it: absolute, with its links resolved.
-pub(crate) fn resolve_workspace(path: &Path) -> Result<PathBuf, Error> {
+pub(crate) fn site(path: &Path) -> Result<Site, Error> {
     let resolved = soft_canonicalize::soft_canonicalize(path).ok();
-    resolved.filter(|resolved| resolved.to_str().is_some() && !resolved.is_file()).ok_or_else(
-        || {
+    let workspace = resolved
+        .filter(|resolved| resolved.to_str().is_some() && !resolved.is_file())
+        .ok_or_else(|| {
             Error::new(Code::InvalidValue, format!("{path:?} cannot be a workspace"))
                 .with_hint("name a folder whose path is UTF-8 text")
-        },
-    )
+        })?;
+    let given = std::path::absolute(path).ok().map(|given| normalized(&given));
+    let alias = given.filter(|given| {
+        *given != workspace && given.canonicalize().is_ok_and(|real| real == workspace)
+    });
+    Ok(Site {
+        workspace,
+        alias,
+        user_home: std::env::home_dir().filter(|home| home.to_str().is_some()),
+    })
 }

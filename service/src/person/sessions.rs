@@ -1,12 +1,12 @@
 use assent_core::{
-    Card, Error, ForkSession, Held, ImportSession, RestoreSession, SessionId, SessionState,
-    SetMode, StartSession, decide, settings,
+    Ask, Card, Error, ForkSession, Held, ImportSession, Plan, Remembered, RestoreSession,
+    SessionId, SessionState, SetMode, StartSession, decide, settings,
 };
 use serde::Serialize;
 
 use super::Person;
 use super::settings::pending_cards;
-use crate::engine::{Engine, resolve_workspace};
+use crate::engine::{Engine, site};
 use crate::reply;
 
 /// How things stand, and what waits for a person.
@@ -22,6 +22,14 @@ pub struct Status {
     pub trusted_paths: Vec<String>,
     /// The open cards of every session.
     pub proposals: Vec<Card>,
+    /// The asks of every session that wait for an answer.
+    pub asks: Vec<Ask>,
+    /// The plans of every session that wait for an answer.
+    pub plans: Vec<Plan>,
+    /// The answers that are remembered for this session, its ancestors and its children.
+    pub remembered: Vec<Remembered>,
+    /// Each rule in force, after the name of its list: `allow`, `deny` or `read_only`.
+    pub rules: Vec<(String, String)>,
     /// The outside edits that are being held.
     pub held: Vec<Held>,
     /// Files that are broken, and keys of Assent's own config that have no effect.
@@ -32,10 +40,9 @@ impl Person {
     /// Starts a session. Its profile's fields are copied now, so later edits to the profile do not reach it.
     pub async fn start_session(&self, command: StartSession) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, command: &StartSession| {
-            let mut command = command.clone();
-            command.workspace = resolve_workspace(&command.workspace)?;
+            let site = site(&command.workspace)?;
             engine.observe_for(command.target.as_ref(), None)?;
-            decide::start(&engine.state, &engine.facts(), engine.new_session(), &command)
+            decide::start(&engine.state, &engine.facts(), engine.new_session(), &site, command)
         };
         self.link.change(self.who, "session.start", command, decide, reply::session).await
     }
@@ -45,10 +52,9 @@ impl Person {
         let decide = |engine: &mut Engine, command: &ImportSession| {
             // A bad mode changes nothing, not even by a first look at the files.
             decide::saved_mode(&command.saved_mode)?;
-            let mut command = command.clone();
-            command.workspace = resolve_workspace(&command.workspace)?;
+            let site = site(&command.workspace)?;
             engine.observe_for(command.target.as_ref(), None)?;
-            decide::import(&engine.state, &engine.facts(), engine.new_session(), &command)
+            decide::import(&engine.state, &engine.facts(), engine.new_session(), &site, command)
         };
         self.link.change(self.who, "session.import", command, decide, reply::session).await
     }
@@ -125,20 +131,44 @@ impl Person {
                         .flat_map(|governed| settings::warnings(&engine.state, governed)),
                 );
                 let state = &engine.state;
-                let children = session.into_iter().flat_map(|id| state.descendants(id));
+                let children: Vec<_> =
+                    session.into_iter().flat_map(|id| state.descendants(id)).collect();
+                let lineage = session
+                    .map(|id| state.lineage(state.session(id)?))
+                    .transpose()?
+                    .unwrap_or_default();
+                let rules = state.config.rules(&Default::default());
+                let listed = |list: &'static str| {
+                    rules
+                        .list(&format!("permissions.{list}"))
+                        .into_iter()
+                        .flatten()
+                        .map(move |rule| (list.into(), rule.into()))
+                };
                 Ok(Status {
                     session: session.map(|id| SessionState::of(state, id)).transpose()?,
                     children: children
+                        .iter()
                         .map(|child| SessionState::of(state, child.id))
                         .collect::<Result<_, _>>()?,
-                    trusted_paths: state
-                        .config
-                        .rules(&Default::default())
-                        .trusted_paths()
-                        .into_iter()
-                        .map(Into::into)
-                        .collect(),
+                    trusted_paths: rules.trusted_paths().into_iter().map(Into::into).collect(),
                     proposals,
+                    asks: state
+                        .asks
+                        .iter()
+                        .map(|(&seq, (session, receipt))| Ask::of(seq, *session, receipt))
+                        .collect(),
+                    plans: state
+                        .sessions
+                        .values()
+                        .filter_map(|session| session.waiting_plan())
+                        .collect(),
+                    remembered: lineage
+                        .iter()
+                        .chain(&children)
+                        .flat_map(|member| member.remembered.clone())
+                        .collect(),
+                    rules: ["deny", "allow", "read_only"].into_iter().flat_map(listed).collect(),
                     held: settings::held(state),
                     warnings,
                 })

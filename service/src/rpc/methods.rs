@@ -4,11 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::envelope::{Failure, INVALID_PARAMS, UNKNOWN_METHOD};
 use super::params::Params;
-use crate::{Person, ProposalId, Query, Seq, SessionId};
+use crate::{Agent, Person, ProposalId, Query, Seq, SessionId};
 
 pub(super) enum Answer {
     Result(Value),
     Wait(ProposalId),
+    WaitForPerson(Agent, Seq),
     Subscribe(Query),
 }
 
@@ -45,6 +46,19 @@ pub(super) async fn call(
             })
         }
         "session.end" => json!(agent(p.last("session")?).end().await?),
+        "session.spawn" => json!(agent(p.take("session")?).spawn(p.rest()?).await?),
+        "session.follow_up" => json!(agent(p.take("session")?).follow_up(p.last("child")?).await?),
+        "prompt.get" => json!(agent(p.last("session")?).prompt().await?),
+        "plan.submit" => {
+            json!({ "plan": agent(p.take("session")?).submit_plan(p.last::<String>("text")?).await? })
+        }
+        "plan.decide" => json!(person.decide_plan(p.rest()?).await?),
+        "action.check" => json!(agent(p.take("session")?).check(p.last("action")?).await?),
+        "action.answer" => json!({ "seq": person.answer(p.rest()?).await? }),
+        "action.revoke" => json!({ "seq": person.revoke(p.last("seq")?).await? }),
+        "action.wait" => {
+            return Ok(Answer::WaitForPerson(agent(p.take("session")?), p.last("seq")?));
+        }
         "status.get" => json!(person.status(p.last("session")?).await?),
         "mode.set" => json!(person.set_mode(p.rest()?).await?),
         "turn.begin" => json!(agent(p.last("session")?).begin_turn().await?),

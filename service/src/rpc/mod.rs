@@ -99,6 +99,10 @@ async fn respond(
             card = person.wait(proposal) => card.map(|card| json!(card)).map_err(Into::into),
             _ = closed.changed() => last_look(&person, proposal).await.map_err(Into::into),
         },
+        Ok(Answer::WaitForPerson(agent, seq)) => tokio::select! {
+            approved = agent.wait_for_answer(seq) => approved.map(|approved| json!({ "approved": approved })).map_err(Into::into),
+            _ = closed.changed() => Err(input_ended().into()),
+        },
         Ok(Answer::Subscribe(query)) => person
             .subscribe(&query)
             .map(|stream| events = Some(stream))
@@ -129,9 +133,10 @@ async fn respond(
 
 async fn last_look(person: &Person, proposal: crate::ProposalId) -> Result<Value, Error> {
     let card = person.link.read(move |engine| engine.card(proposal, None)).await?;
-    if card.status == crate::CardStatus::Pending {
-        return Err(Error::new(Code::Closed, "the input ended during the wait")
-            .with_hint("the card is still open; wait for it again"));
-    }
-    Ok(json!(card))
+    if card.status == crate::CardStatus::Pending { Err(input_ended()) } else { Ok(json!(card)) }
+}
+
+fn input_ended() -> Error {
+    Error::new(Code::Closed, "the input ended during the wait")
+        .with_hint("nothing was cancelled; wait again")
 }

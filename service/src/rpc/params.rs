@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use assent_core::{Error, ProposalId, SessionId, Target};
+use assent_core::{Error, PlanId, ProposalId, SessionId, Target};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -17,6 +17,8 @@ impl Params {
             given.and_then(Value::as_str).map_or(Ok(()), |text| text.parse::<T>().map(drop))
         }
         check::<SessionId>(params.get("session"))?;
+        check::<SessionId>(params.get("child"))?;
+        check::<PlanId>(params.get("plan"))?;
         check::<ProposalId>(params.get("proposal"))?;
         check::<Target>(params.get("target"))?;
         Ok(Self(params))

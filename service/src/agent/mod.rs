@@ -1,9 +1,14 @@
+mod gate;
+mod tool;
+
 use std::time::Duration;
 
 use assent_core::{
     Card, CardStatus, Error, ProposalId, Propose, Seq, SessionId, SessionState, Setting, Target,
     Turn, Who, decide,
 };
+
+pub use gate::Spawned;
 
 use crate::engine::Engine;
 use crate::reply;
@@ -15,7 +20,7 @@ const POLL: Duration = Duration::from_millis(40);
 /// The handle for what a model may do in one session. Nothing that it offers raises a permission.
 ///
 /// Its [`SessionState`]s are for the host. Show the model only the tag and the results of
-/// [`Agent::settings_tool`].
+/// [`Agent::settings_tool`], and a verdict's reason.
 #[derive(Clone, Debug)]
 pub struct Agent {
     pub(crate) link: Link,

@@ -1,0 +1,99 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Role, SessionId};
+
+/// Something that a model is about to do. Relative paths start at its `cwd`, else at the workspace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Action {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cwd: Option<String>,
+    #[serde(flatten)]
+    pub(crate) asked: Asked<String>,
+}
+
+/// An action as it is given, with `String`, or as it is recorded, with masked text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Asked<T> {
+    Read { path: T },
+    Write { path: T },
+    Move { from: T, to: T },
+    Shell { command: T },
+    Mcp { server: T, tool: T },
+    Network { host: T },
+    Spawn { role: Role },
+    FollowUp { child: SessionId },
+}
+
+impl Action {
+    pub(crate) fn of(asked: Asked<String>) -> Self {
+        Self { cwd: None, asked }
+    }
+
+    /// Reading a file, or listing or searching a folder.
+    pub fn read(path: impl Into<String>) -> Self {
+        Self::of(Asked::Read { path: path.into() })
+    }
+
+    /// Creating, changing or deleting a file.
+    pub fn write(path: impl Into<String>) -> Self {
+        Self::of(Asked::Write { path: path.into() })
+    }
+
+    /// Moving a file or a folder.
+    pub fn moving(from: impl Into<String>, to: impl Into<String>) -> Self {
+        Self::of(Asked::Move { from: from.into(), to: to.into() })
+    }
+
+    /// Running a command line.
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self::of(Asked::Shell { command: command.into() })
+    }
+
+    /// Calling a tool of an MCP server.
+    pub fn mcp(server: impl Into<String>, tool: impl Into<String>) -> Self {
+        Self::of(Asked::Mcp { server: server.into(), tool: tool.into() })
+    }
+
+    /// Reaching a host, given by name or by URL.
+    pub fn network(host: impl Into<String>) -> Self {
+        Self::of(Asked::Network { host: host.into() })
+    }
+
+    /// The folder that it starts from.
+    pub fn cwd(self, cwd: impl Into<String>) -> Self {
+        Self { cwd: Some(cwd.into()), ..self }
+    }
+}
+
+impl<T> Asked<T> {
+    pub fn map<U>(&self, mut map: impl FnMut(&T) -> U) -> Asked<U> {
+        match self {
+            Self::Read { path } => Asked::Read { path: map(path) },
+            Self::Write { path } => Asked::Write { path: map(path) },
+            Self::Move { from, to } => Asked::Move { from: map(from), to: map(to) },
+            Self::Shell { command } => Asked::Shell { command: map(command) },
+            Self::Mcp { server, tool } => Asked::Mcp { server: map(server), tool: map(tool) },
+            Self::Network { host } => Asked::Network { host: map(host) },
+            &Self::Spawn { role } => Asked::Spawn { role },
+            &Self::FollowUp { child } => Asked::FollowUp { child },
+        }
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Asked<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read { path } => write!(f, "read {path}"),
+            Self::Write { path } => write!(f, "write {path}"),
+            Self::Move { from, to } => write!(f, "move {from} to {to}"),
+            Self::Shell { command } => write!(f, "shell {command}"),
+            Self::Mcp { server, tool } => write!(f, "mcp {server}/{tool}"),
+            Self::Network { host } => write!(f, "network {host}"),
+            Self::Spawn { role } => write!(f, "spawn {role}"),
+            Self::FollowUp { child } => write!(f, "follow up {}", child.short()),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Band, Need, Receipt};
+use crate::{Seq, SessionId};
+
+/// An action that waits for the person's answer.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Ask {
+    /// The receipt's position, which names the question.
+    pub seq: Seq,
+    /// The session that asked.
+    pub session: SessionId,
+    /// The action as its receipt has it: masked, and cut with `…` if it is long.
+    pub action: String,
+    /// The folder that it starts from, unless that is the workspace.
+    pub cwd: Option<String>,
+    /// For a command, each simple command in it.
+    pub parts: Vec<String>,
+    /// Why it needs an answer.
+    pub reason: String,
+}
+
+impl Ask {
+    #[doc(hidden)]
+    pub fn of(seq: Seq, session: SessionId, receipt: &Receipt) -> Self {
+        let part = |need: &Need<_>| {
+            if let Need::Run { text, .. } = need { Some(ToString::to_string(text)) } else { None }
+        };
+        Self {
+            seq,
+            session,
+            action: receipt.action.to_string(),
+            cwd: receipt.cwd.as_ref().map(ToString::to_string),
+            parts: receipt.needs.iter().filter_map(part).collect(),
+            reason: receipt.reason.to_string(),
+        }
+    }
+}
+
+/// An answer that holds for the same action, in a session and its children, until it is revoked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remembered {
+    /// The answer's position, by which it is revoked.
+    pub seq: Seq,
+    /// The session that it was given for.
+    pub session: SessionId,
+    /// The action, as its receipt has it.
+    pub action: String,
+    /// Whether the answer was yes.
+    pub approved: bool,
+    pub(crate) band: Band,
+    pub(crate) id: String,
+}
+
+impl Remembered {
+    #[doc(hidden)]
+    pub fn of(seq: Seq, session: SessionId, receipt: &Receipt, approved: bool) -> Option<Self> {
+        let (band, id) = receipt.question.clone()?;
+        Some(Self { seq, session, action: receipt.action.to_string(), approved, band, id })
+    }
+}

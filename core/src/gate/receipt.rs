@@ -1,0 +1,125 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Asked, Band, Need, Ruling};
+use crate::Seq;
+use crate::secrets::{Masked, Masker};
+use crate::words::words;
+
+const LONGEST_ACTION: usize = 2_000;
+const LONGEST_NEED: usize = 400;
+const LONGEST_SUBJECT: usize = 80;
+const MOST_NEEDS: usize = 24;
+
+words! {
+    /// The gate's answer.
+    Verdict, "verdict" { Allow = "allow", Ask = "ask", Deny = "deny", }
+}
+
+/// A verdict as the log keeps it, with what is needed to judge it again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    pub action: Asked<Masked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<Masked>,
+    pub needs: Vec<Need<Masked>>,
+    /// Masking or truncation changed the needs, so another rule cannot be tried on them for certain.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lossy: bool,
+    pub verdict: Verdict,
+    pub rule: Masked,
+    pub reason: Masked,
+    /// For an action that a person could answer for: its band, and a keyed digest of the whole of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<(Band, String)>,
+    /// The new tag, if the model had an older one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+}
+
+impl Receipt {
+    pub(crate) fn new(
+        masker: &Masker,
+        action: &Action,
+        needs: &[Need<String>],
+        ruling: &Ruling,
+        id: String,
+        tag: Option<String>,
+    ) -> Self {
+        let subject = needs
+            .get(ruling.decisive)
+            .and_then(Need::subject)
+            .filter(|_| ruling.band > Band::Within);
+        let subject = subject
+            .map(|text| format!("`{}`: ", masker.excerpt(text, LONGEST_SUBJECT)))
+            .unwrap_or_default();
+        let mut lossy = needs.len() > MOST_NEEDS;
+        let mut keep = |text: &String| {
+            let kept = masker.excerpt(text, LONGEST_NEED);
+            lossy |= kept.as_str() != text;
+            kept
+        };
+        let kept = needs
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| *index < MOST_NEEDS || *index == ruling.decisive);
+        let needs = kept.map(|(_, need)| need.map(&mut keep)).collect();
+        let asked = match &action.asked {
+            Asked::Shell { command } => &Asked::Shell { command: without_documents(command) },
+            // A URL's path and query are no part of the question, and may hold anything.
+            Asked::Network { host } => {
+                &Asked::Network { host: super::host_of(host).unwrap_or_default() }
+            }
+            other => other,
+        };
+        Self {
+            action: asked.map(|text| masker.excerpt(text, LONGEST_ACTION)),
+            cwd: action.cwd.as_ref().map(|cwd| masker.excerpt(cwd, LONGEST_NEED)),
+            needs,
+            lossy,
+            verdict: ruling.verdict,
+            rule: masker.mask(&ruling.rule),
+            reason: masker.mask(&(subject + &ruling.reason)),
+            question: (Band::Consent..=Band::Unproven)
+                .contains(&ruling.band)
+                .then_some((ruling.band, id)),
+            tag,
+        }
+    }
+}
+
+/// A here-document is a file's contents, so a command is kept only through the line that starts one.
+fn without_documents(command: &str) -> String {
+    let end = command.find("<<").and_then(|start| Some(start + command[start..].find('\n')?));
+    end.map_or_else(|| command.to_owned(), |end| format!("{} …", &command[..end]))
+}
+
+/// The gate's answer to one action.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Checked {
+    /// Whether the action may go ahead.
+    pub verdict: Verdict,
+    /// What decided: a row of the table, a listed rule, or a remembered answer.
+    pub rule: String,
+    /// Why, in words for the model.
+    pub reason: String,
+    /// The receipt's position, which names the question if the verdict is to ask.
+    pub seq: Seq,
+    /// The new tag, to show the model, if its capabilities have changed since it last got one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tag: Option<String>,
+}
+
+impl Checked {
+    #[doc(hidden)]
+    pub fn of(seq: Seq, receipt: &Receipt) -> Self {
+        let Receipt { verdict, rule, reason, tag, .. } = receipt;
+        Self {
+            verdict: *verdict,
+            rule: rule.to_string(),
+            reason: reason.to_string(),
+            seq,
+            tag: tag.clone(),
+        }
+    }
+}

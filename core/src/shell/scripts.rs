@@ -1,0 +1,91 @@
+//! The small languages that some read-only commands take as an operand.
+
+use super::Conduct;
+
+/// `awk` writes and runs only through `system`, `getline`, `@` directives, and a `>` or `|` after `print`.
+/// Strings are not skipped, since a quote inside a regular expression would hide what follows it.
+pub(super) fn awk(program: &str) -> Conduct {
+    let printing =
+        program.find("print").map_or("", |at| &program[at..]).replace(">=", "").replace("||", "");
+    let acts = ["system", "getline", "@", "\\\n"].iter().any(|word| program.contains(word))
+        || printing.contains(['>', '|']);
+    if acts { Conduct::Unknown } else { Conduct::ReadOnly }
+}
+
+/// Versions of `sed` differ on whether a delimiter inside `[...]` ends the pattern, so both readings count.
+pub(super) fn sed(script: &str) -> Conduct {
+    let usual = Sed { rest: script, brackets: true }.read().unwrap_or(Conduct::Unknown);
+    usual.max(Sed { rest: script, brackets: false }.read().unwrap_or(Conduct::ReadOnly))
+}
+
+struct Sed<'a> {
+    rest: &'a str,
+    brackets: bool,
+}
+
+impl Sed<'_> {
+    /// `None` for a script that `sed` would refuse before it met anything that writes or runs.
+    fn read(&mut self) -> Option<Conduct> {
+        loop {
+            self.skip(|c| c.is_whitespace() || c.is_ascii_digit() || ";,$~+!{}IM".contains(c));
+            let Some(command) = self.next() else { return Some(Conduct::ReadOnly) };
+            match command {
+                '/' => self.through('/', true)?,
+                '\\' => self.next().and_then(|delimiter| self.through(delimiter, true))?,
+                's' | 'y' => {
+                    let delimiter = self.next()?;
+                    self.through(delimiter, command == 's')?;
+                    self.through(delimiter, false)?;
+                    // Its flags `w` and `e` are then read as the commands of the same name.
+                    self.skip(|c| c.is_ascii_digit() || "gpiImM ".contains(c));
+                }
+                'w' | 'W' => return Some(Conduct::Changes),
+                'e' | 'r' | 'R' => return Some(Conduct::Unknown),
+                'a' | 'i' | 'c' | '#' => self.skip(|c| c != '\n'),
+                ':' | 'b' | 't' | 'T' => {
+                    self.skip(|c| c == ' ');
+                    self.skip(|c| c.is_alphanumeric() || c == '_');
+                }
+                'p' | 'P' | 'd' | 'D' | 'q' | 'Q' | 'n' | 'N' | 'g' | 'G' | 'h' | 'H' | 'x'
+                | 'l' | 'z' | 'F' | '=' => {}
+                _ => return None,
+            }
+        }
+    }
+
+    fn next(&mut self) -> Option<char> {
+        let next = self.rest.chars().next()?;
+        self.rest = &self.rest[next.len_utf8()..];
+        Some(next)
+    }
+
+    fn skip(&mut self, skipped: impl Fn(char) -> bool) {
+        self.rest = self.rest.trim_start_matches(skipped);
+    }
+
+    fn through(&mut self, delimiter: char, pattern: bool) -> Option<()> {
+        loop {
+            match self.next()? {
+                next if next == delimiter => return Some(()),
+                '\\' => _ = self.next()?,
+                '[' if pattern && self.brackets => self.bracket()?,
+                _ => {}
+            }
+        }
+    }
+
+    fn bracket(&mut self) -> Option<()> {
+        self.rest = self.rest.strip_prefix('^').unwrap_or(self.rest);
+        self.rest = self.rest.strip_prefix(']').unwrap_or(self.rest);
+        loop {
+            match self.next()? {
+                ']' => return Some(()),
+                '[' if self.rest.starts_with([':', '.', '=']) => {
+                    let closer = format!("{}]", self.next()?);
+                    self.rest = self.rest.split_once(&closer)?.1;
+                }
+                _ => {}
+            }
+        }
+    }
+}

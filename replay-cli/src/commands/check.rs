@@ -1,0 +1,46 @@
+use assent_service::{Action, Verdict};
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::show;
+
+#[derive(Debug, clap::Subcommand)]
+pub(crate) enum Command {
+    /// Reading a file or a folder
+    Read { path: String },
+    /// Writing a file
+    Write { path: String },
+    /// Moving a file or a folder
+    Move { from: String, to: String },
+    /// Running a command: one quoted line, or its words
+    Shell {
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<String>,
+    },
+    /// Calling an MCP server's tool
+    Mcp { server: String, tool: String },
+    /// Reaching a host
+    Network { host: String },
+}
+
+pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
+    let action = match command {
+        Command::Read { path } => Action::read(path),
+        Command::Write { path } => Action::write(path),
+        Command::Move { from, to } => Action::moving(from, to),
+        Command::Shell { command } if command.len() == 1 => Action::shell(command.concat()),
+        // An argument cannot hold the NUL that would make quoting fail.
+        Command::Shell { command } => {
+            Action::shell(shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default())
+        }
+        Command::Mcp { server, tool } => Action::mcp(server, tool),
+        Command::Network { host } => Action::network(host),
+    };
+    let person = context.person()?;
+    let (session, here) = (context.session(&person).await?, std::env::current_dir()?);
+    let beneath = here.starts_with(&session.workspace) && here != session.workspace;
+    let action = if beneath { action.cwd(here.to_string_lossy()) } else { action };
+    let checked = person.agent(session.session).check(action).await?;
+    context.print(&checked, show::checked)?;
+    if checked.verdict == Verdict::Allow { Ok(()) } else { Err(Failure::Told) }
+}

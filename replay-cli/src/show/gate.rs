@@ -1,0 +1,63 @@
+use anstyle::Style;
+use assent_service::{Ask, Checked, Plan, Remembered, Verdict};
+
+use super::label;
+use crate::screen::{BAD, BOLD, DIM, GOOD, WARN, paint, wrap};
+
+pub(crate) fn verdict(verdict: Verdict) -> String {
+    let style = match verdict {
+        Verdict::Allow => GOOD.bold(),
+        Verdict::Ask => WARN,
+        Verdict::Deny => BAD,
+    };
+    paint(style, verdict)
+}
+
+pub(crate) fn checked(checked: &Checked) -> String {
+    let about = format!("· {} · event {}", checked.rule, checked.seq);
+    format!(
+        "{} {}\n{}",
+        verdict(checked.verdict),
+        paint(DIM, about),
+        wrap("  ", Style::new(), &checked.reason)
+    )
+}
+
+pub(crate) fn ask(ask: &Ask) -> String {
+    let about = format!("· session {} · event {}", ask.session.short(), ask.seq);
+    let mut lines = vec![
+        format!("{} {}", paint(WARN, "The agent asks"), paint(DIM, about)),
+        wrap("  │ ", BOLD, &ask.action),
+    ];
+    lines.extend(ask.cwd.as_ref().map(|cwd| wrap("  ", DIM, format_args!("in {cwd}"))));
+    if ask.action.ends_with('…') {
+        lines.push(wrap(
+            "  ",
+            WARN,
+            "The log keeps only the start of this command. Its parts include:",
+        ));
+        lines.extend(ask.parts.iter().map(|part| wrap("  │ ", Style::new(), part)));
+    }
+    lines.push(wrap("  ", DIM, &ask.reason));
+    lines.join("\n")
+}
+
+pub(crate) fn plan(plan: &Plan) -> String {
+    let about = format!("· session {} · the model's words (untrusted)", plan.session.short());
+    let text = wrap("  │ ", Style::new(), plan.text.trim());
+    format!(
+        "{} {}\n{text}\nApproving it moves the session to {}.",
+        paint(BOLD, format_args!("Plan {}", plan.plan.0)),
+        paint(DIM, about),
+        label(plan.label)
+    )
+}
+
+pub(crate) fn remembered(answer: &Remembered) -> String {
+    let lead = format!(
+        "{:>5} {} ",
+        answer.seq,
+        if answer.approved { paint(GOOD, "yes") } else { paint(BAD, "no ") }
+    );
+    lead + wrap(&" ".repeat(10), Style::new(), &answer.action).trim_start()
+}

@@ -1,0 +1,467 @@
+use std::os::unix::fs::symlink;
+
+use serde_json::{Value, json};
+
+use crate::world::{CONFIG, OWN, World, each, set, shell, write};
+
+fn mcp(tool: &str) -> Value {
+    json!({ "kind": "mcp", "server": "github", "tool": tool })
+}
+
+fn network(host: &str) -> Value {
+    json!({ "kind": "network", "host": host })
+}
+
+fn read(path: &str) -> Value {
+    json!({ "kind": "read", "path": path })
+}
+
+fn moving(from: &str, to: &str) -> Value {
+    json!({ "kind": "move", "from": from, "to": to })
+}
+
+#[test]
+fn every_cell_of_the_table_and_what_an_allow_rule_lifts() {
+    let rows = [
+        (
+            "within_bounds",
+            ["allow", "allow", "allow"],
+            vec![
+                ("writes = 'none'", read("/etc/hosts")),
+                ("", write("src/a.rs")),
+                ("shell = 'read_only'", shell("git status")),
+                ("shell = 'all'", shell("make")),
+                ("network = 'allowed'", network("a.test")),
+            ],
+        ),
+        (
+            "wanting_consent",
+            ["ask", "allow", "deny"],
+            vec![("", shell("make")), ("", mcp("merge"))],
+        ),
+        (
+            "at_the_edge",
+            ["ask", "deny", "deny"],
+            vec![
+                ("", write("../elsewhere")),
+                ("", network("a.test")),
+                ("writes = 'all'", write(".claude/settings.json")),
+            ],
+        ),
+        (
+            "unproven",
+            ["ask", "deny", "deny"],
+            vec![
+                ("shell = 'read_only'", shell("make")),
+                ("writes = 'none'", mcp("merge")),
+                ("writes = 'scoped'", mcp("merge")),
+            ],
+        ),
+        (
+            "out_of_bounds",
+            ["deny", "deny", "deny"],
+            vec![
+                ("writes = 'none'", write("a")),
+                ("shell = 'none'", shell("ls")),
+                ("network = 'none'", network("a.test")),
+                ("writes = 'scoped'", write("src/a.rs")),
+                ("shell = 'read_only'", shell("echo x > a")),
+                ("shell = 'read_only'", shell("bash")),
+                ("shell = 'read_only'", shell("python3")),
+                ("shell = 'all'\nnetwork = 'none'", shell("curl https://a.test")),
+            ],
+        ),
+    ];
+    let allow_all = "permissions.allow = ['shell:*', 'write:/**', 'mcp:*', 'network:*']\n";
+    for (band, verdicts, cases) in rows {
+        for ((fields, action), rules) in
+            cases.iter().flat_map(|case| [(case, ""), (case, allow_all)])
+        {
+            let approvals = ["available", "not_needed", "blocked"];
+            let profiles = approvals
+                .map(|level| format!("[profiles.{level}]\napprovals = '{level}'\n{fields}\n"))
+                .concat();
+            let world = World::with(OWN, format!("{rules}{profiles}"));
+            for (profile, verdict) in approvals.into_iter().zip(verdicts) {
+                let checked =
+                    world.check(&world.start(json!({ "profile": profile })), action.clone());
+                let lifted =
+                    !rules.is_empty() && ["wanting_consent", "at_the_edge"].contains(&band);
+                assert_eq!(
+                    checked["verdict"],
+                    if lifted { "allow" } else { verdict },
+                    "{profile} {fields} {action} {rules}"
+                );
+                assert!(
+                    checked["rule"].as_str().unwrap().starts_with(if lifted {
+                        "permissions.allow: "
+                    } else {
+                        band
+                    }),
+                    "{checked}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn in_plan_nothing_that_writes_is_allowed_and_looking_around_is() {
+    let world = World::with(
+        OWN,
+        "[permissions]\nallow = ['shell:*', 'mcp:github/merge']\nread_only = ['mcp:github/get_*', 'shell:cargo check *']\n",
+    );
+    let session = world.start(json!({ "mode": "plan", "profile": "full_access" }));
+    for (action, verdict) in [
+        (shell("cat > notes.md <<EOF\nx\nEOF"), "deny"),
+        (shell("echo x >> notes.md"), "deny"),
+        (shell("python3 -c 'print(1)'"), "ask"),
+        (shell("git commit -m x"), "deny"),
+        (shell("ls"), "allow"),
+        (shell("git status"), "allow"),
+        (shell("cargo check 2>&1 | tail"), "allow"),
+        (shell("cargo check > log"), "deny"),
+        (mcp("merge"), "ask"),
+        (mcp("get_issue"), "allow"),
+        (write(".assent/plans/a.md"), "allow"),
+        (write(".assent/plans/../../src/a.rs"), "deny"),
+        (write(".assent/plans-old/a.md"), "deny"),
+        (moving(".assent/plans/a.md", "src/a.rs"), "deny"),
+        (moving("src/a.rs", ".assent/plans/a.md"), "deny"),
+    ] {
+        assert_eq!(world.verdict(&session, action.clone()), verdict, "{action}");
+    }
+}
+
+#[test]
+fn a_path_passes_twice_and_by_whole_components() {
+    let world = World::new();
+    world.write("outside/file", "");
+    world.write("project/src/a.rs", "");
+    world.write("project/.assent/keep", "");
+    for (to, link) in [
+        ("../outside", "project/out"),
+        ("nothing", "project/dangling"),
+        ("../src", "project/.assent/plans"),
+        ("project/src", "in"),
+        ("project", "alias"),
+    ] {
+        symlink(to, world.path(link)).unwrap();
+    }
+    world.apply("assent", set("permissions.trusted_paths", json!([world.path("trusted")])));
+    let (build, plan, full) = (
+        world.start(json!({})),
+        world.start(json!({ "mode": "plan" })),
+        world.start(json!({ "mode": "yolo" })),
+    );
+    let (aliased, scoped) = (
+        world.start(json!({ "workspace": world.path("alias") })),
+        world.start(json!({ "mode": "yolo", "scope": ["src", "*.md"] })),
+    );
+    for (session, action, verdict) in [
+        (&build, write("new/deep/file"), "allow"),
+        (&build, write("out/file"), "ask"),
+        (&build, write("out/new/file"), "ask"),
+        (&build, write("missing/../out/file"), "ask"),
+        (&build, write("out/../project-2/file"), "deny"),
+        (&build, write("../in/a.rs"), "ask"),
+        (&build, write("../project-2/file"), "ask"),
+        (&build, write("../trusted/file"), "allow"),
+        (&build, write("../trusted-not/file"), "ask"),
+        (&build, write(".git/hooks/pre-commit"), "ask"),
+        (&build, json!({ "kind": "write", "path": "file", "cwd": "../outside" }), "ask"),
+        (&plan, write(".assent/plans/a.rs"), "deny"),
+        (&full, write("dangling"), "deny"),
+        (&full, write("/dev/null"), "deny"),
+        (&full, write("a\0b"), "deny"),
+        (&full, shell("make > /dev/null"), "allow"),
+        (&aliased, write(world.path("alias/src/a.rs").to_str().unwrap()), "allow"),
+        (&scoped, write("src/deep/b.rs"), "allow"),
+        (&scoped, write("README.md"), "allow"),
+        (&scoped, write("docs/a.md"), "deny"),
+        (&scoped, shell("cd src && echo x > b.rs"), "allow"),
+        (&scoped, shell("cd src; echo x > b.rs"), "deny"),
+        (&scoped, shell("echo x > $FILE"), "deny"),
+        (&scoped, shell("cp README.md src"), "allow"),
+        (&scoped, shell("sed -i s/a/b/ Cargo.toml"), "deny"),
+    ] {
+        assert_eq!(world.verdict(session, action.clone()), verdict, "{action}");
+    }
+}
+
+#[test]
+fn what_governs_a_session_is_closed_to_it_in_every_profile() {
+    let world = World::with(OWN, "permissions.allow = ['shell:*', 'write:/**']\n");
+    world.write(CONFIG, "");
+    symlink("../home/log.db", world.path("project/link")).unwrap();
+    std::fs::hard_link(world.path(CONFIG), world.path("project/hard")).unwrap();
+    let session = world.start(json!({ "mode": "yolo" }));
+    let script = format!("python3 -c \"open('{}', 'w')\"", world.path(CONFIG).display());
+    let commands = [
+        "cat ../codewhale/config.toml",
+        "cat ../code*/*.toml",
+        "cd ../home && ls",
+        "sqlite3 link 'delete from events'",
+        "grep -r key ../codewhale",
+        "rm -rf ..",
+        "cp x/config.toml ../codewhale/",
+        "echo x > $ASSENT_HOME/config.toml",
+        "tool --file=../codewhale/settings.toml",
+        &script,
+        "cat ../home/log.db 'unterminated",
+        "assent mode yolo",
+        "assent --home x settings set a b",
+        "env A=b /opt/assent serve --stdio",
+        "bash -c 'assent review'",
+        "script -qc 'assent mode build' /dev/null",
+        "uv run assent install codex",
+        "assent hook codex",
+        "assent permissions --revoke 3",
+        "assent $ARGS",
+    ];
+    let tools = [
+        write("../codewhale/config.toml"),
+        write("../codewhale/mcp.json"),
+        write("../home/log.db"),
+        write("link"),
+        write("hard"),
+        read("../codewhale/config.toml"),
+        moving("../codewhale", "x"),
+    ];
+    for action in tools.into_iter().chain(commands.map(shell)) {
+        let checked = world.check(&session, action.clone());
+        assert_eq!([&checked["verdict"], &checked["rule"]], ["deny", "protected_path"], "{action}");
+        assert!(checked["reason"].as_str().unwrap().contains("`settings` tool"));
+    }
+    for command in [
+        "assent status",
+        "assent settings get theme",
+        "ls ..",
+        "cp a ..",
+        "grep -r 'assent mode' .",
+        "git commit -m 'assent mode fix'",
+    ] {
+        assert_eq!(world.verdict(&session, shell(command)), "allow", "{command}");
+    }
+}
+
+#[test]
+fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
+    let rules = "[permissions]\nallow = ['shell:cargo test *', 'shell:echo *', 'write:/srv/docs/**', 'network:*.example.com']\n\
+                 deny = ['shell:git push *', 'read:**/.env', 'write:vendor/**', 'mcp:github/delete_*', 'network:bad.example.com']\n";
+    let world = World::with(OWN, rules);
+    world.write("project/sub/.env", "");
+    world.write("project/vendor/a", "");
+    let session = world.start(json!({}));
+    for (action, verdict) in [
+        (shell("cargo test"), "allow"),
+        (shell("RUST_LOG=debug timeout 60 cargo  test --all | tail"), "allow"),
+        (shell("cargo testify"), "ask"),
+        (shell("cargo test && make"), "ask"),
+        (shell("cargo test $(make)"), "ask"),
+        (shell("LD_PRELOAD=x cargo test"), "ask"),
+        (shell("./cargo test"), "ask"),
+        (shell("sudo cargo test"), "ask"),
+        (shell("echo x > file"), "allow"),
+        (shell("echo x > ../file"), "ask"),
+        (shell("ls && git push"), "deny"),
+        (shell("sudo /usr/bin/git -C sub \"push\" origin"), "deny"),
+        (shell("echo $(sh -c 'git push')"), "deny"),
+        (shell("git push 'unterminated"), "deny"),
+        (shell("cat sub/.e*"), "deny"),
+        (shell("rm -r vendor"), "deny"),
+        (shell("curl https://bad.example.com/x"), "deny"),
+        (read("sub/.env"), "deny"),
+        (write("/srv/docs/a.md"), "allow"),
+        (write("Vendor/b"), "deny"),
+        (mcp("delete_repo"), "deny"),
+        (network("https://API.example.com:8443/x"), "allow"),
+        (network("https://a.example.com@evil.test/"), "ask"),
+        (network("example.com.evil.test"), "ask"),
+        (network("BAD.example.com."), "deny"),
+    ] {
+        assert_eq!(world.verdict(&session, action.clone()), verdict, "{action}");
+    }
+}
+
+#[test]
+fn any_error_denies() {
+    for rules in
+        ["permissions.deny = ['git push']", "permissions.deny = [1]", "permissions.deny = true"]
+    {
+        let world = World::with(OWN, rules);
+        assert_eq!(world.verdict(&world.start(json!({})), shell("ls")), "deny", "{rules}");
+    }
+    let world = World::new();
+    let session = world.start(json!({}));
+    for action in [shell(""), network("not a host"), json!({ "kind": "spawn", "role": "code" })] {
+        world.refused(
+            "invalid_value",
+            "action.check",
+            json!({ "session": session, "action": action }),
+        );
+    }
+    world.refused(
+        "invalid_request",
+        "action.check",
+        json!({ "session": session, "action": { "kind": "read", "path": "a", "pth": "b" } }),
+    );
+    world.call("session.end", json!({ "session": session }));
+    assert_eq!(world.check(&session, read("a"))["rule"], "session_ended");
+}
+
+#[test]
+fn a_loosening_behind_the_services_back_gains_nothing() {
+    let world = World::with(OWN, "permissions.deny = ['shell:rm *']\n");
+    let session = world.start(json!({}));
+    world.write(OWN, "permissions.allow = ['shell:*']\n");
+    assert_eq!(
+        ["rm x", "make"].map(|command| world.verdict(&session, shell(command))),
+        ["deny", "ask"]
+    );
+    assert_eq!(world.events_of("outside_edit_seen").len(), 1);
+}
+
+#[test]
+fn after_a_restart_label_tag_and_verdict_agree() {
+    let mut world = World::new();
+    for (mode, profile, label, writes, verdict) in [
+        ("plan", "read_only", "Plan", "none", "deny"),
+        ("plan", "workspace", "Plan", "scoped", "deny"),
+        ("plan", "full_access", "Plan", "scoped", "deny"),
+        ("build", "read_only", "Agent", "none", "deny"),
+        ("build", "workspace", "Agent", "workspace", "ask"),
+        ("build", "full_access", "YOLO", "all", "allow"),
+    ] {
+        let session = world.start(json!({ "mode": mode, "profile": profile }));
+        world.restart();
+        let state =
+            world.call("session.restore", json!({ "session": session, "kind": "interactive" }));
+        assert!(
+            state["label"] == label
+                && state["tag"].as_str().unwrap().contains(&format!("writes=\"{writes}\""))
+        );
+        assert_eq!(world.verdict(&session, write("../elsewhere")), verdict);
+    }
+}
+
+#[test]
+fn the_next_verdict_carries_a_changed_tag_once() {
+    let world = World::new();
+    let session = world.start(json!({}));
+    world.turn(&session);
+    let tag = || world.check(&session, read("a"))["tag"].clone();
+    assert_eq!(tag(), Value::Null);
+    let planning = world.mode(&session, "plan");
+    assert_eq!([tag(), tag()], [planning["tag"].clone(), Value::Null]);
+}
+
+#[test]
+fn each_receipt_says_who_or_what_decided() {
+    let world =
+        World::with(OWN, "[permissions]\nallow = ['shell:make *']\ndeny = ['shell:rm *']\n");
+    let session = world.start(json!({}));
+    let [_, asked, _] =
+        ["make", "ninja", "rm x"].map(|command| world.check(&session, shell(command)));
+    world.call("action.answer", json!({ "seq": asked["seq"], "approve": true }));
+    let rules = each(&each(&json!(world.events_of("action_checked")), "data"), "rule");
+    assert_eq!(
+        rules,
+        json!([
+            "permissions.allow: shell:make *",
+            "wanting_consent",
+            "permissions.deny: shell:rm *"
+        ])
+    );
+    let answer = &world.events_of("action_answered")[0];
+    assert_eq!([&answer["actor"], &answer["data"]["ask"]], [&json!("person:rust"), &asked["seq"]]);
+    world.refused("closed", "action.answer", json!({ "seq": asked["seq"], "approve": false }));
+    assert_eq!(world.verdict(&session, shell("ninja")), "ask");
+}
+
+#[test]
+fn a_remembered_answer_survives_a_restart_and_can_be_revoked() {
+    let mut world = World::new();
+    let session = world.start(json!({}));
+    let remember = |world: &World, command, approve| {
+        world.call("action.answer", json!({ "seq": world.check(&session, shell(command))["seq"], "approve": approve, "remember": true }))["seq"].clone()
+    };
+    let (yes, _) = (remember(&world, "make", true), remember(&world, "ninja", false));
+    world.restart();
+    assert_eq!(world.check(&session, shell("make"))["rule"], format!("remembered: {yes}"));
+    assert_eq!(
+        ["make", "make install", "ninja"].map(|command| world.verdict(&session, shell(command))),
+        ["allow", "ask", "deny"]
+    );
+    assert_eq!(world.verdict(&world.start(json!({ "workspace": "/" })), shell("make")), "ask");
+    world.mode(&session, "plan");
+    assert_eq!(
+        world.verdict(&session, shell("make")),
+        "ask",
+        "a yes given while building does not reach into plan"
+    );
+    world.mode(&session, "build");
+
+    assert!(world.run("permissions").1.contains(&format!("{yes} yes shell make\n")));
+    assert_eq!(world.run(&format!("permissions --revoke {yes}")).0, 0);
+    assert!(!world.run("permissions").1.contains("shell make"));
+    assert_eq!(world.verdict(&session, shell("make")), "ask");
+    assert_eq!(
+        [world.events_of("action_answered").len(), world.events_of("answer_revoked").len()],
+        [2, 1]
+    );
+}
+
+#[test]
+fn an_ask_cannot_be_approved_after_a_tightening_and_lapses_with_the_turn() {
+    let world = World::new();
+    let session = world.start(json!({}));
+    let answer = json!({ "seq": world.check(&session, shell("make"))["seq"], "approve": true });
+    world.mode(&session, "plan");
+    world.refused("denied", "action.answer", answer.clone());
+    world.turn(&session);
+    world.refused("closed", "action.answer", answer.clone());
+    let agent = world.person.agent(session.as_str().unwrap().parse().unwrap());
+    assert!(
+        !crate::world::block_on(
+            agent.wait_for_answer(serde_json::from_value(answer["seq"].clone()).unwrap())
+        )
+        .unwrap()
+    );
+}
+
+#[test]
+fn a_receipt_holds_no_secret_and_no_files_contents() {
+    let world = World::with(CONFIG, "api_key = 'plum-orchard-lantern'\n");
+    let session = world.start(json!({}));
+    let straddling = format!("tool {} plum-orchard-lantern", "x".repeat(60));
+    let commands = [
+        "curl -H 'Authorization: Bearer plum0123456789abc' a.test",
+        "X=plum-orchard-lantern tool",
+        "cat > a <<EOF\nplum pudding\nEOF",
+        &straddling,
+    ];
+    let replies = commands
+        .map(shell)
+        .into_iter()
+        .chain([write("../plum-orchard-lantern"), network("https://a.test/plum")])
+        .map(|action| world.check(&session, action));
+    assert!(!replies.collect::<Value>().to_string().contains("plum"));
+    assert!(
+        world
+            .files("home")
+            .iter()
+            .all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains("plum"))
+    );
+}
+
+#[test]
+fn the_command_line_checks_and_review_answers() {
+    let world = World::new();
+    let session = world.start(json!({}));
+    assert_eq!(world.run("check shell git status -s").0, 0);
+    let (status, shown, _) = world.run("check shell 'make install'");
+    assert!(status == 1 && shown.starts_with("ask · wanting_consent"), "{shown}");
+    assert!(world.converse("review", &[("[s]kip?", "a")]).1.contains("│ shell make install"));
+    assert_eq!(world.verdict(&session, shell("make install")), "allow");
+}
