@@ -27,6 +27,17 @@ pub struct Logged {
     pub event: Event,
 }
 
+impl Logged {
+    /// Its time, as the log spells it.
+    pub fn time(&self) -> String {
+        stamp(self.at)
+    }
+}
+
+pub fn stamp(at: DateTime<Utc>) -> String {
+    at.to_rfc3339_opts(chrono::SecondsFormat::Millis, true)
+}
+
 macro_rules! events {
     ($($variant:ident($data:ty) = $kind:literal,)+) => {
         #[derive(Clone, Debug, PartialEq, Serialize)]

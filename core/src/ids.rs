@@ -58,7 +58,8 @@ impl FromStr for SessionId {
     }
 }
 
-pub(crate) fn unknown_session(id: impl fmt::Display) -> Error {
+/// The refusal for an id that names no session.
+pub fn unknown_session(id: impl fmt::Display) -> Error {
     Error::new(Code::UnknownSession, format!("there is no session {id}"))
         .with_hint("`assent session list` shows the sessions")
 }

@@ -46,9 +46,9 @@ pub use command::{
 };
 pub use error::{Code, Error, Problem};
 pub use gate::{Action, Ask, Checked, Remembered, Verdict};
-#[doc(hidden)]
-pub use ids::unknown_proposal;
 pub use ids::{Actor, Door, PlanId, ProposalId, Seq, SessionId, Target, Who};
+#[doc(hidden)]
+pub use ids::{unknown_proposal, unknown_session};
 pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, Shell, Writes};
 pub use prompt::Prompt;
 pub use session::{Label, Mode, Plan, Role, SessionKind, SessionState, Turn};

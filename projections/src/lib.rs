@@ -1,19 +1,29 @@
 //! Every fold from Assent's events to state. The live service and replay call the same functions.
 //!
-//! This crate is a part of `assent-service`, which pins its exact version.
-#![doc(hidden)]
+//! This crate is a part of `assent-service`, which pins its exact version and re-exports the types that are kept.
+#![allow(missing_docs)]
 
 mod asks;
 mod card;
+mod causes;
 mod config;
 mod decode;
 mod fold;
 mod history;
+mod keys;
+mod rederive;
+mod snapshot;
 mod summary;
 mod turns;
+mod what_if;
 
 pub use card::CardFold;
+pub use causes::{Link, grounds, links, listed_rule};
 pub use decode::{Stored, decode};
 pub use fold::{STATE_VERSION, fold};
+pub use keys::{Blame, BlameFold, KeyFilter};
+pub use rederive::{Mismatch, Replayed};
+pub use snapshot::{Difference, Origin, Snapshot};
 pub use summary::summary;
 pub use turns::TurnFold;
+pub use what_if::{Altered, WhatIf};

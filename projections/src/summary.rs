@@ -132,13 +132,21 @@ fn broken(seen: &Sighting) -> String {
         .collect()
 }
 
+pub(crate) fn cause(cause: &Cause) -> String {
+    match cause {
+        Cause::Set => "set".into(),
+        Cause::Preset { name } => format!("preset {name}"),
+        Cause::Proposal { proposal } => format!("card {proposal}"),
+        Cause::Keep { of } => format!("confirms {of}"),
+        Cause::Undo { of } | Cause::Redo { of } => format!("reverses {of}"),
+    }
+}
+
 fn written(applied: &Applied) -> String {
-    let cause = match &applied.cause {
-        Cause::Set => String::new(),
-        Cause::Preset { name } => format!(" (preset {name})"),
-        Cause::Proposal { proposal } => format!(" (card {proposal})"),
-        Cause::Keep { of } => format!(" (confirms {of})"),
-        Cause::Undo { of } | Cause::Redo { of } => format!(" (reverses {of})"),
+    let how = if applied.cause == Cause::Set {
+        String::new()
+    } else {
+        format!(" ({})", cause(&applied.cause))
     };
-    format!("{}: {}{cause}", applied.target, joined(applied.rows.iter().map(change)))
+    format!("{}: {}{how}", applied.target, joined(applied.rows.iter().map(change)))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use assent_service::{Audit, Code, Door, Error, Options, Person, SessionId, SessionState, Target};
+use assent_service::{Code, Door, Error, Options, Person, SessionId, SessionState, Target};
 use serde::Serialize;
 
 use crate::failure::{Failure, Outcome};
@@ -34,10 +34,6 @@ impl Context {
     pub(crate) fn person(&self) -> Result<Person, Error> {
         let person = Person::open(self.options())?;
         Ok(if prompt::at_terminal() { person } else { person.as_script() })
-    }
-
-    pub(crate) fn audit(&self) -> Result<Audit, Error> {
-        Audit::open(&self.options())
     }
 
     /// The session that `--session` names.

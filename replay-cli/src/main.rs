@@ -3,9 +3,12 @@
 mod commands;
 mod context;
 mod failure;
+mod point;
+mod progress;
 mod prompt;
 mod screen;
 mod show;
+mod stream;
 
 use std::process::ExitCode;
 

@@ -45,6 +45,7 @@ pub use assent_core::{
     SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell, Spawn,
     StartSession, Target, Turn, Verdict, Who, Writes, Written,
 };
-pub use audit::{Audit, Event, Query, Verified};
+pub use assent_projections::{Altered, Blame, Difference, Mismatch, Origin, Replayed, Snapshot};
+pub use audit::{Audit, Checkpoint, Event, Listed, Query, Step, Verified, Why};
 pub use options::Options;
 pub use person::{Person, Preset, Status};

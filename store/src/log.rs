@@ -102,6 +102,23 @@ impl Log {
         Ok(self.collect("WHERE seq = ?", [i64::try_from(seq).unwrap_or(0)])?.pop())
     }
 
+    /// The last record's position, whatever state that record is in.
+    pub fn length(&self) -> Result<u64, Error> {
+        Ok(self
+            .db
+            .query_row("SELECT coalesce(max(seq), 0) FROM events", [], |row| row.get::<_, i64>(0))?
+            .max(0) as u64)
+    }
+
+    /// Marks the log as a copy, within the open transaction.
+    pub fn mark_imported(&self) -> Result<(), Error> {
+        Ok(self.db.execute_batch("CREATE TABLE imported (note)")?)
+    }
+
+    pub fn is_imported(&self) -> Result<bool, Error> {
+        Ok(self.db.table_exists(None, "imported")?)
+    }
+
     /// The last record's position and hash, unchecked.
     pub fn head(&self) -> Result<Head, Error> {
         Ok(self

@@ -5,6 +5,7 @@ use strsim::normalized_damerau_levenshtein as likeness;
 use super::{Catalog, Entry};
 use crate::key::Key;
 use crate::words::fold;
+use crate::{Code, Error, Target};
 
 const FILLER: [&str; 24] = [
     "a", "an", "and", "be", "do", "for", "how", "i", "in", "is", "it", "make", "me", "my", "of",
@@ -77,6 +78,27 @@ impl Catalog {
             scored.filter(|(score, ..)| *score > 0.0 || exact.is_empty()).collect();
         hits.sort_by(|a, b| b.0.total_cmp(&a.0));
         hits.into_iter().map(|(_, key, entry)| (key, entry)).collect()
+    }
+
+    /// The refusal for a key that this catalog lacks.
+    pub fn unknown_key(&self, target: &Target, typed: &str) -> Error {
+        let nearest = self.nearest(typed);
+        let shown: String = typed.chars().take(200).collect();
+        let has_it = |name: &&str| {
+            let catalog = name.parse().ok().and_then(|other| Catalog::built_in(&other)?.ok());
+            catalog
+                .zip(typed.parse().ok())
+                .is_some_and(|(catalog, key)| catalog.resolve(&key).is_some())
+        };
+        let guess = match Catalog::built_in_names().find(has_it) {
+            Some(other) => format!(", but the target {other} has"),
+            None => {
+                nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default()
+            }
+        };
+        Error::new(Code::UnknownKey, format!("{target} has no setting `{shown}`{guess}"))
+            .with_hint("search the settings for the key, and check the target")
+            .with_problem(typed, nearest)
     }
 
     /// The key most like `typed`, to suggest and never to substitute.

@@ -139,7 +139,7 @@ fn profile(rules: Rules<'_>, name: &str) -> Result<Profile, Error> {
 }
 
 /// Where the words that people know lead from `now`.
-fn choose(
+pub fn choose(
     rules: Rules<'_>,
     now: &Posture,
     word: Option<&str>,

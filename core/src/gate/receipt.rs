@@ -85,6 +85,11 @@ impl Receipt {
             tag,
         }
     }
+
+    /// Whether there were more needs than it keeps.
+    pub fn dropped_needs(&self) -> bool {
+        self.lossy && self.needs.len() >= MOST_NEEDS
+    }
 }
 
 /// A here-document is a file's contents, so a command is kept only through the line that starts one.

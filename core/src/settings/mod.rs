@@ -14,4 +14,6 @@ pub use governed::{Content, Governed, Text};
 pub(crate) use plan::all_or_problems;
 pub use plan::{Plan, Planner, Wanted, WantedLeaf};
 pub use read::{Reader, Setting, held, warnings};
-pub use record::{FileEdit, FileOutcome, FileResult, Hold, Part, Recorded, Splice, replay};
+pub use record::{
+    FileEdit, FileOutcome, FileResult, Hold, Part, Recorded, Splice, WITHHELD, replay,
+};

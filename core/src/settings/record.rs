@@ -11,7 +11,7 @@ use crate::secrets::Masked;
 use crate::words::words;
 
 /// Stands on a card for a value that the log may not hold.
-const WITHHELD: &str = "(set, not recorded)";
+pub const WITHHELD: &str = "(set, not recorded)";
 
 /// A value as the log holds it. With a `digest`, the true value is not there: `value` is masked or missing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

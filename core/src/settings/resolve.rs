@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Change, Planner, Wanted, WantedLeaf};
-use crate::catalog::{Catalog, Match, Type, structured};
+use crate::catalog::{Match, Type, structured};
 use crate::key::Key;
 use crate::secrets::is_unprintable;
 use crate::settings::Governed;
@@ -21,23 +21,7 @@ pub(super) fn secret(what: impl std::fmt::Display) -> Error {
 
 impl Governed {
     pub(crate) fn unknown_key(&self, typed: &str) -> Error {
-        let nearest = self.catalog.nearest(typed);
-        let shown: String = typed.chars().take(200).collect();
-        let has_it = |name: &&str| {
-            let catalog = name.parse().ok().and_then(|other| Catalog::built_in(&other)?.ok());
-            catalog
-                .zip(typed.parse().ok())
-                .is_some_and(|(catalog, key)| catalog.resolve(&key).is_some())
-        };
-        let guess = match Catalog::built_in_names().find(has_it) {
-            Some(other) => format!(", but the target {other} has"),
-            None => {
-                nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default()
-            }
-        };
-        Error::new(Code::UnknownKey, format!("{} has no setting `{shown}`{guess}", self.target))
-            .with_hint("search the settings for the key, and check the target")
-            .with_problem(typed, nearest)
+        self.catalog.unknown_key(&self.target, typed)
     }
 
     pub(crate) fn typed_key(&self, typed: &str) -> Result<Key, Error> {

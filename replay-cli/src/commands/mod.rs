@@ -1,16 +1,25 @@
+mod blame;
 mod check;
+mod checkpoint;
 mod completions;
 mod demo;
+mod diff;
+mod export;
+mod import;
 mod log;
 mod mode;
 mod permissions;
+mod replay;
 mod review;
 mod serve;
 mod session;
 mod settings;
+mod show;
 mod status;
+mod step;
 mod tag;
 mod verify;
+mod why;
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -40,8 +49,24 @@ pub(crate) enum Command {
     Review,
     /// List the events
     Log(log::Args),
+    /// Show a session and the config at a position, a turn or a time
+    Show(show::Args),
+    /// Show what differs between two points
+    Diff(diff::Args),
+    /// Show the causes of an event, and who agreed to them
+    Why(why::Args),
+    /// List every value that a key has had, and who set it
+    Blame(blame::Args),
+    /// Derive every tag and verdict again, walk a session, or try other settings on the past
+    Replay(replay::Args),
     /// Check the log's hash chain
-    Verify,
+    Verify(verify::Args),
+    /// Print the log's id, length and head hash, to keep elsewhere
+    Checkpoint,
+    /// Write the log as JSON Lines
+    Export,
+    /// Load an export into an empty home, for inspection
+    Import(import::Args),
     /// Offer the API to a host program
     Serve(serve::Args),
     /// Print a completion script for a shell
@@ -61,7 +86,15 @@ impl Command {
             Self::Settings(command) => settings::run(context, command).await,
             Self::Review => review::run(context).await,
             Self::Log(args) => log::run(context, args).await,
-            Self::Verify => verify::run(context),
+            Self::Show(args) => show::run(context, args),
+            Self::Diff(args) => diff::run(context, args),
+            Self::Why(args) => why::run(context, args),
+            Self::Blame(args) => blame::run(context, args),
+            Self::Replay(args) => replay::run(context, args),
+            Self::Verify(args) => verify::run(context, args),
+            Self::Checkpoint => checkpoint::run(context),
+            Self::Export => export::run(context),
+            Self::Import(args) => import::run(context, args),
             Self::Serve(args) => serve::run(context, args).await,
             Self::Completions(args) => completions::run(args),
         }

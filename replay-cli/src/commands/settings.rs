@@ -44,6 +44,9 @@ pub(crate) enum Command {
     Undo {
         /// An apply, an outside edit or a mode change from `assent log`
         event: Option<Seq>,
+        /// Show what it would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
     },
     /// Reverse the last undo
     Redo {
@@ -96,7 +99,19 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
             whose.set(vec![change(key, value, add, remove)?]).await?
         }
         Command::Unset { keys } => whose.set(keys.into_iter().map(Change::unset).collect()).await?,
-        Command::Undo { event } => whose.reverse(event, Person::undo).await?,
+        Command::Undo { event, dry_run: true } => {
+            let mut command = Reverse::new();
+            (command.event, command.session, command.target) = (event, whose.session, whose.target);
+            let rows = person.preview_undo(command).await?;
+            let shown: Vec<_> = rows.iter().map(|row| show::row(None, row)).collect();
+            return context.print(&json!({ "rows": rows }), |_| {
+                format!(
+                    "Undo would make these changes. Nothing was written.\n\n{}",
+                    shown.join("\n\n")
+                )
+            });
+        }
+        Command::Undo { event, .. } => whose.reverse(event, Person::undo).await?,
         Command::Redo { event } => whose.reverse(event, Person::redo).await?,
     };
     context.print(&written, |written| show::outcomes(&written.rows))?;

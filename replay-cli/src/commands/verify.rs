@@ -1,10 +1,51 @@
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use assent_core::limits;
+use assent_service::{Checkpoint, Code};
+
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::screen::{GOOD, count, paint};
 
-pub(crate) fn run(context: &Context) -> Outcome {
-    context.print(&context.audit()?.verify()?, |verified| {
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Also hold the log to what `assent checkpoint` printed earlier
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+}
+
+pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+    let checkpoint = args.checkpoint.as_deref().map(read).transpose()?;
+    let verified = match &checkpoint {
+        Some(checkpoint) => context.audit(false)?.verify_against(checkpoint)?,
+        None => context.audit(false)?.verify()?,
+    };
+    context.print(&verified, |verified| {
         let events = count(verified.length as usize, "event", "events");
-        format!("{} {events}, head {}", paint(GOOD, "The chain holds:"), &verified.head[..16])
+        let held = checkpoint
+            .map(|checkpoint| format!("\nIts first {} match the checkpoint.", checkpoint.length));
+        format!(
+            "{} {events}, head {}{}",
+            paint(GOOD, "The chain holds:"),
+            &verified.head[..16],
+            held.unwrap_or_default()
+        )
     })
+}
+
+fn read(path: &Path) -> Outcome<Checkpoint> {
+    let bad = |why: &dyn std::fmt::Display| {
+        Failure::refused(
+            Code::BadFile,
+            format!("{} is not a checkpoint: {why}", path.display()),
+            "`assent checkpoint > FILE` writes one",
+        )
+    };
+    let mut text = String::new();
+    super::import::open(path)?
+        .take(limits::REQUEST_BYTES as u64)
+        .read_to_string(&mut text)
+        .map_err(|error| bad(&error))?;
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| bad(&error))
 }

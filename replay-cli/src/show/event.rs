@@ -5,10 +5,7 @@ use crate::screen::{BOLD, DIM, paint, plain};
 
 /// Position, local time, session, actor, kind and what happened.
 pub(crate) fn event(event: &Event) -> String {
-    let time = event
-        .at
-        .parse::<DateTime<Local>>()
-        .map_or_else(|_| event.at.clone(), |at| at.format("%F %T").to_string());
+    let time = time(&event.at);
     let session = event.session.as_deref().unwrap_or("-");
     let who = event.actor.split(':').next().unwrap_or_default();
     let lead = paint(DIM, format_args!("{time} {session:<8.8}"));
@@ -20,4 +17,8 @@ pub(crate) fn event(event: &Event) -> String {
         event.summary()
     );
     line.trim_end().to_owned()
+}
+
+pub(crate) fn time(at: &str) -> String {
+    at.parse::<DateTime<Local>>().map_or_else(|_| plain(at), |at| at.format("%F %T").to_string())
 }

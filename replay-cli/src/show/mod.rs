@@ -5,9 +5,11 @@ mod event;
 mod gate;
 mod session;
 mod setting;
+mod snapshot;
 
 pub(crate) use card::{card, held, outcomes, row};
-pub(crate) use event::event;
-pub(crate) use gate::{ask, checked, plan, remembered};
+pub(crate) use event::{event, time};
+pub(crate) use gate::{ask, checked, plan, remembered, verdict};
 pub(crate) use session::{headline, label, session, status_line};
 pub(crate) use setting::{setting, setting_hit};
+pub(crate) use snapshot::{difference, snapshot};

@@ -94,7 +94,7 @@ pub(crate) fn session(state: &SessionState, status: &Status) -> String {
         .join("\n")
 }
 
-fn tree(parent: &SessionState, all: &[SessionState], indent: &str) -> Vec<String> {
+pub(super) fn tree(parent: &SessionState, all: &[SessionState], indent: &str) -> Vec<String> {
     let children: Vec<_> =
         all.iter().filter(|child| child.parent == Some(parent.session)).collect();
     let branch = |(index, child): (usize, &&SessionState)| {

@@ -46,7 +46,14 @@ impl Agent {
             let look = move |engine: &mut Engine| {
                 let waiting =
                     engine.state.asks.get(&ask).is_some_and(|(session, _)| *session == id);
-                (!waiting).then(|| engine.audit.approved(id, ask)).transpose()
+                (!waiting)
+                    .then(|| {
+                        engine
+                            .audit
+                            .answer(id, ask)
+                            .map(|answer| answer.is_some_and(|(_, approved)| approved))
+                    })
+                    .transpose()
             };
             if let Some(approved) = self.link.read(look).await? {
                 return Ok(approved);

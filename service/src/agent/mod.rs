@@ -60,7 +60,7 @@ impl Agent {
     /// The session as it was when a turn began, with that turn's exact tag.
     pub async fn state_at_turn(&self, turn: u32) -> Result<SessionState, Error> {
         let id = self.session;
-        self.link.read(move |engine| engine.audit.at_turn(&engine.state, id, turn)).await
+        self.link.read(move |engine| engine.audit.at_turn(id, turn)).await
     }
 
     /// Records any outside edits, then a new turn. Its tag goes with the user's message, and stays there.
@@ -75,7 +75,7 @@ impl Agent {
     /// Every turn with its recorded tag. A fork's list starts with those it inherited.
     pub async fn turns(&self) -> Result<Vec<Turn>, Error> {
         let id = self.session;
-        let turns = self.link.read(move |engine| engine.audit.turns(&engine.state, id)).await?;
+        let turns = self.link.read(move |engine| engine.audit.turns(id, usize::MAX)).await?;
         Ok(turns.into_iter().map(|(_, turn)| turn).collect())
     }
 

@@ -1,6 +1,6 @@
+use assent_core::Seq;
 use assent_core::secrets::harmless;
-use assent_core::{Seq, SessionId};
-use assent_store::{Filter, Record};
+use assent_store::Record;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -66,44 +66,5 @@ impl Event {
             Err(error) => format!("({error})"),
         };
         harmless(&line).replace('\n', "\\n")
-    }
-}
-
-/// Which events to read. The default is all of them.
-#[derive(Clone, Debug, Default)]
-pub struct Query {
-    after: Seq,
-    session: Option<SessionId>,
-    kind: Option<String>,
-}
-
-impl Query {
-    /// Every event.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Only those after this position.
-    pub fn after(self, after: Seq) -> Self {
-        Self { after, ..self }
-    }
-
-    /// Only this session's.
-    pub fn session(self, session: SessionId) -> Self {
-        Self { session: Some(session), ..self }
-    }
-
-    /// Only those of this kind.
-    pub fn kind(self, kind: impl Into<String>) -> Self {
-        Self { kind: Some(kind.into()), ..self }
-    }
-
-    pub(super) fn filter(&self) -> Filter {
-        Filter {
-            after: self.after.0,
-            through: None,
-            session: self.session.map(|id| id.to_string()),
-            kind: self.kind.clone(),
-        }
     }
 }

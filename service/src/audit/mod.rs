@@ -1,38 +1,39 @@
 //! Reading the log, and nothing but the log.
 
+mod chain;
+mod debug;
 mod event;
 mod project;
+mod query;
+mod transfer;
+mod why;
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use assent_core::{Code, Error, Seq, SessionId};
-use assent_store::{Filter, Head, Log, Record};
-use serde::Serialize;
+use assent_core::{Code, Error, Seq};
+use assent_store::{Filter, Log, Record};
 use tokio_stream::{Stream, StreamExt};
 
-pub use event::{Event, Query};
+pub use chain::{Checkpoint, Verified};
+pub use debug::{Listed, Step};
+pub use event::Event;
 pub(crate) use project::decode;
+pub use query::Query;
+pub use why::Why;
 
 use crate::fault::{self, Scanning};
 use crate::home;
 use crate::options::Options;
 
-/// A read-only view of a home's log. It reads no settings file, and its calls block.
-#[derive(Debug)]
+const PROGRESS_EVERY: u64 = 8_192;
+
+/// A read-only view of a home's log. It reads no settings file and no catalog, and its calls block.
 pub struct Audit {
     pub(crate) log: Log,
     home: PathBuf,
-}
-
-/// A chain that holds from its first event to its last.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Verified {
-    /// How many events there are.
-    pub length: u64,
-    /// The last one's hash, in hex.
-    pub head: String,
+    progress: Option<Box<dyn Fn(Seq) + Send>>,
 }
 
 impl Audit {
@@ -54,17 +55,34 @@ impl Audit {
     }
 
     pub(crate) fn over(log: Log, home: &Path) -> Self {
-        Self { log, home: home.to_owned() }
+        Self { log, home: home.to_owned(), progress: None }
     }
 
-    /// Visits the matching events in order, in constant memory, until `visit` breaks.
-    /// Events that this version cannot decode are read like any other.
+    /// Has long work report the position that it has reached, every few thousand events.
+    pub fn with_progress(self, progress: impl Fn(Seq) + Send + 'static) -> Self {
+        Self { progress: Some(Box::new(progress)), ..self }
+    }
+
+    /// The position of the last event.
+    pub fn length(&self) -> Result<Seq, Error> {
+        Ok(Seq(self.log.length().map_err(fault::store)?))
+    }
+
+    /// Visits the matching events in order, in constant memory, until `visit` breaks. It does not
+    /// check the chain, and reads events that this version cannot decode like any other.
     pub fn events(
         &self,
         query: &Query,
         mut visit: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        self.scan(&query.filter(), |record| Ok(visit(Event::from_record(record))))
+        let mut sieve = query.sieve(self)?;
+        self.scan(&query.filter(), |record| {
+            Ok(if sieve.admits(record) {
+                visit(Event::from_record(record))
+            } else {
+                ControlFlow::Continue(())
+            })
+        })
     }
 
     /// The matching events, then each new one as any process appends it, with no gap or repeat.
@@ -72,29 +90,13 @@ impl Audit {
         &self,
         query: &Query,
     ) -> Result<impl Stream<Item = Result<Event, Error>> + Send + Unpin + use<>, Error> {
+        let mut sieve = query.sieve(self)?;
         let records = assent_store::subscribe(Self::open_at(&self.home)?.log, query.filter())
             .map_err(fault::store)?;
+        let mut event =
+            move |record: Record<'_>| sieve.admits(&record).then(|| Event::from_record(&record));
         Ok(records
-            .map(|record| record.map(|record| Event::from_record(&record)).map_err(fault::store)))
-    }
-
-    /// The id of every session. This decodes no event, so it works on a damaged log too.
-    pub fn session_ids(&self) -> Result<Vec<SessionId>, Error> {
-        let mut ids = Vec::new();
-        self.scan(&Query::new().kind("session_started").filter(), |record| {
-            ids.extend(record.session.as_deref().and_then(|id| id.parse::<SessionId>().ok()));
-            Ok(ControlFlow::Continue(()))
-        })?;
-        Ok(ids)
-    }
-
-    /// Checks every link of the chain. A cut-off tail or a full rewrite leaves a chain that holds.
-    pub fn verify(&self) -> Result<Verified, Error> {
-        let mut head = Head::default();
-        self.scan(&Filter::default(), |record| {
-            head.follow(record).map(ControlFlow::Continue).map_err(fault::store)
-        })?;
-        Ok(Verified { length: head.seq, head: hex::encode(head.hash) })
+            .filter_map(move |record| record.map(&mut event).map_err(fault::store).transpose()))
     }
 
     fn scan(
@@ -102,9 +104,24 @@ impl Audit {
         filter: &Filter,
         mut visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
-        self.log
-            .scan(filter, |record| visit(record).map_err(Scanning))
-            .map_err(|Scanning(error)| error)
+        let visit = |record: &Record<'_>| {
+            self.progress
+                .iter()
+                .filter(|_| record.seq % PROGRESS_EVERY == 0)
+                .for_each(|progress| progress(Seq(record.seq)));
+            visit(record).map_err(Scanning)
+        };
+        self.log.scan(filter, visit).map_err(|Scanning(error)| error)
+    }
+
+    fn record(&self, seq: Seq) -> Result<Record<'static>, Error> {
+        self.log.get(seq.0).map_err(fault::store)?.ok_or_else(|| unknown_event(seq))
+    }
+}
+
+impl fmt::Debug for Audit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Audit").field("home", &self.home).finish_non_exhaustive()
     }
 }
 

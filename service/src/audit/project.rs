@@ -1,13 +1,14 @@
 //! Feeding the log to the projections.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
-use assent_core::event::{Event, Logged};
+use assent_core::event::{Event, Logged, Started};
 use assent_core::state::State;
 use assent_core::{
     Card, Code, Error, ProposalId, Seq, SessionId, SessionState, Turn, unknown_proposal,
+    unknown_session,
 };
-use assent_projections::{CardFold, Stored, TurnFold, fold};
+use assent_projections::{CardFold, STATE_VERSION, Stored, TurnFold, fold};
 use assent_store::{Filter, Head, Record};
 
 use super::{Audit, unknown_event};
@@ -28,34 +29,56 @@ pub(crate) fn decode(record: &Record<'_>) -> Result<Logged, Error> {
 
 impl Audit {
     /// Folds the events after `head` into `state`, checking the chain on the way.
+    /// `before` sees each event with the state that it meets.
     pub(crate) fn advance(
         &self,
         head: &mut Head,
         state: &mut State,
         through: Option<Seq>,
+        mut before: impl FnMut(&mut State, &Logged) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         self.scan(
             &Filter { after: head.seq, through: through.map(|seq| seq.0), ..Filter::default() },
             |record| {
-                let (logged, mut next) = (decode(record)?, *head);
-                next.follow(record).map_err(fault::store)?;
+                let mut next = *head;
+                let (linked, logged) = (next.follow(record).map_err(fault::store), decode(record));
+                // A bad mode has its own message, whatever else is wrong with its event.
+                let logged = match logged {
+                    Err(error) if error.code() == Code::UnknownMode => Err(error),
+                    logged => linked.and(logged),
+                }?;
+                let flow = before(state, &logged)?;
                 fold(state, &logged)?;
                 *head = next;
-                Ok(Continue(()))
+                Ok(flow)
             },
         )
+    }
+
+    /// Folds from the first event, with no cached state.
+    pub(super) fn walk(
+        &self,
+        through: Option<Seq>,
+        before: impl FnMut(&mut State, &Logged) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<State, Error> {
+        let mut state = State::default();
+        self.advance(&mut Head::default(), &mut state, through, before).map(|()| state)
+    }
+
+    pub(crate) fn cached(&self) -> Option<(Head, State)> {
+        let (head, body) = self.log.cached(STATE_VERSION)?;
+        Some((head, serde_json::from_slice(&body).ok()?))
     }
 
     /// The state after the event at `position`, folded from the first event.
     #[doc(hidden)]
     pub fn state_at(&self, position: Seq) -> Result<State, Error> {
-        let mut state = State::default();
-        self.advance(&mut Head::default(), &mut state, Some(position))?;
+        let state = self.walk(Some(position), |_, _| Ok(Continue(())))?;
         if state.seq == position { Ok(state) } else { Err(unknown_event(position)) }
     }
 
     pub(crate) fn logged(&self, seq: Seq) -> Result<Logged, Error> {
-        decode(&self.log.get(seq.0).map_err(fault::store)?.ok_or_else(|| unknown_event(seq))?)
+        decode(&self.record(seq)?)
     }
 
     /// A card, open or closed, as it stood at `through`.
@@ -74,9 +97,13 @@ impl Audit {
         Ok(card.card)
     }
 
-    /// Whether a person approved an ask that no longer waits.
-    pub(crate) fn approved(&self, session: SessionId, ask: Seq) -> Result<bool, Error> {
-        let mut approved = false;
+    /// The answer to an ask, and whether it was yes.
+    pub(crate) fn answer(
+        &self,
+        session: SessionId,
+        ask: Seq,
+    ) -> Result<Option<(Seq, bool)>, Error> {
+        let mut found = None;
         let filter = Filter {
             after: ask.0,
             session: Some(session.to_string()),
@@ -85,57 +112,63 @@ impl Audit {
         };
         self.scan(&filter, |record| match decode(record)?.event {
             Event::ActionAnswered(answer) if answer.ask == ask => {
-                approved = answer.approve;
+                found = Some((Seq(record.seq), answer.approve));
                 Ok(Break(()))
             }
             _ => Ok(Continue(())),
         })?;
-        Ok(approved)
+        Ok(found)
     }
 
-    /// A session's turns, each with the session in which it began.
+    /// A session's turns, each with the session in which it began. It stops once it has `enough`.
     pub(crate) fn turns(
         &self,
-        state: &State,
         id: SessionId,
+        enough: usize,
     ) -> Result<Vec<(SessionId, Turn)>, Error> {
-        let (mut forks, mut first) = (Vec::new(), state.session(id)?.started);
-        while let Event::SessionStarted(started) = self.logged(first)?.event
-            && let Some(fork) = started.fork.filter(|fork| {
-                state.session(fork.source).is_ok_and(|source| source.started < first)
-            })
-        {
-            first = state.session(fork.source)?.started;
+        let (mut forks, mut source, mut through) = (Vec::new(), id, None);
+        let first = loop {
+            let mut start = None;
+            let filter = Filter {
+                after: 0,
+                through,
+                session: Some(source.to_string()),
+                kind: Some("session_started".into()),
+            };
+            self.scan(&filter, |record| {
+                start = Some(decode(record)?);
+                Ok(Break(()))
+            })?;
+            let start = start.ok_or_else(|| unknown_session(source))?;
+            let Event::SessionStarted(Started { fork: Some(fork), .. }) = start.event else {
+                break start.seq;
+            };
+            (source, through) = (fork.source, Some(start.seq.0 - 1));
             forks.push(fork);
-        }
-        let mut turns = TurnFold::new(id, &forks);
-        let filter = Filter {
-            after: first.0,
-            through: Some(state.seq.0),
-            kind: Some("turn_began".into()),
-            session: None,
         };
-        self.scan(&filter, |record| {
-            turns.fold(&decode(record)?);
-            Ok(Continue(()))
-        })?;
+        let mut turns = TurnFold::new(id, &forks);
+        self.scan(
+            &Filter { after: first.0, kind: Some("turn_began".into()), ..Filter::default() },
+            |record| {
+                turns.fold(&decode(record)?);
+                Ok(if turns.turns.len() < enough { Continue(()) } else { Break(()) })
+            },
+        )?;
         Ok(turns.turns)
     }
 
+    pub(super) fn turn(&self, id: SessionId, turn: u32) -> Result<(SessionId, Turn), Error> {
+        self.turns(id, turn as usize)?.into_iter().find(|(_, found)| found.turn == turn).ok_or_else(
+            || {
+                Error::new(Code::UnknownEvent, format!("session {} has no turn {turn}", id.short()))
+                    .with_hint("turns count from 1; `assent log --kind turn_began` lists them")
+            },
+        )
+    }
+
     /// A session as it was when a turn began. An inherited turn began in the fork's source.
-    pub(crate) fn at_turn(
-        &self,
-        state: &State,
-        id: SessionId,
-        turn: u32,
-    ) -> Result<SessionState, Error> {
-        let Some((source, found)) =
-            self.turns(state, id)?.into_iter().find(|(_, found)| found.turn == turn)
-        else {
-            let message = format!("session {} has no turn {turn}", id.short());
-            return Err(Error::new(Code::UnknownEvent, message)
-                .with_hint(format!("it has had {}, counted from 1", state.session(id)?.turn)));
-        };
+    pub(crate) fn at_turn(&self, id: SessionId, turn: u32) -> Result<SessionState, Error> {
+        let (source, found) = self.turn(id, turn)?;
         let mut then = SessionState::of(&self.state_at(found.seq)?, source)?;
         (then.session, then.tag) = (id, found.tag);
         Ok(then)

@@ -42,6 +42,8 @@ pub(crate) struct Engine {
     targets: Targets,
     /// For each target whose files the log is true to, the last event about it at that time.
     observed: BTreeMap<Target, Seq>,
+    /// An imported log is only ever read.
+    imported: bool,
     in_transaction: bool,
     /// Why the open transaction's events were lost.
     lost: Option<Error>,
@@ -68,6 +70,7 @@ impl Engine {
             home,
             targets: Targets::default(),
             observed: BTreeMap::new(),
+            imported: false,
             in_transaction: false,
             lost: None,
             who: Who::Host,
@@ -188,7 +191,7 @@ impl Engine {
 
     /// Closes the cards whose deadline has passed.
     pub(crate) fn expire(&mut self) -> Result<(), Error> {
-        if !decide::expire(&self.state, self.now).events.is_empty() {
+        if !self.imported && !decide::expire(&self.state, self.now).events.is_empty() {
             self.begin()?;
             self.append_all(
                 self.actor(Who::Host),
@@ -201,6 +204,9 @@ impl Engine {
 
     /// Records the outside edits to Assent's own config and to `target`'s files.
     pub(crate) fn observe(&mut self, target: &Target) -> Result<(), Error> {
+        if self.imported {
+            return self.targets.load(&self.home.path, target).map(drop);
+        }
         self.begin()?;
         let (own, mut wanted) = (Target::default(), vec![target.clone()]);
         wanted.splice(..0, (!target.is_own()).then_some(own));
@@ -249,7 +255,6 @@ impl Engine {
         named: Option<&Target>,
         session: Option<SessionId>,
     ) -> Result<Target, Error> {
-        self.begin()?;
         let target = self.state.target(named, session)?;
         self.observe(&target)?;
         Ok(target)

@@ -21,7 +21,11 @@ impl Engine {
         let facts = self.facts();
         let governed = facts.planner(&self.state, target)?.governed;
         self.at(at, |state| {
-            look(Reader { state, governed, live: at.is_none().then_some(facts.masker) })
+            look(Reader {
+                state,
+                governed,
+                live: (at.is_none() && !self.imported).then_some(facts.masker),
+            })
         })
     }
 

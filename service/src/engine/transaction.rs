@@ -1,11 +1,12 @@
 //! Keeping the state level with the log, and the write transaction.
 
-use assent_core::event::{Event, Logged, VERSION};
+use std::ops::ControlFlow;
+
+use assent_core::event::{Event, Logged, VERSION, stamp};
 use assent_core::state::State;
 use assent_core::{Actor, Code, Error, Seq, SessionId};
 use assent_projections::{STATE_VERSION, fold};
 use assent_store::{Head, Record};
-use chrono::SecondsFormat;
 
 use super::Engine;
 use crate::fault;
@@ -17,7 +18,11 @@ impl Engine {
     /// Catches up for a read. It appends nothing, unless a crashed write is waiting to be finished.
     pub(crate) fn look(&mut self) -> Result<(), Error> {
         self.catch_up()?;
-        if self.state.writing.is_some() || self.home.has_staged() { self.begin() } else { Ok(()) }
+        if !self.imported && (self.state.writing.is_some() || self.home.has_staged()) {
+            self.begin()
+        } else {
+            Ok(())
+        }
     }
 
     fn catch_up(&mut self) -> Result<(), Error> {
@@ -30,14 +35,13 @@ impl Engine {
             self.forget();
         }
         if self.head.seq == 0 {
-            let cached = self.audit.log.cached(STATE_VERSION);
-            if let Some((head, state)) =
-                cached.and_then(|(head, body)| Some((head, serde_json::from_slice(&body).ok()?)))
-            {
-                (self.head, self.state, self.cached) = (head, state, head.seq);
-            }
+            // An import fills an empty log, which this process may have had open.
+            self.imported = self.audit.log.is_imported().map_err(fault::store)?;
+            (self.head, self.state) = self.audit.cached().unwrap_or_default();
+            self.cached = self.head.seq;
         }
-        self.audit.advance(&mut self.head, &mut self.state, None)
+        self.audit
+            .advance(&mut self.head, &mut self.state, None, |_, _| Ok(ControlFlow::Continue(())))
     }
 
     fn forget(&mut self) {
@@ -50,12 +54,16 @@ impl Engine {
         if let Some(lost) = &self.lost {
             return Err(lost.clone());
         }
-        if self.in_transaction {
-            return Ok(());
-        }
-        if self.head.seq == 0 {
+        if self.head.seq == 0 && !self.in_transaction {
             // The first fold may be long, and needs no lock.
             self.catch_up()?;
+        }
+        if self.imported {
+            return Err(Error::new(Code::Denied, "this home holds an imported log, which is for inspection only")
+                .with_hint("`log`, `show`, `why`, `blame` and `replay` work here; make changes in the home that it came from"));
+        }
+        if self.in_transaction {
+            return Ok(());
         }
         self.home.lock()?;
         self.in_transaction = true;
@@ -139,7 +147,7 @@ impl Engine {
         let mut record = Record {
             seq: 0,
             id: (self.options.ids)().to_string().into(),
-            at: self.now.to_rfc3339_opts(SecondsFormat::Millis, true).into(),
+            at: stamp(self.now).into(),
             session: session.map(|id| id.to_string().into()),
             actor: actor.to_string().into(),
             kind: event.kind().into(),

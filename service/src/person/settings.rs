@@ -2,8 +2,8 @@ use assent_core::decide::{self, Decision, Direction};
 use assent_core::event::Event;
 use assent_core::settings::Reader;
 use assent_core::{
-    ApplyPreset, Card, Decide, DecideHeld, Error, ProposalId, Reverse, Seq, SessionId, SetSettings,
-    Setting, Target, Written,
+    ApplyPreset, Card, Code, Decide, DecideHeld, Error, ProposalId, Reverse, Row, Seq, SessionId,
+    SetSettings, Setting, Target, Written,
 };
 use serde::Serialize;
 
@@ -118,6 +118,27 @@ impl Person {
         let decide =
             |engine: &mut Engine, command: &Reverse| reverse(engine, command, Direction::Undo);
         self.link.change(self.who, "settings.undo", command, decide, reply::written).await
+    }
+
+    /// The rows that [`Person::undo`] would write, or its refusal. No file is written.
+    pub async fn preview_undo(&self, mut command: Reverse) -> Result<Vec<Row>, Error> {
+        command.confirm = None;
+        let rows = |(_, event)| match event {
+            Event::WriteBegan(intent) => intent.rows,
+            Event::ModeChanged(change) => vec![change.row()],
+            _ => vec![],
+        };
+        self.link
+            .run(true, self.who, move |engine| {
+                match engine.begin().and_then(|()| reverse(engine, &command, Direction::Undo)) {
+                    Ok(decision) => Ok(decision.events.into_iter().flat_map(rows).collect()),
+                    Err(refusal) if refusal.code() == Code::NeedsConfirmation => {
+                        Ok(refusal.rows().to_vec())
+                    }
+                    Err(refusal) => Err(refusal),
+                }
+            })
+            .await
     }
 
     /// Reverses the last undo, unless a new apply has come since.

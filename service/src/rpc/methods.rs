@@ -86,7 +86,10 @@ pub(super) async fn call(
         "proposal.decide" => json!(person.decide(p.rest()?).await?),
         "settings.set" => json!(person.set(p.rest()?).await?),
         "settings.preset" => json!(person.apply_preset(p.rest()?).await?),
-        "settings.undo" => json!(person.undo(p.rest()?).await?),
+        "settings.undo" => match p.take("dry_run")? {
+            Some(true) => json!({ "rows": person.preview_undo(p.rest()?).await? }),
+            _ => json!(person.undo(p.rest()?).await?),
+        },
         "settings.redo" => json!(person.redo(p.rest()?).await?),
         "preset.list" => json!({ "presets": person.presets(p.last("target")?).await? }),
         "held.decide" => json!(person.decide_held(p.rest()?).await?),

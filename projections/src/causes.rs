@@ -1,0 +1,116 @@
+//! The events that an event rests on.
+
+use assent_core::event::{Cause, Event, Logged};
+use assent_core::gate::{Band, Need, Receipt};
+use assent_core::permissions::effective;
+use assent_core::state::State;
+use assent_core::{Error, Seq, SessionId};
+
+use crate::rederive::rejudge;
+use crate::snapshot::{FIELDS, origins};
+
+/// How an earlier event bears on a later one, and its position.
+pub type Link = (String, Seq);
+
+/// The causes that an event names itself.
+pub fn links(logged: &Logged) -> Vec<Link> {
+    let link = |relation: &str, seq| vec![(relation.to_owned(), seq)];
+    let of_write = |cause: &Cause| match cause {
+        Cause::Set | Cause::Preset { .. } => vec![],
+        Cause::Proposal { proposal } => link("proposed by", proposal.0),
+        Cause::Keep { of } => link("confirms", *of),
+        Cause::Undo { of } | Cause::Redo { of } => link("reverses", *of),
+    };
+    match &logged.event {
+        Event::ModeChanged(change) => match (change.undoes, change.plan) {
+            (Some(of), _) => link("reverses", of),
+            // The decision and the change are appended together.
+            (None, Some(_)) => link("approved by", Seq(logged.seq.0 - 1)),
+            (None, None) => vec![],
+        },
+        Event::PlanDecided(decided) => link("submitted by", decided.plan.0),
+        Event::ActionAnswered(answer) => link("asked by", answer.ask),
+        Event::AnswerRevoked(revoked) => link("takes back", revoked.answer),
+        Event::ProposalDecided(closing)
+        | Event::ProposalExpired(closing)
+        | Event::ProposalCancelled(closing) => link("proposed by", closing.proposal.0),
+        Event::RowConfirmed(row) => {
+            row.proposal.map(|card| link("proposed by", card.0)).unwrap_or_default()
+        }
+        Event::WriteBegan(intent) => of_write(&intent.cause),
+        Event::SettingsApplied(applied)
+        | Event::SettingsUndone(applied)
+        | Event::SettingsRedone(applied) => of_write(&applied.cause),
+        _ => vec![],
+    }
+}
+
+/// For a verdict by a listed rule: the list's key, and the rule.
+pub fn listed_rule(logged: &Logged) -> Option<(&str, &str)> {
+    let Event::ActionChecked(receipt) = &logged.event else { return None };
+    receipt.rule.as_str().split_once(": ").filter(|(list, _)| list.starts_with("permissions."))
+}
+
+/// The causes that only the state before an event shows: what set each permission that mattered.
+pub fn grounds(state: &State, logged: &Logged) -> Result<Vec<Link>, Error> {
+    let (id, fields) = match (&logged.event, logged.session) {
+        (Event::ActionChecked(receipt), Some(id)) => (id, fields_that_decided(state, id, receipt)?),
+        (Event::TurnBegan(_) | Event::TagRenewed(_), Some(id)) => (id, FIELDS.into()),
+        (Event::SessionStarted(started), _) => {
+            let from = started
+                .fork
+                .map(|fork| ("forked from the session of", fork.source))
+                .or(started.parent.map(|parent| ("spawned by the session of", parent)));
+            return from
+                .into_iter()
+                .map(|(relation, source)| Ok((relation.into(), state.session(source)?.started)))
+                .collect();
+        }
+        _ => return Ok(vec![]),
+    };
+    let session = state.session(id)?;
+    let (permissions, root) =
+        (effective(state, session)?, state.lineage(session)?.pop().unwrap_or(session));
+    let can = serde_json::json!(permissions.capabilities);
+    let mut links = Vec::new();
+    if let Event::ActionChecked(receipt) = &logged.event {
+        let answer =
+            receipt.rule.as_str().strip_prefix("remembered: ").and_then(|seq| seq.parse().ok());
+        links.extend(answer.map(|seq| ("the remembered answer was given by".to_owned(), seq)));
+        if receipt.needs.iter().any(|need| matches!(need, Need::Write(place) if place.forms().any(|path| path.starts_with('/')))) {
+            let trusted = state.config.rules(&session.target).given("permissions.trusted_paths").map(|given| given.since);
+            links.extend(trusted.map(|since| ("the trusted paths were set by".to_owned(), since)));
+        }
+    }
+    for field in fields {
+        let level = can[field].as_str().unwrap_or_default();
+        links.extend(origins(&permissions, field).into_iter().map(|origin| {
+            (format!("{field}={level} comes from {}, set by", origin.source), origin.since)
+        }));
+    }
+    if links.iter().all(|(_, seq)| *seq != root.mode_since) {
+        links.push((format!("the mode {} was set by", root.mode), root.mode_since));
+    }
+    Ok(links)
+}
+
+fn fields_that_decided(
+    state: &State,
+    id: SessionId,
+    receipt: &Receipt,
+) -> Result<Vec<&'static str>, Error> {
+    let ruling = rejudge(state, id, receipt)?;
+    let own = match receipt.needs.get(ruling.decisive).filter(|_| ruling.band <= Band::Out) {
+        Some(Need::Write(_))
+            if receipt.needs.iter().any(|need| matches!(need, Need::Run { .. })) =>
+        {
+            &["writes", "shell"][..]
+        }
+        Some(Need::Write(_) | Need::Mcp(_)) => &["writes"],
+        Some(Need::Run { .. }) => &["shell"],
+        Some(Need::Network(_)) => &["network"],
+        _ => &[],
+    };
+
+    Ok(own.iter().copied().chain(receipt.question.is_some().then_some("approvals")).collect())
+}

@@ -1,0 +1,45 @@
+use std::ops::ControlFlow;
+
+use assent_core::toml::show;
+use assent_service::{Blame, Code};
+
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::screen::{BOLD, DIM, paint, plain};
+use crate::stream::Stream;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// A key or a table, of any target unless --target names one
+    key: String,
+}
+
+pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+    let mut output = Stream::new(context);
+    let read = context.audit(true)?.blame(&args.key, |blame| match &context.target {
+        Some(target) if *target != blame.target => ControlFlow::Continue(()),
+        _ => output.print(&blame, line),
+    });
+    output.finish(read)?;
+    if output.count == 0 {
+        return Err(Failure::refused(
+            Code::UnknownKey,
+            format!("the log has no value for `{}`", args.key),
+            "`assent show` lists the keys that are set",
+        ));
+    }
+    Ok(())
+}
+
+fn line(blame: &Blame) -> String {
+    let value = format!("{}:{} = {}", blame.target, blame.key, show(&blame.value));
+    let how = format!("({}{})", blame.how, if blame.held { ", held" } else { "" });
+    let who = plain(blame.actor.split(':').next().unwrap_or_default());
+    format!(
+        "{:>4} {} {who:<7} {} {}",
+        blame.seq,
+        paint(DIM, crate::show::time(&blame.at)),
+        paint(BOLD, value),
+        paint(DIM, how)
+    )
+}

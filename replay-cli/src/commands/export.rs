@@ -1,0 +1,14 @@
+use assent_service::{Code, Error};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+use crate::stream::Stream;
+
+pub(crate) fn run(context: &Context) -> Outcome {
+    let mut output = Stream::new(&Context { json: true, ..Context::default() });
+    // The stream keeps the real fault, and reports it first.
+    let exported = context.audit(true)?.export(|line| {
+        output.line(line).continue_value().ok_or_else(|| Error::new(Code::Io, "the output failed"))
+    });
+    output.finish(exported).map(drop)
+}

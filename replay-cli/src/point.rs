@@ -1,0 +1,158 @@
+//! Times and points in the log, as people type them.
+
+use std::str::FromStr;
+
+use assent_service::{Audit, Code, Seq, SessionId, Snapshot};
+use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
+
+use crate::context::{Context, no_session};
+use crate::failure::{Failure, Outcome};
+
+/// A date is a whole day, so it has two ends. Any other time is one instant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Time {
+    pub(crate) first: DateTime<Utc>,
+    pub(crate) last: DateTime<Utc>,
+}
+
+impl FromStr for Time {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let text = text.trim().to_uppercase();
+        let local = |time: NaiveDateTime| Some(time.and_local_timezone(Local).earliest()?.to_utc());
+        let ago = || {
+            let (number, unit) =
+                text.trim_end_matches(" AGO").split_at(text.find(|c: char| !c.is_ascii_digit())?);
+            let (_, seconds) = [("S", 1), ("M", 60), ("H", 3_600), ("D", 86_400), ("W", 604_800)]
+                .into_iter()
+                .find(|(name, _)| *name == unit.trim())?;
+            Utc::now().checked_sub_signed(TimeDelta::try_seconds(
+                number.parse::<i64>().ok()?.checked_mul(seconds)?,
+            )?)
+        };
+        let clock = || {
+            ["%FT%T%.f", "%FT%R"].iter().find_map(|format| {
+                local(NaiveDateTime::parse_from_str(&text.replace(' ', "T"), format).ok()?)
+            })
+        };
+        let day = || {
+            let date: NaiveDate = text.parse().ok()?;
+            // Where summer time starts at midnight, a day starts an hour later.
+            let start = |date: NaiveDate| {
+                local(date.and_time(NaiveTime::MIN)).or_else(|| local(date.and_hms_opt(1, 0, 0)?))
+            };
+            Some(Self {
+                first: start(date)?,
+                last: start(date.succ_opt()?)? - TimeDelta::nanoseconds(1),
+            })
+        };
+        // The log shows whole seconds, so a time copied from it takes in the whole of that second.
+        let slack =
+            if text.contains('.') { TimeDelta::zero() } else { TimeDelta::milliseconds(999) };
+        let instant = text
+            .parse()
+            .ok()
+            .or_else(clock)
+            .or_else(ago)
+            .map(|first| Self { first, last: first + slack });
+        instant.or_else(day).ok_or(
+            "use a span such as 90s, 30m, 2h, 3d or 1w, a date such as 2026-12-24, or RFC 3339",
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Point {
+    Now,
+    Position(Seq),
+    Turn(u32),
+    Time(Time),
+}
+
+impl FromStr for Point {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let word = text.trim().to_lowercase();
+        let turn = || {
+            word.strip_prefix("turn")
+                .or(word.strip_prefix('t'))?
+                .trim_start_matches([':', '=', ' '])
+                .parse()
+                .ok()
+        };
+        let now = ["now", "head"].contains(&&*word).then_some(Self::Now);
+        let point = now
+            .or(word.parse().ok().map(Self::Position))
+            .or(turn().map(Self::Turn))
+            .or(text.parse().ok().map(Self::Time));
+        point.ok_or("use a position such as 42, a turn such as turn:3, a time such as 2h or 2026-12-24, or now")
+    }
+}
+
+impl Point {
+    /// The position, unless this is a turn, which needs a session.
+    pub(crate) fn position(self, audit: &Audit) -> Outcome<Option<Seq>> {
+        Ok(match self {
+            Self::Now => Some(audit.length()?),
+            Self::Position(seq) => Some(seq),
+            Self::Time(time) => Some(audit.position_at(time.last)?),
+            Self::Turn(_) => None,
+        })
+    }
+
+    pub(crate) fn snapshot(self, audit: &Audit, session: Option<SessionId>) -> Outcome<Snapshot> {
+        Ok(match (self, self.position(audit)?) {
+            (Self::Turn(turn), _) => {
+                audit.snapshot_at_turn(session.ok_or_else(no_session)?, turn)?
+            }
+            (_, position) => audit.snapshot(session, position.unwrap_or_default())?,
+        })
+    }
+}
+
+impl Context {
+    /// The session that `--session` names, by the log alone.
+    pub(crate) fn named_in(&self, audit: &Audit) -> Outcome<Option<SessionId>> {
+        let named = self.session.as_ref().map(|typed| {
+            crate::context::by_prefix(typed, audit.sessions()?, |listed| listed.session)
+        });
+        Ok(named.transpose()?.map(|listed| listed.session))
+    }
+
+    /// That one, else the latest root session that had started by `position`: for the current folder if it had any.
+    pub(crate) fn session_in(
+        &self,
+        audit: &Audit,
+        position: Option<Seq>,
+    ) -> Outcome<Option<SessionId>> {
+        let started = |listed: &assent_service::Listed| {
+            position.is_none_or(|position| listed.started <= position)
+        };
+        if let Some(named) = self.named_in(audit)? {
+            return match audit
+                .sessions()?
+                .iter()
+                .find(|listed| listed.session == named && !started(listed))
+            {
+                Some(late) => Err(Failure::refused(
+                    Code::UnknownSession,
+                    format!("session {} had not started by then", named.short()),
+                    format!("it starts at event {}", late.started),
+                )),
+                None => Ok(Some(named)),
+            };
+        }
+        let here = std::env::current_dir()?;
+        let roots = audit
+            .sessions()?
+            .into_iter()
+            .filter(|listed| listed.parent.is_none() && started(listed));
+        Ok(roots
+            .max_by_key(|listed| {
+                here.starts_with(&listed.workspace).then(|| listed.workspace.components().count())
+            })
+            .map(|listed| listed.session))
+    }
+}

@@ -1,0 +1,109 @@
+//! Checking the chain, by itself and against a checkpoint.
+
+use std::ops::ControlFlow::Continue;
+
+use assent_core::{Code, Error};
+use assent_store::{Filter, Head, Record};
+use serde::{Deserialize, Serialize};
+
+use super::Audit;
+use crate::fault;
+
+const MOST_MARKS: u64 = 128;
+const MARK_BYTES: usize = 4;
+
+/// A chain that holds from its first event to its last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Verified {
+    /// How many events there are.
+    pub length: u64,
+    /// The last one's hash, in hex.
+    pub head: String,
+}
+
+/// What a log was at one time. Kept elsewhere, it shows a cut-off tail or a rewritten chain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The log's id, which is that of its first event.
+    pub log: String,
+    /// How many events there were.
+    pub length: u64,
+    /// The last one's hash, in hex.
+    pub head: String,
+    /// The starts of evenly spaced hashes. They prove nothing more, but narrow down where a rewrite began.
+    #[serde(default)]
+    marks: String,
+}
+
+fn stride(length: u64) -> u64 {
+    length.div_ceil(MOST_MARKS).max(1)
+}
+
+impl Audit {
+    /// Visits each record through a position, once its link has been checked.
+    pub(super) fn follow(
+        &self,
+        through: Option<u64>,
+        mut visit: impl FnMut(&Record<'_>) -> Result<(), Error>,
+    ) -> Result<Verified, Error> {
+        let mut head = Head::default();
+        self.scan(&Filter { through, ..Filter::default() }, |record| {
+            head.follow(record).map_err(fault::store)?;
+            visit(record).map(Continue)
+        })?;
+        Ok(Verified { length: head.seq, head: hex::encode(head.hash) })
+    }
+
+    /// Checks every link of the chain. A cut-off tail or a full rewrite leaves a chain that holds.
+    pub fn verify(&self) -> Result<Verified, Error> {
+        self.follow(None, |_| Ok(()))
+    }
+
+    /// Checks the chain, and describes it.
+    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
+        let (length, mut log, mut marks) = (self.length()?.0, String::new(), String::new());
+        let Verified { length, head } = self.follow(Some(length), |record| {
+            log.extend((record.seq == 1).then_some(&*record.id));
+            marks.extend(
+                (record.seq % stride(length) == 0).then(|| hex::encode(&record.hash[..MARK_BYTES])),
+            );
+            Ok(())
+        })?;
+        Ok(Checkpoint { log, length, head, marks })
+    }
+
+    /// Checks the chain, and that it begins with what the checkpoint describes.
+    pub fn verify_against(&self, checkpoint: &Checkpoint) -> Result<Verified, Error> {
+        let bad = |message: String| {
+            Error::new(Code::DamagedLog, message)
+                .with_hint("if this is the checkpoint's own home, trust nothing from there on: put back a copy of log.db, or import an export into an empty home")
+        };
+        let (stride, mut good) = (stride(checkpoint.length), 0);
+        let verified = self.follow(None, |record| {
+            let (seq, hash) = (record.seq, || hex::encode(record.hash));
+            let start = (seq / stride).saturating_sub(1) as usize * MARK_BYTES * 2;
+            let mark = checkpoint.marks.get(start..start + MARK_BYTES * 2).filter(|_| seq % stride == 0);
+            let expected = if seq == checkpoint.length { Some(&*checkpoint.head) } else { mark };
+            match expected.filter(|_| seq <= checkpoint.length) {
+                _ if seq == 1 && checkpoint.length > 0 && !record.id.eq_ignore_ascii_case(&checkpoint.log) => {
+                    return Err(bad("the log differs from the checkpoint at event 1: it is another log, or was rewritten from the start".into()));
+                }
+                Some(expected) if hash()[..if seq == checkpoint.length { 64 } else { expected.len() }].eq_ignore_ascii_case(expected) => good = seq,
+                Some(_) if good + 1 == seq => return Err(bad(format!("the log was rewritten: event {seq} is the first that differs from the checkpoint"))),
+                Some(_) => return Err(bad(format!("the log was rewritten: the first event that differs from the checkpoint is one of {} to {seq}", good + 1))),
+                None => {}
+            }
+            Ok(())
+        })?;
+        if verified.length < checkpoint.length {
+            return Err(bad(format!(
+                "the log's tail was cut: event {} is missing, and the checkpoint has {}",
+                verified.length + 1,
+                checkpoint.length
+            )));
+        }
+        Ok(verified)
+    }
+}

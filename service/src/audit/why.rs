@@ -1,0 +1,112 @@
+//! The causes of an event, and theirs.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::Continue;
+
+use assent_core::event::{Event as Decoded, Logged};
+use assent_core::state::State;
+use assent_core::{Error, Seq, Verdict};
+use assent_projections::{Link, grounds, links, listed_rule};
+use serde::Serialize;
+
+use super::{Audit, Event};
+
+/// A chain of undo and redo can be as long as the log.
+const DEEPEST: usize = 8;
+
+/// An event and what it rests on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Why {
+    /// How it bears on the event above it. Empty at the top.
+    pub relation: String,
+    /// The event.
+    pub event: Event,
+    /// Its own causes. Those of an event that comes up again are not repeated.
+    pub causes: Vec<Why>,
+}
+
+impl Audit {
+    /// The causes of an event. For a verdict: what set its rule and permissions, who approved that,
+    /// on which card and for what stated reason, and how the person answered.
+    pub fn why(&self, seq: Seq) -> Result<Why, Error> {
+        let logged = self.logged(seq)?;
+        let rule = listed_rule(&logged);
+        let in_force = |state: &State| {
+            rule.is_some_and(|(list, rule)| {
+                state
+                    .config
+                    .rules(&Default::default())
+                    .list(list)
+                    .is_some_and(|rules| rules.contains(&rule))
+            })
+        };
+        let (mut added, mut first) = (None, Vec::new());
+        self.walk(Some(seq), |state, next| {
+            added = in_force(state).then(|| added.unwrap_or(state.seq));
+            if next.seq == seq {
+                first.extend(added.map(|added| ("the rule was added by".to_owned(), added)));
+                first.extend(grounds(state, next)?);
+            }
+            Ok(Continue(()))
+        })?;
+        if let (Decoded::ActionChecked(receipt), Some(session)) = (&logged.event, logged.session)
+            && receipt.verdict == Verdict::Ask
+        {
+            // Damage after the event must not hide its causes.
+            first.extend(
+                self.answer(session, seq)
+                    .ok()
+                    .flatten()
+                    .map(|(answer, _)| ("it was answered by".to_owned(), answer)),
+            );
+        }
+        self.explain(String::new(), &logged, first, &mut BTreeSet::from([seq]), 0)
+    }
+
+    fn explain(
+        &self,
+        relation: String,
+        logged: &Logged,
+        mut direct: Vec<Link>,
+        seen: &mut BTreeSet<Seq>,
+        depth: usize,
+    ) -> Result<Why, Error> {
+        direct.extend(self.approvals(logged)?);
+        direct
+            .extend(links(logged).into_iter().filter(|(_, seq)| depth == 0 || !seen.contains(seq)));
+        let fresh: Vec<_> =
+            direct.iter().map(|(_, seq)| seen.insert(*seq) && depth < DEEPEST).collect();
+        let cause = |((relation, seq), fresh): (Link, bool)| match fresh {
+            true => self.explain(relation, &self.logged(seq)?, vec![], seen, depth + 1),
+            false => Ok(Why { relation, event: self.event(seq)?, causes: vec![] }),
+        };
+        let causes = direct.into_iter().zip(fresh).map(cause).collect::<Result<_, _>>()?;
+        Ok(Why { relation, event: self.event(logged.seq)?, causes })
+    }
+
+    /// A write's decision and confirmations, which are appended right before its intent.
+    fn approvals(&self, logged: &Logged) -> Result<Vec<Link>, Error> {
+        let (intent, cause) = match &logged.event {
+            Decoded::SettingsApplied(done)
+            | Decoded::SettingsUndone(done)
+            | Decoded::SettingsRedone(done) => (done.intent, &done.cause),
+            Decoded::WriteBegan(intent) => (logged.seq, &intent.cause),
+            _ => return Ok(vec![]),
+        };
+        let mut found = Vec::new();
+        for seq in (1..intent.0).rev().map(Seq) {
+            match self.logged(seq)?.event {
+                Decoded::RowConfirmed(_) => found.push(("confirmed by".to_owned(), seq)),
+                Decoded::ProposalDecided(closing)
+                    if *cause
+                        == (assent_core::event::Cause::Proposal { proposal: closing.proposal }) =>
+                {
+                    found.push(("approved by".to_owned(), seq));
+                }
+                _ => break,
+            }
+        }
+        Ok(found)
+    }
+}
