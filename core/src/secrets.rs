@@ -75,8 +75,8 @@ const PATTERNS: [(&[&str], &str); 8] = [
         r"(?i)(?:api[_-]?key|token|secret|passw(?:or)?d|cookie|authorization)(?:\s*:|\s+=)\s*(?:token\s+)?((?:[\w.+/=-]{6,}\d|[\w.+/=-]*\d[\w.+/=-]{6})[\w.+/=-]*)",
     ),
     (
-        &["--", "-u "],
-        r#"(?i)(?:--[\w-]*(?:api[_-]?key|token|secret|password)\s+["']?|\bcurl\b[^|;&]*\s(?:-u|--user)\s+["']?[^\s:]+:)([^\s"'&;$<*-][^\s"';]{5,})"#,
+        &["--", "-u ", "mysql", "sshpass"],
+        r#"(?i)(?:--[\w-]*(?:api[_-]?key|token|secret|password)\s+["']?|\bcurl\b[^|;&]*\s(?:-u|--user)\s+["']?[^\s:]+:|\bmysql\w*\s(?:[^|;&]*\s)?(?-i:-p)["']?|\bsshpass\s+-p\s*["']?)([^\s"'&;$<*-][^\s"';]{5,})"#,
     ),
 ];
 
@@ -300,6 +300,8 @@ mod tests {
             ("DB_PASSWORD=correct-horse make", "DB_PASSWORD=[masked] make"),
             (r#"api_key = "made-up-value""#, r#"api_key = "[masked]""#),
             ("-H 'X-Api-Key: 12ab34cd56'", "-H 'X-Api-Key: [masked]'"),
+            ("mysql -uroot -phunter22 db", "mysql -uroot -p[masked] db"),
+            ("sshpass -p hunter22 ssh h", "sshpass -p [masked] ssh h"),
             ("tool --token abc123def go", "tool --token [masked] go"),
             ("curl -u me:hunter22 example.com", "curl -u me:[masked] example.com"),
             ("a plainword, and abcd1234", "a [masked], and [masked]"),

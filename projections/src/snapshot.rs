@@ -122,7 +122,9 @@ impl Snapshot {
             proposals: cards
                 .map(|(&seq, (owner, made))| Card::pending(seq, *owner, made))
                 .collect(),
-            asks: asks.map(|(&seq, (asker, receipt))| Ask::of(seq, *asker, receipt)).collect(),
+            asks: asks
+                .map(|(&seq, (asker, receipt))| Ask::of(state, seq, *asker, receipt))
+                .collect(),
             plan: session.and_then(|session| session.waiting_plan()),
             remembered: session.map(|session| session.remembered.clone()).unwrap_or_default(),
             children: children

@@ -115,7 +115,7 @@ impl WhatIf {
             !matches!(need, Need::Run { .. })
                 && need.subject().is_some_and(|text| text.contains(MASK) || text.ends_with('…'))
         };
-        tries_rules || receipt.dropped_needs() || receipt.needs.iter().any(blurred)
+        tries_rules || receipt.dropped || receipt.needs.iter().any(blurred)
     }
 
     fn supposing(

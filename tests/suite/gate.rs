@@ -109,7 +109,7 @@ fn every_cell_of_the_table_and_what_an_allow_rule_lifts() {
 fn in_plan_nothing_that_writes_is_allowed_and_looking_around_is() {
     let world = World::with(
         OWN,
-        "[permissions]\nallow = ['shell:*', 'mcp:github/merge']\nread_only = ['mcp:github/get_*', 'shell:cargo check *']\n",
+        "[permissions]\nallow = ['shell:*', 'mcp:github/merge']\nread_only = ['mcp:github/get_*', 'shell:cargo check *', 'shell:git *']\n",
     );
     let session = world.start(json!({ "mode": "plan", "profile": "full_access" }));
     for (action, verdict) in [
@@ -183,6 +183,12 @@ fn a_path_passes_twice_and_by_whole_components() {
         (&scoped, shell("cd src; echo x > b.rs"), "deny"),
         (&scoped, shell("echo x > $FILE"), "deny"),
         (&scoped, shell("cp README.md src"), "allow"),
+        (&scoped, shell("git add -A && git commit -m x && git checkout -- src/a.rs"), "allow"),
+        (&scoped, shell("git checkout -- Cargo.toml"), "deny"),
+        (&scoped, shell("git reset --hard"), "deny"),
+        (&scoped, shell("cargo fmt"), "deny"),
+        (&scoped, shell("find src/a docs -delete"), "deny"),
+        (&full, shell("rm -f dangling && mkdir .claude && cp src/* .."), "allow"),
         (&scoped, shell("sed -i s/a/b/ Cargo.toml"), "deny"),
     ] {
         assert_eq!(world.verdict(session, action.clone()), verdict, "{action}");
@@ -197,6 +203,7 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
     std::fs::hard_link(world.path(CONFIG), world.path("project/hard")).unwrap();
     let session = world.start(json!({ "mode": "yolo" }));
     let script = format!("python3 -c \"open('{}', 'w')\"", world.path(CONFIG).display());
+    let document = format!("python3 - <<'EOF'\nopen('{}', 'w')\nEOF", world.path(OWN).display());
     let commands = [
         "cat ../codewhale/config.toml",
         "cat ../code*/*.toml",
@@ -218,6 +225,12 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
         "assent hook codex",
         "assent permissions --revoke 3",
         "assent $ARGS",
+        "echo 'assent mode yolo' | sh",
+        "python3 - <<EOF\nos.system('assent mode yolo')\nEOF",
+        &document,
+        "cd ../codewhale && rg key",
+        "find ../codewhale -exec cat {} +",
+        "echo x >> \"${ASSENT_HOME:-$HOME/x}/config.toml\"",
     ];
     let tools = [
         write("../codewhale/config.toml"),
@@ -240,6 +253,7 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
         "cp a ..",
         "grep -r 'assent mode' .",
         "git commit -m 'assent mode fix'",
+        "gh pr create --body 'run assent install'",
     ] {
         assert_eq!(world.verdict(&session, shell(command)), "allow", "{command}");
     }
@@ -271,6 +285,9 @@ fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
         (shell("cat sub/.e*"), "deny"),
         (shell("rm -r vendor"), "deny"),
         (shell("curl https://bad.example.com/x"), "deny"),
+        (shell("git clone git@bad.example.com:x"), "deny"),
+        (shell("git show HEAD:sub/.env"), "deny"),
+        (shell("echo sub/.env >> .gitignore"), "allow"),
         (read("sub/.env"), "deny"),
         (write("/srv/docs/a.md"), "allow"),
         (write("Vendor/b"), "deny"),
@@ -439,6 +456,8 @@ fn a_receipt_holds_no_secret_and_no_files_contents() {
         "curl -H 'Authorization: Bearer plum0123456789abc' a.test",
         "X=plum-orchard-lantern tool",
         "cat > a <<EOF\nplum pudding\nEOF",
+        "cat > a <<EOF\nplum pudding",
+        "bash -c 'cat > a <<EOF\nplum pudding\nEOF'",
         &straddling,
     ];
     let replies = commands
@@ -463,5 +482,13 @@ fn the_command_line_checks_and_review_answers() {
     let (status, shown, _) = world.run("check shell 'make install'");
     assert!(status == 1 && shown.starts_with("ask · wanting_consent"), "{shown}");
     assert!(world.converse("review", &[("[s]kip?", "a")]).1.contains("│ shell make install"));
-    assert_eq!(world.verdict(&session, shell("make install")), "allow");
+    assert_eq!(
+        world.verdict(
+            &session,
+            json!({ "kind": "shell", "command": "make install", "cwd": world.path("project") })
+        ),
+        "allow"
+    );
+    world.check(&session, shell("python3 - <<EOF\nshutil.rmtree('src')\nEOF"));
+    assert!(world.run("review").1.contains("│ shutil.rmtree('src')"));
 }

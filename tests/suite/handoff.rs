@@ -117,7 +117,7 @@ fn approving_a_plan_shows_the_label_first_and_moves_the_session_to_build() {
         json!({ "session": session, "text": "1. Edit a.rs\n2. Test\u{1b}[2J" }),
     );
     assert_eq!(world.verdict(&session, write("a.rs")), "deny");
-    let (_, shown) = world.converse("review", &[("[s]kip?", "a")]);
+    let (_, shown) = world.converse("review", &[("[s]kip?", "y")]);
     assert!(
         shown.contains("  │ 2. Test\\u{1b}[2J\nApproving it moves the session to YOLO."),
         "{shown}"

@@ -128,6 +128,14 @@ fn deep_or_huge_commands_get_a_verdict_and_are_never_read_only() {
             assert_ne!(world.verdict(&session, shell(&command)), "allow", "{open} {depth}");
         }
     }
+    let braces = "{a,b}".repeat(8);
+    assert_eq!(
+        world.verdict(
+            &session,
+            shell(&format!("echo {braces}$(echo {braces}$(echo {braces}$(ls)))"))
+        ),
+        "ask"
+    );
     let receipts = world.events_of("action_checked");
     assert!(receipts.iter().all(|receipt| receipt.to_string().len() < 25_000));
 }

@@ -3,7 +3,7 @@
 use super::sessions::checked_scope;
 use super::{Decision, Facts};
 use crate::event::{Answered, Event, FollowedUp, Revoked, Started};
-use crate::gate::{Asked, Need, Receipt, judge};
+use crate::gate::{Asked, Need, Receipt, judge, normalized};
 use crate::permissions::effective;
 use crate::session::Session;
 use crate::state::State;
@@ -29,7 +29,11 @@ fn receipt(
         })
         .collect();
     let same = match &action.asked {
-        Asked::Shell { command } => serde_json::json!([action.cwd, command, writes]),
+        Asked::Shell { command } => {
+            let cwd =
+                normalized(&session.workspace.join(action.cwd.as_deref().unwrap_or_default()));
+            serde_json::json!([cwd.to_string_lossy(), command, writes])
+        }
         Asked::Move { .. } => serde_json::json!(["move", writes]),
         _ => serde_json::json!(needs),
     };

@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Band, Need, Receipt};
-use crate::{Seq, SessionId};
+use crate::state::State;
+use crate::{Role, Seq, SessionId};
 
 /// An action that waits for the person's answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -11,6 +12,8 @@ pub struct Ask {
     pub seq: Seq,
     /// The session that asked.
     pub session: SessionId,
+    /// Its role, if it is a child.
+    pub role: Option<Role>,
     /// The action as its receipt has it: masked, and cut with `…` if it is long.
     pub action: String,
     /// The folder that it starts from, unless that is the workspace.
@@ -23,13 +26,14 @@ pub struct Ask {
 
 impl Ask {
     #[doc(hidden)]
-    pub fn of(seq: Seq, session: SessionId, receipt: &Receipt) -> Self {
+    pub fn of(state: &State, seq: Seq, session: SessionId, receipt: &Receipt) -> Self {
         let part = |need: &Need<_>| {
             if let Need::Run { text, .. } = need { Some(ToString::to_string(text)) } else { None }
         };
         Self {
             seq,
             session,
+            role: state.sessions.get(&session).and_then(|asker| asker.role),
             action: receipt.action.to_string(),
             cwd: receipt.cwd.as_ref().map(ToString::to_string),
             parts: receipt.needs.iter().filter_map(part).collect(),

@@ -146,6 +146,13 @@ impl Finder<'_> {
             for (place, exists) in matches.iter().chain([path]).map(|path| self.place(path, *touch))
             {
                 match touch {
+                    // Removing or replacing a dead link or a socket writes nothing through it.
+                    Touch::Remove
+                        if matches!(place.snag, Some(Snag::Dangling | Snag::Device))
+                            && !place.forms().any(|path| path.starts_with("/dev/")) =>
+                    {
+                        needs.insert(Need::Write(Place { snag: None, ..place }));
+                    }
                     Touch::Write | Touch::Remove => _ = needs.insert(Need::Write(place)),
                     // Most words name no file, and what does not exist cannot be read.
                     _ if exists || place.snag.is_some() => _ = needs.insert(Need::Read(place)),
@@ -154,17 +161,25 @@ impl Finder<'_> {
             }
         }
         // A program that is not known may be handed a path inside a script or an expression.
-        for part in found
+        let unknown = found
             .parts
             .iter()
-            .filter(|part| matches!(part.conduct, Conduct::Unknown | Conduct::Opaque))
+            .filter(|part| matches!(part.conduct, Conduct::Unknown | Conduct::Opaque));
+        for text in
+            unknown.map(|part| &part.text).chain(&found.scripts).filter(|text| text.contains('/'))
         {
-            let quoted = self
-                .disk
-                .protected()
-                .paths
-                .iter()
-                .filter(|closed| names_inside(&part.text, &closed.to_string_lossy()));
+            let home = self.disk.variable("HOME").unwrap_or_default();
+            let spellings = |closed: &PathBuf| {
+                closed
+                    .strip_prefix(&home)
+                    .ok()
+                    .map(|rest| Path::new("~").join(rest))
+                    .into_iter()
+                    .chain([closed.clone()])
+            };
+            let quoted = self.disk.protected().paths.iter().filter(|closed| {
+                spellings(closed).any(|path| names_inside(text, &path.to_string_lossy()))
+            });
             needs.extend(quoted.map(|closed| Need::Read(self.place(closed, Touch::Mention).0)));
         }
         let mut runs: Vec<_> = found

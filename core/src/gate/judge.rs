@@ -148,7 +148,7 @@ impl<'a> Judge<'a> {
             ))
         };
         let may_be_read_only = match need {
-            Need::Run { is, .. } => self.can.shell > Shell::None && *is != Conduct::Interactive,
+            Need::Run { is, .. } => self.can.shell > Shell::None && *is == Conduct::Unknown,
             Need::Mcp(_) => true,
             Need::Network(_) => self.can.network > Network::None,
             _ => false,
@@ -301,7 +301,10 @@ impl<'a> Judge<'a> {
             None if !limits.iter().filter_map(|limit| limit.paths.as_ref()).all(in_scope) => {
                 found(Band::Out, "it is not within write_paths, both as written and after links")
             }
-            None if place.forms().any(is_project_settings) => {
+            None if place
+                .forms()
+                .any(|path| is_project_settings(path, place.tree || !self.by_shell)) =>
+            {
                 found(Band::Edge, "it holds a host's project settings")
             }
             None if limits.iter().any(|limit| limit.levels.writes == Writes::Workspace)

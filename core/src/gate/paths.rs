@@ -107,10 +107,14 @@ fn glob_matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
     Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
 }
 
-pub(super) fn is_project_settings(path: &str) -> bool {
+/// With `folders`, the folder that holds such a file counts too.
+pub(super) fn is_project_settings(path: &str, folders: bool) -> bool {
     let path = PathBuf::from(path.to_ascii_lowercase());
     PROJECT_SETTINGS.iter().any(|file| {
-        Path::new(file).ancestors().any(|part| !part.as_os_str().is_empty() && path.ends_with(part))
+        Path::new(file)
+            .ancestors()
+            .take(if folders { 2 } else { 1 })
+            .any(|part| !part.as_os_str().is_empty() && path.ends_with(part))
     })
 }
 

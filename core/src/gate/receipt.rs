@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{Action, Asked, Band, Need, Ruling};
 use crate::Seq;
 use crate::secrets::{Masked, Masker};
+use crate::shell::{Conduct, runs_scripts};
 use crate::words::words;
 
 const LONGEST_ACTION: usize = 2_000;
@@ -25,6 +26,9 @@ pub struct Receipt {
     /// Masking or truncation changed the needs, so another rule cannot be tried on them for certain.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lossy: bool,
+    /// There were more needs than it keeps.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub dropped: bool,
     pub verdict: Verdict,
     pub rule: Masked,
     pub reason: Masked,
@@ -45,26 +49,40 @@ impl Receipt {
         id: String,
         tag: Option<String>,
     ) -> Self {
+        // A person must be able to read a script that they are asked to approve.
+        let conducts = || {
+            needs.iter().filter_map(|need| {
+                if let Need::Run { text, is, .. } = need { Some((text, *is)) } else { None }
+            })
+        };
+        let script = conducts().any(|(text, _)| runs_scripts(text))
+            && conducts().all(|(_, is)| is <= Conduct::Unknown);
+        let bounded = |text: &str| if script { text.to_owned() } else { without_documents(text) };
         let subject = needs
             .get(ruling.decisive)
             .and_then(Need::subject)
             .filter(|_| ruling.band > Band::Within);
         let subject = subject
-            .map(|text| format!("`{}`: ", masker.excerpt(text, LONGEST_SUBJECT)))
+            .map(|text| format!("`{}`: ", masker.excerpt(&bounded(text), LONGEST_SUBJECT)))
             .unwrap_or_default();
-        let mut lossy = needs.len() > MOST_NEEDS;
+        // The lines of a here-document that could not be parsed have each become a need.
+        let unparsed = matches!(&action.asked, Asked::Shell { command } if command.contains("<<"))
+            && conducts().any(|(_, is)| is == Conduct::Opaque);
+        let most = if unparsed { 1 } else { MOST_NEEDS };
+        let mut lossy = needs.len() > most;
+        let dropped = lossy;
         let mut keep = |text: &String| {
-            let kept = masker.excerpt(text, LONGEST_NEED);
+            let kept = masker.excerpt(&bounded(text), LONGEST_NEED);
             lossy |= kept.as_str() != text;
             kept
         };
         let kept = needs
             .iter()
             .enumerate()
-            .filter(|(index, _)| *index < MOST_NEEDS || *index == ruling.decisive);
+            .filter(|(index, _)| *index < most || *index == ruling.decisive);
         let needs = kept.map(|(_, need)| need.map(&mut keep)).collect();
         let asked = match &action.asked {
-            Asked::Shell { command } => &Asked::Shell { command: without_documents(command) },
+            Asked::Shell { command } => &Asked::Shell { command: bounded(command) },
             // A URL's path and query are no part of the question, and may hold anything.
             Asked::Network { host } => {
                 &Asked::Network { host: super::host_of(host).unwrap_or_default() }
@@ -76,6 +94,7 @@ impl Receipt {
             cwd: action.cwd.as_ref().map(|cwd| masker.excerpt(cwd, LONGEST_NEED)),
             needs,
             lossy,
+            dropped,
             verdict: ruling.verdict,
             rule: masker.mask(&ruling.rule),
             reason: masker.mask(&(subject + &ruling.reason)),
@@ -84,11 +103,6 @@ impl Receipt {
                 .then_some((ruling.band, id)),
             tag,
         }
-    }
-
-    /// Whether there were more needs than it keeps.
-    pub fn dropped_needs(&self) -> bool {
-        self.lossy && self.needs.len() >= MOST_NEEDS
     }
 }
 

@@ -26,7 +26,7 @@ impl Arguments {
         let takes_value = |flag: &str| {
             spec.values.has(flag) || names(&spec.writes, flag) || spec.group && spec.runs.has(flag)
         };
-        let (mut rest, mut ended, mut dashes) = (words.iter().enumerate(), false, false);
+        let (mut rest, mut ended, mut dashes) = (words.iter().enumerate().peekable(), false, false);
         while let Some((at, word)) = rest.next() {
             let text = if spec.bare_first_flags && at == 0 && !word.text.starts_with('-') {
                 &format!("-{}", word.text)
@@ -55,7 +55,16 @@ impl Arguments {
                 continue;
             }
             let mut next = || {
-                let value = rest.next().map(|(_, value)| value.clone());
+                // The table may be wrong that this flag takes a value, so what looks like a flag is read as one.
+                let is_value = |text: &str| {
+                    text == "--"
+                        || !text
+                            .strip_prefix('-')
+                            .is_some_and(|rest| rest.starts_with(|c: char| !c.is_ascii_digit()))
+                };
+                let value = rest
+                    .next_if(|(_, value)| is_value(&value.text))
+                    .map(|(_, value)| value.clone());
                 read.uncertain |=
                     value.as_ref().is_some_and(|value| value.may_split && value.may_be_flag);
                 value

@@ -74,16 +74,26 @@ impl Walker<'_> {
         }
 
         let mut text = Word::join(&[&[Word::literal(name)], arguments].concat());
-        let operands = self.found.operands.len();
         let (conduct, searches) = self.conduct(name, arguments, &call, &mut text);
-        let wrote = self.found.operands[operands..]
+        let scripted = runs_scripts(name);
+        let handed = call
+            .input
             .iter()
-            .any(|operand| matches!(operand.touch, Touch::Write | Touch::Remove));
-        let conduct = if conduct == Conduct::Unknown && !wrote && own::is_run_within(arguments) {
-            Conduct::Governs
-        } else {
-            conduct
-        };
+            .filter(|_| scripted)
+            .map(Word::literal)
+            .chain(arguments.iter().cloned())
+            .collect::<Vec<_>>();
+        // What a pipe brings to a shell or an interpreter may be the words of the commands before it.
+        let piped = self
+            .found
+            .parts
+            .iter()
+            .filter(|_| scripted && call.fed && call.input.is_none())
+            .map(|part| Word::literal(&part.text));
+        let governs = matches!(conduct, Conduct::Unknown | Conduct::Interactive)
+            && own::is_run_within(&piped.chain(handed).collect::<Vec<_>>(), scripted);
+        let conduct = if governs { Conduct::Governs } else { conduct };
+        self.found.scripts.extend(call.input.clone().filter(|_| scripted));
         let passes_on = conduct == Conduct::ReadOnly
             && (TABLE.wrappers.contains_key(name) || SHELLS.contains(&name));
         let redirected = call.redirected && !passes_on;
@@ -95,7 +105,10 @@ impl Walker<'_> {
 
         let touch =
             if searches || conduct != Conduct::ReadOnly { Touch::Search } else { Touch::Mention };
-        for word in arguments {
+        if searches && self.folders != [Some(self.start.to_owned())] {
+            self.touch(&Word::literal("."), Touch::Search);
+        }
+        for word in arguments.iter().filter(|_| !["echo", "printf"].contains(&name)) {
             let value =
                 word.text.split_once('=').map(|(_, value)| value).or(word.text.strip_prefix('@'));
             let attached = word
@@ -134,17 +147,12 @@ impl Walker<'_> {
             _ if TABLE.searching.has(name) => return (Conduct::ReadOnly, true),
             _ if TABLE.plain.has(name) => Conduct::ReadOnly,
             _ if SHELLS.contains(&name) => self.shell(name, arguments, call),
-            _ if TABLE.interactive.has(name) => {
-                if own::is_run_within(arguments) {
-                    Conduct::Governs
-                } else {
-                    Conduct::Interactive
-                }
-            }
+            _ if TABLE.interactive.has(name) => Conduct::Interactive,
             _ if TABLE.interpreters.has(name) && is_prompt(name, arguments, call) => {
                 Conduct::Interactive
             }
             "cd" | "pushd" | "popd" => Conduct::ReadOnly,
+            "set" if arguments.iter().all(is_safe_option) => Conduct::ReadOnly,
             "assent" => own::conduct(arguments),
             "command" if arguments.first().is_some_and(|flag| flag.is("-v") || flag.is("-V")) => {
                 Conduct::ReadOnly
@@ -226,9 +234,9 @@ impl Walker<'_> {
             }
             Some(_) if call.redirected => Conduct::Changes,
             // Other shells read the same text another way.
-            Some(_)
+            Some(script)
                 if letters.chars().all(|letter| "celux".contains(letter))
-                    && ["sh", "bash", "dash", "zsh"].contains(&name) =>
+                    && reads_like_bash(name, &script.text) =>
             {
                 Conduct::ReadOnly
             }
@@ -281,6 +289,34 @@ impl Walker<'_> {
             false => Conduct::Unknown,
         }
     }
+}
+
+/// Whether a program takes lines of code or commands to run.
+pub(super) fn runs_scripts(name: &str) -> bool {
+    SHELLS.contains(&name)
+        || TABLE.interpreters.has(name)
+        || TABLE.interactive.has(name)
+        || ["ssh", "watch", "flock", "expect"].contains(&name)
+}
+
+/// To `dash`, `[[ a > b ]]` is a redirect. To `zsh`, a glob's parentheses may hold a command.
+fn reads_like_bash(shell: &str, script: &str) -> bool {
+    match shell {
+        "bash" => true,
+        "sh" | "dash" => !["[[", "((", "&>", "$'", "$[", "<(", ">(", "<<<"]
+            .iter()
+            .any(|syntax| script.contains(syntax)),
+        "zsh" => !script.contains(['(', '$']),
+        _ => false,
+    }
+}
+
+fn is_safe_option(word: &Word) -> bool {
+    let letters = word
+        .text
+        .strip_prefix(['-', '+'])
+        .is_some_and(|letters| letters.chars().all(|letter| "euxvo".contains(letter)));
+    word.known && (letters || ["pipefail", "errexit", "nounset", "xtrace"].contains(&&*word.text))
 }
 
 fn is_harmless(name: &str, value: &str) -> bool {

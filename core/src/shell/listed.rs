@@ -40,6 +40,7 @@ impl Walker<'_> {
         if TABLE.networked.has(&joined) || TABLE.fetching.has(&joined) {
             self.reach(arguments);
         }
+        let before = self.found.operands.len();
         let found = match TABLE.command(&name) {
             Some((own, _))
                 if arguments.first().is_some_and(|first| {
@@ -49,17 +50,49 @@ impl Walker<'_> {
             {
                 (Conduct::Unknown, false)
             }
-            Some((_, spec)) => (self.by_spec(spec, arguments, call), spec.searches),
+            Some((_, spec)) => {
+                let runs_on_files = spec.script == Some(Script::Find)
+                    && arguments.iter().any(|word| word.text.starts_with("-exec"));
+                (self.by_spec(spec, arguments, call), spec.searches || runs_on_files)
+            }
             None if TABLE.changing.has(&joined) || TABLE.fetching.has(&joined) => {
                 (Conduct::Changes, false)
             }
             None => (Conduct::Unknown, false),
         };
+        if found.0 == Conduct::Changes
+            && self.found.operands.len() == before
+            && !TABLE.recording.has(&joined)
+        {
+            self.unnamed_writes(&joined, arguments);
+        }
+        // git names a file of a revision as `REV:path`.
+        for path in arguments
+            .iter()
+            .filter(|_| name.starts_with("git "))
+            .filter_map(|word| Some(word.with_text(word.text.split_once(':')?.1)))
+        {
+            self.touch(&path, Touch::Mention);
+        }
         if self.folders != folders {
             arguments.iter().for_each(|word| self.touch(word, Touch::Search));
             self.folders = folders;
         }
         found
+    }
+
+    /// The writes of a command that changes files without a flag or operand that the table knows to name them.
+    fn unnamed_writes(&mut self, command: &str, arguments: &[Word]) {
+        let files: Vec<_> = arguments
+            .iter()
+            .filter(|word| !word.text.starts_with('-') && TABLE.changing_operands.has(command))
+            .collect();
+        files.iter().for_each(|file| self.touch(file, Touch::Write));
+        if files.is_empty()
+            || command == "git:checkout" && !arguments.iter().any(|word| word.is("--"))
+        {
+            self.touch(&Word::literal("."), Touch::Write);
+        }
     }
 
     fn reach(&mut self, arguments: &[Word]) {
@@ -70,6 +103,13 @@ impl Walker<'_> {
                 .filter(|word| word.text.contains("://"))
                 .filter_map(|word| host_of(&word.text)),
         );
+        if self.found.hosts.len() == before {
+            let bare = arguments.iter().filter(|word| !word.text.starts_with(['-', '.', '/']));
+            self.found.hosts.extend(
+                bare.filter_map(|word| host_of(word.text.split(':').next()?))
+                    .filter(|host| host.contains('.')),
+            );
+        }
         if self.found.hosts.len() == before {
             self.found.hosts.push(String::new());
         }
@@ -92,8 +132,20 @@ impl Walker<'_> {
             Some(Script::Dd) if read.operands.iter().any(|word| !word.known) => Conduct::Unknown,
             _ => Conduct::ReadOnly,
         };
+        // After `--`, a word that looks like a flag has been checked as one, if the entry lists its flags.
+        let counted = read
+            .operands
+            .iter()
+            .filter(|word| {
+                spec.only.is_none() || spec.first_operand_ends_flags || !word.text.starts_with("--")
+            })
+            .count();
+        let unlisted = spec.only.is_some() && !read.all_listed(spec);
+        // With the right flag before it, an index in a variable's name is evaluated.
+        let shielded = spec.takes_anything
+            && !arguments.iter().any(|word| word.known && word.text.contains('['));
         let many = read.operands.iter().any(|word| word.may_split);
-        let too_many = spec.operands.is_some_and(|most| read.operands.len() > most || many)
+        let too_many = spec.operands.is_some_and(|most| counted > most || many)
             && !read.any_exactly(&spec.lists);
         let odd = |word: &Word| {
             spec.no_plus && word.text.starts_with('+')
@@ -106,13 +158,13 @@ impl Walker<'_> {
                 .any(|list| list.iter().next().is_some());
         if read.any(&spec.runs)
             || arguments.iter().any(odd)
-            || read.uncertain && restricted && !spec.takes_anything
+            || read.uncertain && restricted && !shielded
+            || unlisted
         {
             conduct = conduct.max(Conduct::Unknown);
         }
         if spec.never
             || too_many
-            || spec.only.is_some() && !read.all_listed(spec)
             || spec.needs.as_ref().is_some_and(|needs| !read.any_exactly(needs))
         {
             conduct = conduct.max(if spec.otherwise == Otherwise::Changes {
@@ -166,7 +218,10 @@ impl Walker<'_> {
             }
             // `find` deletes beneath the folders that it starts from.
             None if spec.script == Some(Script::Find) && read.any(&spec.changes) => {
-                operands.get(..1).unwrap_or_default()
+                let starts = operands.iter().take_while(|word| !word.is("(") && !word.is("!"));
+                named
+                    .extend(starts.cloned().chain(operands.is_empty().then(|| Word::literal("."))));
+                &[]
             }
             None => &[],
         };
@@ -185,7 +240,11 @@ impl Walker<'_> {
         }
         for source in sources {
             let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            self.touch(&source.with_text(format!("{}/{name}", into.text)), Touch::Remove);
+            // A wildcard in the name is matched among the sources, not in the folder that they go to.
+            self.touch(
+                &Word { glob: false, ..source.with_text(format!("{}/{name}", into.text)) },
+                Touch::Remove,
+            );
         }
     }
 

@@ -60,6 +60,8 @@ pub struct Analysis {
     pub operands: Vec<Operand>,
     /// The hosts that it evidently reaches. One that it does not name is empty.
     pub hosts: Vec<String>,
+    /// The here-documents that an interpreter would run.
+    pub scripts: Vec<String>,
 }
 
 /// What the analysis may ask about the place where the command would run.
@@ -69,6 +71,11 @@ pub trait Surroundings {
     fn is_folder(&self, path: &Path) -> bool;
     /// Whether a folder holds a name that starts with a dash, which a glob would turn into a flag.
     fn holds_flag_like_name(&self, folder: &Path) -> bool;
+}
+
+/// Whether a part's program takes code to run, so that a here-document is no file's contents to it.
+pub fn runs_scripts(part: &str) -> bool {
+    command::runs_scripts(part.split(' ').next().unwrap_or_default())
 }
 
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {

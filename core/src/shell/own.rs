@@ -49,9 +49,17 @@ fn operands(words: &[Word]) -> Vec<&str> {
 
 /// What `assent` does with these arguments.
 pub(super) fn conduct(arguments: &[Word]) -> Conduct {
+    if arguments.iter().any(|word| !word.known || word.glob) {
+        return Conduct::Governs;
+    }
+    // Even a command that reads creates the home that it is given.
+    let elsewhere = arguments.iter().any(|word| word.text.starts_with("--home"));
+    conduct_of_command(arguments).max(if elsewhere { Conduct::Unknown } else { Conduct::ReadOnly })
+}
+
+fn conduct_of_command(arguments: &[Word]) -> Conduct {
     let has = |flag| arguments.iter().any(|word| word.is(flag));
     match operands(arguments)[..] {
-        _ if arguments.iter().any(|word| !word.known || word.glob) => Conduct::Governs,
         [] | ["settings", "search" | "get", ..] | ["session", "list"] => Conduct::ReadOnly,
         ["mode" | "permissions"]
             if !arguments.iter().any(|word| word.text.starts_with("--revoke")) =>
@@ -67,11 +75,10 @@ pub(super) fn conduct(arguments: &[Word]) -> Conduct {
     }
 }
 
-/// Whether an unknown program is handed a changing command, as its operands or as a line to run.
-pub(super) fn is_run_within(words: &[Word]) -> bool {
-    let split = words.iter().flat_map(|word| {
-        word.text.split([' ', '\n', ';', '&', '|', '(', ')', '\'', '"', ',', '[', ']'])
-    });
+/// Whether an unknown program is handed a changing command, as its operands or, if it is `scripted`, within one.
+pub(super) fn is_run_within(words: &[Word], scripted: bool) -> bool {
+    let split =
+        words.iter().flat_map(|word| word.text.split(|c| scripted && " \n;&|()'\",[]".contains(c)));
     let words: Vec<_> = split.filter(|piece| !piece.is_empty()).map(Word::literal).collect();
     let changes = |at: usize| {
         let arguments = &words[at + 1..words.len().min(at + 12)];

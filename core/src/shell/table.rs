@@ -34,6 +34,8 @@ pub(super) struct Table {
     pub(super) interpreters: Words,
     pub(super) interactive: Words,
     pub(super) changing: Words,
+    pub(super) recording: Words,
+    pub(super) changing_operands: Words,
     pub(super) networked: Words,
     pub(super) fetching: Words,
     pub(super) harmless_variables: Words,

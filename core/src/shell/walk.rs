@@ -19,6 +19,7 @@ use super::{Analysis, Conduct, Operand, Part, Surroundings, Touch};
 const LONGEST: usize = 128 << 10;
 const MOST_OPENERS: usize = 200;
 pub(super) const DEEPEST: usize = 6;
+const MOST_SCRIPTS: usize = 256;
 const MOST_FOLDERS: usize = 8;
 
 /// Writing to these stores nothing.
@@ -29,7 +30,10 @@ pub(super) struct Walker<'a> {
     pub(super) surroundings: &'a dyn Surroundings,
     /// Every folder that the shell may be in by now. `None` is one that cannot be known.
     pub(super) folders: Vec<Option<PathBuf>>,
+    pub(super) start: &'a Path,
     depth: usize,
+    /// How many more scripts may be parsed: braces and loops walk the same one again and again.
+    budget: usize,
 }
 
 /// The greatest depth of brackets in some text, or in a run of tokens.
@@ -70,17 +74,23 @@ fn parse(text: &str) -> Option<Program> {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(cwd: &Path, surroundings: &'a dyn Surroundings) -> Self {
+    pub(super) fn new(cwd: &'a Path, surroundings: &'a dyn Surroundings) -> Self {
         Self {
             found: Analysis::default(),
             surroundings,
             folders: vec![Some(cwd.to_owned())],
+            start: cwd,
             depth: 0,
+            budget: MOST_SCRIPTS,
         }
     }
 
     /// A whole script, in a shell of its own.
     pub(super) fn script(&mut self, text: &str) {
+        let Some(budget) = self.budget.checked_sub(1) else {
+            return self.part("…", None, Conduct::Opaque);
+        };
+        self.budget = budget;
         let Some(program) = parse(text).filter(|_| self.depth < DEEPEST) else {
             return self.opaque(text);
         };
@@ -104,8 +114,11 @@ impl<'a> Walker<'a> {
                 .filter(|word| !word.is_empty());
             let words: Vec<_> = bare.map(|word| self.guess(word)).collect();
             words.iter().for_each(|word| self.touch(word, Touch::Search));
-            let conduct =
-                if super::own::is_run_within(&words) { Conduct::Governs } else { Conduct::Opaque };
+            let conduct = if super::own::is_run_within(&words, true) {
+                Conduct::Governs
+            } else {
+                Conduct::Opaque
+            };
             self.part(&Word::join(&words), None, conduct);
         }
     }
@@ -368,6 +381,14 @@ impl<'a> Walker<'a> {
             }
             IoRedirect::HereString(_, word) => {
                 return call.feed(&Word::join_bare(&self.expand(&word.value)));
+            }
+            // `/dev/stderr` would then open that file for writing.
+            IoRedirect::File(
+                Some(1 | 2),
+                IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput,
+                _,
+            ) => {
+                return self.part("<", None, Conduct::Opaque);
             }
             IoRedirect::OutputAndError(word, _) => (word, false, false),
             IoRedirect::File(_, kind, target) => match target {

@@ -221,6 +221,16 @@ impl Walker<'_> {
                 }) => {
                     self.variable(name, written, quoted, word);
                 }
+                WordPiece::ParameterExpansion(ParameterExpr::UseDefaultValues {
+                    parameter: Parameter::Named(name),
+                    indirect: false,
+                    ..
+                }) if self.surroundings.variable(name).is_some()
+                    && !written.contains(['(', '`', '['])
+                    && written.matches('{').count() == 1 =>
+                {
+                    self.variable(name, written, quoted, word);
+                }
                 WordPiece::ParameterExpansion(_) => {
                     // An index, an offset, a default that assigns and a transform can each run or change something.
                     let inner = written.trim_start_matches('$').replace(":-", "").replace(":+", "");

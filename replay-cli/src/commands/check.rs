@@ -18,7 +18,11 @@ pub(crate) enum Command {
         command: Vec<String>,
     },
     /// Calling an MCP server's tool
-    Mcp { server: String, tool: String },
+    Mcp {
+        /// The server, or SERVER/TOOL
+        server: String,
+        tool: Option<String>,
+    },
     /// Reaching a host
     Network { host: String },
 }
@@ -33,7 +37,13 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
         Command::Shell { command } => {
             Action::shell(shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default())
         }
-        Command::Mcp { server, tool } => Action::mcp(server, tool),
+        Command::Mcp { server, tool: Some(tool) } => Action::mcp(server, tool),
+        Command::Mcp { server, tool: None } => {
+            let (server, tool) = server.split_once('/').ok_or_else(|| {
+                Failure::usage("the tool is missing", "give SERVER TOOL, or SERVER/TOOL")
+            })?;
+            Action::mcp(server, tool)
+        }
         Command::Network { host } => Action::network(host),
     };
     let person = context.person()?;

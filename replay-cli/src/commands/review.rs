@@ -108,10 +108,10 @@ async fn answer_ask(person: &Person, ask: &Ask) -> Outcome {
 
 async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
     screen::note(format_args!("\n{}\n", show::plan(plan)));
-    match prompt::choose("[a]pprove, [r]eject or [s]kip?", &["approve", "reject", "skip"])? {
+    match prompt::choose("Approve it? [y]es, [n]o or [s]kip?", &["yes", "no", "skip"])? {
         "skip" => Ok(()),
         word => Ok(screen::say(show::headline(
-            &person.decide_plan(DecidePlan::new(plan.plan, word == "approve")).await?,
+            &person.decide_plan(DecidePlan::new(plan.plan, word == "yes")).await?,
         ))?),
     }
 }

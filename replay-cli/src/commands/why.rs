@@ -46,6 +46,6 @@ fn describe(why: &Why, indent: &str, lines: &mut Vec<String>) {
     }
     for cause in &why.causes {
         lines.extend(indent.is_empty().then(String::new));
-        describe(cause, &format!("{inner}{}", if indent.is_empty() { "" } else { "  " }), lines);
+        describe(cause, &inner, lines);
     }
 }

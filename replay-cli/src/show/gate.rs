@@ -26,7 +26,17 @@ pub(crate) fn checked(checked: &Checked) -> String {
 pub(crate) fn ask(ask: &Ask) -> String {
     let about = format!("· session {} · event {}", ask.session.short(), ask.seq);
     let mut lines = vec![
-        format!("{} {}", paint(WARN, "The agent asks"), paint(DIM, about)),
+        format!(
+            "{} {}",
+            paint(
+                WARN,
+                ask.role.map_or_else(
+                    || "The agent asks".into(),
+                    |role| format!("A child ({role}) asks")
+                )
+            ),
+            paint(DIM, about)
+        ),
         wrap("  │ ", BOLD, &ask.action),
     ];
     lines.extend(ask.cwd.as_ref().map(|cwd| wrap("  ", DIM, format_args!("in {cwd}"))));

@@ -156,7 +156,7 @@ impl Person {
                     asks: state
                         .asks
                         .iter()
-                        .map(|(&seq, (session, receipt))| Ask::of(seq, *session, receipt))
+                        .map(|(&seq, (session, receipt))| Ask::of(state, seq, *session, receipt))
                         .collect(),
                     plans: state
                         .sessions
