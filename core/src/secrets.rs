@@ -75,7 +75,7 @@ const PATTERNS: [(&[&str], &str); 8] = [
         r"(?i)(?:api[_-]?key|token|secret|passw(?:or)?d|cookie|authorization)(?:\s*:|\s+=)\s*(?:token\s+)?((?:[\w.+/=-]{6,}\d|[\w.+/=-]*\d[\w.+/=-]{6})[\w.+/=-]*)",
     ),
     (
-        &["--", "-u ", "mysql", "sshpass"],
+        &["key", "token", "secret", "passw", "curl", "mysql", "sshpass"],
         r#"(?i)(?:--[\w-]*(?:api[_-]?key|token|secret|password)\s+["']?|\bcurl\b[^|;&]*\s(?:-u|--user)\s+["']?[^\s:]+:|\bmysql\w*\s(?:[^|;&]*\s)?(?-i:-p)["']?|\bsshpass\s+-p\s*["']?)([^\s"'&;$<*-][^\s"';]{5,})"#,
     ),
 ];
@@ -208,7 +208,8 @@ impl Masker {
             .flat_map(|secret| text.match_indices(secret.as_str()))
             .map(|(at, hit)| (at, at + hit.len()))
             .collect();
-        let lower = text.to_ascii_lowercase();
+        // No pattern fits less than this.
+        let lower = if text.len() < 7 { String::new() } else { text.to_ascii_lowercase() };
         for ((literals, pattern), compiled) in PATTERNS.iter().zip(&COMPILED) {
             if literals.iter().any(|literal| lower.contains(literal)) {
                 let regex = compiled.get_or_init(|| Regex::new(pattern).ok());
@@ -252,6 +253,9 @@ pub fn is_unprintable(c: char) -> bool {
 
 /// `text` with everything that could steer a terminal spelled out. Line feeds and tabs stay.
 pub fn harmless(text: &str) -> String {
+    if !text.contains(is_unprintable) {
+        return text.to_owned();
+    }
     let mut out = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
         if is_unprintable(c) && c != '\n' && c != '\t' {

@@ -1,8 +1,10 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Posture, Started};
+use crate::gate::Receipt;
 use crate::permissions::{Capabilities, Profile, effective};
 use crate::secrets::Masked;
 use crate::state::State;
@@ -70,10 +72,13 @@ pub struct Session {
     pub turn: u32,
     /// The newest tag that the model has been given.
     pub told: String,
+    /// The asks that wait for an answer, by their receipts.
+    pub asks: BTreeMap<Seq, Receipt>,
     pub remembered: Vec<Remembered>,
     /// The plan that waits for an answer.
     pub plan: Option<(Seq, Masked)>,
     pub started: Seq,
+    pub ended_since: Seq,
     pub ended: bool,
 }
 

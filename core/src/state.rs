@@ -15,11 +15,11 @@ use crate::{Actor, Code, Error, Seq, SessionId, Target};
 pub struct State {
     pub seq: Seq,
     pub config: Config,
+    /// The live service loads these as it needs them. Where one is here, so are its ancestors.
     pub sessions: BTreeMap<SessionId, Session>,
+    pub session_count: u64,
     /// The pending proposals, by the event that made each.
     pub proposals: BTreeMap<Seq, (SessionId, Proposal)>,
-    /// The asks that wait for an answer, by their receipts.
-    pub asks: BTreeMap<Seq, (SessionId, Receipt)>,
     /// The applies that still stand, oldest first.
     pub standing: Vec<Step>,
     /// The undos that can be redone, oldest first.
@@ -86,6 +86,19 @@ impl State {
         let mut found: Vec<_> = self.sessions.values().filter(beneath).collect();
         found.sort_by_key(|session| session.started);
         found
+    }
+
+    /// The asks of running sessions that wait for an answer, by their receipts.
+    pub fn asks(&self) -> BTreeMap<Seq, (SessionId, &Receipt)> {
+        let askers = self
+            .sessions
+            .values()
+            .filter(|session| !session.asks.is_empty() && self.running(session.id).is_ok());
+        askers
+            .flat_map(|session| {
+                session.asks.iter().map(|(&seq, receipt)| (seq, (session.id, receipt)))
+            })
+            .collect()
     }
 
     /// The target that a command means: the one it names, else its session's, else Assent's own.

@@ -1,10 +1,12 @@
 //! The events that an event rests on.
 
+use std::collections::BTreeMap;
+
 use assent_core::event::{Cause, Event, Logged};
-use assent_core::gate::{Band, Need, Receipt};
+use assent_core::gate::{Band, Need, Receipt, Ruling};
 use assent_core::permissions::effective;
 use assent_core::state::State;
-use assent_core::{Error, Seq, SessionId};
+use assent_core::{Error, Seq, SessionId, Target};
 
 use crate::rederive::rejudge;
 use crate::snapshot::{FIELDS, origins};
@@ -45,14 +47,35 @@ pub fn links(logged: &Logged) -> Vec<Link> {
     }
 }
 
-/// For a verdict by a listed rule: the list's key, and the rule.
-pub fn listed_rule(logged: &Logged) -> Option<(&str, &str)> {
-    let Event::ActionChecked(receipt) = &logged.event else { return None };
-    receipt.rule.as_str().split_once(": ").filter(|(list, _)| list.starts_with("permissions."))
+/// The event that put each listed rule in force. It follows the state from the first event.
+#[derive(Default)]
+pub struct RuleOrigins {
+    since: Option<Seq>,
+    added: BTreeMap<(&'static str, String), Seq>,
+}
+
+impl RuleOrigins {
+    pub fn follow(&mut self, state: &State) {
+        let own = Target::default();
+        let since = state.config.targets.get(&own).map(|config| config.since);
+        if std::mem::replace(&mut self.since, since) != since {
+            let rules = state.config.rules(&own);
+            let listed = |list| {
+                rules.list(list).into_iter().flatten().map(move |rule| (list, rule.to_owned()))
+            };
+            let all = ["permissions.allow", "permissions.deny", "permissions.read_only"]
+                .into_iter()
+                .flat_map(listed);
+            self.added = all
+                .map(|rule| (self.added.get(&rule).copied().unwrap_or(state.seq), rule))
+                .map(|(seq, rule)| (rule, seq))
+                .collect();
+        }
+    }
 }
 
 /// The causes that only the state before an event shows: what set each permission that mattered.
-pub fn grounds(state: &State, logged: &Logged) -> Result<Vec<Link>, Error> {
+pub fn grounds(state: &State, rules: &RuleOrigins, logged: &Logged) -> Result<Vec<Link>, Error> {
     let (id, fields) = match (&logged.event, logged.session) {
         (Event::ActionChecked(receipt), Some(id)) => (id, fields_that_decided(state, id, receipt)?),
         (Event::TurnBegan(_) | Event::TagRenewed(_), Some(id)) => (id, FIELDS.into()),
@@ -74,6 +97,21 @@ pub fn grounds(state: &State, logged: &Logged) -> Result<Vec<Link>, Error> {
     let can = serde_json::json!(permissions.capabilities);
     let mut links = Vec::new();
     if let Event::ActionChecked(receipt) = &logged.event {
+        let Ruling { mut listed, band, .. } = rejudge(state, id, receipt)?;
+        listed.retain(|(list, _)| (band == Band::Denied) == (*list == "permissions.deny"));
+        listed.sort();
+        listed.dedup();
+        links.extend(listed.iter().filter_map(|rule| {
+            Some((format!("the rule `{}` was added by", rule.1), *rules.added.get(rule)?))
+        }));
+        let ended = state.lineage(session)?.into_iter().filter(|member| member.ended);
+        links.extend(
+            ended.map(|member| ("the session was ended by".to_owned(), member.ended_since)),
+        );
+        if receipt.needs.iter().any(|need| matches!(need, Need::Child { depth: Some(_), .. })) {
+            let depths = state.config.rules(&session.target).given("subagents.max_depth");
+            links.extend(depths.map(|given| (format!("{} was set by", given.key), given.since)));
+        }
         let answer =
             receipt.rule.as_str().strip_prefix("remembered: ").and_then(|seq| seq.parse().ok());
         links.extend(answer.map(|seq| ("the remembered answer was given by".to_owned(), seq)));

@@ -41,7 +41,7 @@ pub fn decode(stored: Stored<'_>) -> Result<Logged, Error> {
     };
     Ok(Logged {
         seq: Seq(seq),
-        at: at.parse().map_err(|error| bad(&error))?,
+        at: chrono::DateTime::parse_from_rfc3339(at).map_err(|error| bad(&error))?.to_utc(),
         session: session.map(str::parse).transpose().map_err(|error| bad(&error))?,
         actor: actor.parse().map_err(|error| bad(&error))?,
         event,

@@ -26,17 +26,16 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
             let mut session = new_session(id, seq, started.clone());
             session.told = effective(state, &session)?.tag();
             state.sessions.insert(id, session);
+            state.session_count += 1;
         }
         Event::SessionRestored(restored) => {
             let session = existing(state, seq, id()?)?;
             (session.kind, session.kind_since, session.ended) = (restored.kind, seq, false);
         }
         Event::SessionEnded(_) => {
-            let tree: Vec<_> =
-                state.descendants(id()?).iter().map(|child| child.id).chain(session).collect();
             let session = existing(state, seq, id()?)?;
-            (session.ended, session.plan) = (true, None);
-            asks::lapse(state, &tree);
+            (session.ended, session.ended_since, session.plan) = (true, seq, None);
+            session.asks.clear();
         }
         Event::ModeChanged(change) => {
             let session = existing(state, seq, id()?)?;
@@ -53,16 +52,14 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
         Event::TurnBegan(began) => {
             let session = existing(state, seq, id()?)?;
             (session.turn, session.told) = (began.turn, began.tag.clone());
-            asks::lapse(state, &[id()?]);
+            // The tool calls that they were about are over.
+            session.asks.clear();
         }
         Event::TagRenewed(renewal) => existing(state, seq, id()?)?.told.clone_from(&renewal.tag),
-        Event::ActionChecked(receipt) => {
-            if let Some(tag) = &receipt.tag {
-                existing(state, seq, id()?)?.told.clone_from(tag);
-            }
-            asks::checked(state, seq, id()?, receipt);
+        Event::ActionChecked(receipt) => asks::checked(existing(state, seq, id()?)?, seq, receipt),
+        Event::ActionAnswered(answered) => {
+            asks::answered(existing(state, seq, id()?)?, seq, answered)
         }
-        Event::ActionAnswered(answered) => asks::answered(state, seq, answered),
         Event::AnswerRevoked(revoked) => {
             existing(state, seq, id()?)?.remembered.retain(|answer| answer.seq != revoked.answer)
         }
@@ -128,6 +125,7 @@ fn new_session(id: SessionId, seq: Seq, started: Started) -> Session {
         workspace,
         workspace_alias,
         user_home,
+        asks: Default::default(),
         remembered: Vec::new(),
         plan: None,
         target,
@@ -142,5 +140,6 @@ fn new_session(id: SessionId, seq: Seq, started: Started) -> Session {
         told: String::new(),
         started: seq,
         ended: false,
+        ended_since: Seq::default(),
     }
 }

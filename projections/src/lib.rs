@@ -18,7 +18,7 @@ mod turns;
 mod what_if;
 
 pub use card::CardFold;
-pub use causes::{Link, grounds, links, listed_rule};
+pub use causes::{Link, RuleOrigins, grounds, links};
 pub use decode::{Stored, decode};
 pub use fold::{STATE_VERSION, fold};
 pub use keys::{Blame, BlameFold, KeyFilter};

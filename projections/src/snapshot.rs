@@ -36,6 +36,12 @@ pub struct Snapshot {
     pub remembered: Vec<Remembered>,
     /// Its running children and theirs.
     pub children: Vec<SessionState>,
+    /// For a turn that a fork inherited, the session in which it began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inherited_from: Option<SessionId>,
+    /// What tells one withheld value from another.
+    #[serde(skip)]
+    digests: BTreeMap<String, String>,
 }
 
 /// Where a limit comes from.
@@ -100,10 +106,15 @@ impl Snapshot {
             set.map(|(_, key, slot)| (key.to_string(), Recorded::shown(slot.now.as_ref())))
                 .collect()
         };
+        let slots = state
+            .config
+            .targets
+            .iter()
+            .flat_map(|(target, config)| config.slots().map(move |slot| (target, slot)));
         let cards = state.proposals.iter().filter(|(_, (owner, _))| Some(*owner) == id);
         let asks = state
-            .asks
-            .iter()
+            .asks()
+            .into_iter()
             .filter(|(_, (asker, _))| Some(*asker) == id || children.contains(asker));
         Ok(Self {
             session: id.map(|id| SessionState::of(state, id)).transpose()?,
@@ -118,13 +129,17 @@ impl Snapshot {
                 .iter()
                 .map(|(target, config)| (target.clone(), values(config)))
                 .collect(),
+            inherited_from: None,
+            digests: slots
+                .filter_map(|(target, (_, key, slot))| {
+                    Some((format!("{target}:{key}"), slot.now.as_ref()?.digest.clone()?))
+                })
+                .collect(),
             held: settings::held(state),
             proposals: cards
                 .map(|(&seq, (owner, made))| Card::pending(seq, *owner, made))
                 .collect(),
-            asks: asks
-                .map(|(&seq, (asker, receipt))| Ask::of(state, seq, *asker, receipt))
-                .collect(),
+            asks: asks.map(|(seq, (asker, receipt))| Ask::of(state, seq, asker, receipt)).collect(),
             plan: session.and_then(|session| session.waiting_plan()),
             remembered: session.map(|session| session.remembered.clone()).unwrap_or_default(),
             children: children
@@ -145,7 +160,10 @@ impl Snapshot {
             before: value(&before, name),
             after: value(&after, name),
         });
-        all.filter(|difference| difference.before != difference.after).collect()
+        all.filter(|Difference { what, before, after }| {
+            before != after || self.digests.get(what) != later.digests.get(what)
+        })
+        .collect()
     }
 
     fn facts(&self) -> serde_json::Map<String, Value> {

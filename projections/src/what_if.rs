@@ -50,6 +50,8 @@ pub struct WhatIf {
     settings: Vec<Setting>,
     /// The config under the suppositions, and the true config's position when it was made.
     supposed: Option<(Vec<Seq>, Config)>,
+    /// The config at the log's head, for a profile that was defined after the receipt.
+    pub latest: Config,
     pub judged: u64,
 }
 
@@ -80,6 +82,12 @@ impl WhatIf {
         Ok(what_if)
     }
 
+    pub fn names_custom_profile(&self) -> bool {
+        self.profile
+            .as_deref()
+            .is_some_and(|name| !assent_core::permissions::Profile::BUILT_IN.contains(&name))
+    }
+
     /// Judges a receipt again. `state` is the one before it, and is left as it was.
     pub fn judge(&mut self, state: &mut State, logged: &Logged) -> Result<Option<Altered>, Error> {
         let (Event::ActionChecked(receipt), Some(session)) = (&logged.event, logged.session) else {
@@ -87,9 +95,16 @@ impl WhatIf {
         };
         self.judged += 1;
         let faithful =
-            !receipt.lossy || rejudge(state, session, receipt)?.verdict == receipt.verdict;
+            !receipt.lossy || rejudge(state, session, receipt)?.rule == receipt.rule.as_str();
         let Ruling { verdict, rule, band, .. } = self.supposing(state, session, receipt)?;
         // What stops an action on the part that was kept stops it whatever the rest was.
+        let rules = state.config.rules(&Target::default());
+        let vouching = ["permissions.allow", "permissions.read_only"]
+            .iter()
+            .any(|list| rules.list(list).is_some_and(|rules| !rules.is_empty()));
+        let cut =
+            receipt.needs.iter().any(|need| need.subject().is_some_and(|text| text.ends_with('…')));
+        let faithful = faithful && !(cut && vouching && band != Band::Out);
         let certain =
             !receipt.lossy || band >= Band::Denied || faithful && !self.rests_on_text(receipt);
         let (would, rule) = certain.then_some((verdict, rule)).unzip();
@@ -137,8 +152,10 @@ impl WhatIf {
             .iter()
             .any(|setting| setting.key.is_within(&Key::new(["profiles", &was.profile.name])));
         let profile = self.profile.as_deref().or(redefined.then_some(&was.profile.name));
-        let posture =
-            choose(config.rules(&state.session(id)?.target), &was, self.mode.as_deref(), profile)?;
+        let under = |config: &Config| {
+            choose(config.rules(&Target::default()), &was, self.mode.as_deref(), profile)
+        };
+        let posture = under(&config).or_else(|_| under(&self.latest))?;
 
         let mut swap = |state: &mut State, Posture { mode, profile }| {
             std::mem::swap(&mut state.config, &mut config);

@@ -21,7 +21,7 @@ impl Context {
         if streams && std::io::stdout().is_terminal() {
             return Ok(audit);
         }
-        let bar = bar(audit.length()?.0);
+        let bar = bar(audit.length().unwrap_or_default().0);
         Ok(audit.with_progress(move |seq| bar.set_position(seq.0)))
     }
 }

@@ -1,6 +1,8 @@
 //! The file system as the gate sees it. Nothing here reads a file's contents.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
@@ -12,6 +14,7 @@ use assent_core::shell::Surroundings;
 
 use crate::options::variable;
 
+const LONGEST_PATH: usize = 4_096;
 const MOST_MATCHES: usize = 2_048;
 /// Each level of wildcards multiplies the folders to read, while other writers wait.
 const MOST_WILD_LEVELS: usize = 3;
@@ -22,19 +25,45 @@ pub(crate) struct RealDisk<'a> {
     pub(crate) home: &'a Path,
     pub(crate) user_home: Option<&'a Path>,
     pub(crate) governed: Vec<&'a Governed>,
-    pub(crate) protected: OnceCell<Protected>,
+    pub(crate) seen: &'a Seen,
 }
 
-/// Follows links as the kernel would, and past the last thing that exists goes by the text.
-fn resolve(path: &Path) -> (Resolved, Option<fs::Metadata>) {
-    let (mut real, mut snag, mut last) = (PathBuf::new(), None, None);
-    for component in path.components() {
-        if component == Component::ParentDir {
-            _ = real.pop()
-        } else {
-            real.push(component)
+/// What has been learnt of the disk for the calls in hand.
+#[derive(Default)]
+pub(crate) struct Seen {
+    protected: OnceCell<Protected>,
+    paths: RefCell<HashMap<OsString, Found>>,
+}
+
+/// A path after its links, and what is there.
+#[derive(Clone, Default)]
+struct Found {
+    real: PathBuf,
+    snag: Option<Snag>,
+    metadata: Option<fs::Metadata>,
+}
+
+impl RealDisk<'_> {
+    /// Follows links as the kernel would, and past the last thing that exists goes by the text.
+    fn find(&self, path: &Path) -> Found {
+        // The parents of a very long path are not worth keeping, and the kernel refuses it anyway.
+        if path.as_os_str().len() > LONGEST_PATH {
+            return Found {
+                real: normalized(path),
+                snag: Some(Snag::Unresolvable),
+                metadata: None,
+            };
         }
-        last = match fs::symlink_metadata(&real) {
+        if let Some(found) = self.seen.paths.borrow().get(path.as_os_str()) {
+            return found.clone();
+        }
+        let Found { mut real, mut snag, .. } =
+            path.parent().map(|parent| self.find(parent)).unwrap_or_default();
+        match path.components().next_back() {
+            Some(Component::ParentDir) => _ = real.pop(),
+            last => real.extend(last),
+        }
+        let metadata = match fs::symlink_metadata(&real) {
             Ok(link) if link.is_symlink() => {
                 // A link that leads nowhere yet may still lead to a protected path.
                 real = soft_canonicalize::soft_canonicalize(&real).unwrap_or(real);
@@ -48,18 +77,27 @@ fn resolve(path: &Path) -> (Resolved, Option<fs::Metadata>) {
                 None
             }
         };
+        let found = Found { real, snag, metadata };
+        self.seen.paths.borrow_mut().insert(path.as_os_str().to_owned(), found.clone());
+        found
     }
-    let device = last.as_ref().is_some_and(|found| !found.is_file() && !found.is_dir());
-    (Resolved { real, exists: last.is_some(), snag: snag.or(device.then_some(Snag::Device)) }, last)
-}
 
-fn both_forms(path: PathBuf) -> [PathBuf; 2] {
-    [resolve(&path).0.real, normalized(&path)]
+    fn both_forms(&self, path: &Path) -> Vec<PathBuf> {
+        let mut forms = vec![self.find(path).real, normalized(path)];
+        forms.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        forms
+    }
 }
 
 impl Disk for RealDisk<'_> {
     fn resolve(&self, path: &Path) -> Resolved {
-        let (mut resolved, found) = resolve(path);
+        let Found { real, snag, metadata: found } = self.find(path);
+        let device = found.as_ref().is_some_and(|found| !found.is_file() && !found.is_dir());
+        let mut resolved = Resolved {
+            real,
+            exists: found.is_some(),
+            snag: snag.or(device.then_some(Snag::Device)),
+        };
         // A hard link is the same file under another name.
         if let Some(file) = found.filter(|found| found.is_file() && found.nlink() > 1) {
             let in_home =
@@ -94,20 +132,22 @@ impl Disk for RealDisk<'_> {
     }
 
     fn protected(&self) -> &Protected {
-        self.protected.get_or_init(|| {
-            let mut protected =
-                Protected { paths: both_forms(self.home.to_owned()).into(), folders: vec![] };
+        self.seen.protected.get_or_init(|| {
+            let mut protected = Protected { paths: self.both_forms(self.home), folders: vec![] };
             protected.paths.extend(BINARY.clone());
             for governed in &self.governed {
-                let [real, written] = both_forms(governed.folder.clone());
-                for file in governed.catalog.all_files() {
-                    let path = real.join(file);
-                    protected.paths.extend(path.is_symlink().then(|| resolve(&path).0.real));
-                    protected.paths.extend([path, written.join(file)]);
+                let folders = self.both_forms(&governed.folder);
+                for path in governed
+                    .catalog
+                    .all_files()
+                    .iter()
+                    .flat_map(|file| folders.iter().map(move |folder| folder.join(file)))
+                {
+                    protected.paths.extend(path.is_symlink().then(|| self.find(&path).real));
+                    protected.paths.push(path);
                 }
-                protected.folders.extend([real, written]);
+                protected.folders.extend(folders);
             }
-            protected.paths.dedup();
             protected
         })
     }
@@ -128,7 +168,7 @@ impl Surroundings for RealDisk<'_> {
     }
 
     fn is_folder(&self, path: &Path) -> bool {
-        path.is_dir()
+        self.find(path).metadata.is_some_and(|found| found.is_dir())
     }
 
     fn holds_flag_like_name(&self, folder: &Path) -> bool {

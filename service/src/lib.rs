@@ -33,6 +33,7 @@ mod person;
 mod reply;
 #[cfg(feature = "rpc")]
 pub mod rpc;
+mod stamps;
 mod targets;
 mod worker;
 

@@ -18,6 +18,8 @@ pub struct Options {
     pub(crate) clock: Source<DateTime<Utc>>,
     pub(crate) ids: Source<Uuid>,
     pub(crate) probe: Option<Probe>,
+    /// How many events may follow the cached state before it is written again.
+    pub(crate) cache_every: u64,
 }
 
 impl Options {
@@ -29,6 +31,7 @@ impl Options {
             clock: Arc::new(Utc::now),
             ids: Arc::new(Uuid::new_v4),
             probe: None,
+            cache_every: 256,
         }
     }
 
@@ -59,6 +62,12 @@ impl Options {
         probe: impl Fn(&str) -> std::io::Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self { probe: Some(Arc::new(probe)), ..self }
+    }
+
+    /// Lets Assent's own tests reach the cache with short histories.
+    #[doc(hidden)]
+    pub fn cache_every(self, events: u64) -> Self {
+        Self { cache_every: events, ..self }
     }
 
     pub(crate) fn step(&self, name: &str) -> std::io::Result<()> {

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use assent_core::catalog::{Catalog, bad_catalog};
 use assent_core::secrets::Masker;
@@ -12,6 +13,7 @@ use assent_core::settings::{Content, Governed};
 use assent_core::{Code, Error, Target, limits};
 
 use crate::options::variable;
+use crate::stamps::Stamps;
 
 /// The targets that this process has read. A file is parsed again only when its bytes differ.
 #[derive(Default)]
@@ -19,6 +21,8 @@ pub(crate) struct Targets {
     pub(crate) governed: BTreeMap<Target, Governed>,
     pub(crate) masker: Masker,
     secrets: BTreeSet<String>,
+    /// For each target, all that decided what was last read for it.
+    stamps: BTreeMap<Target, (Option<PathBuf>, Stamps)>,
     /// The text of each user's catalog, as last parsed.
     sources: BTreeMap<Target, String>,
 }
@@ -36,9 +40,19 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 impl Targets {
-    /// Reads a target afresh. Returns whether anything differs from the last time.
+    /// Reads a target, unless nothing can have changed. Returns whether anything differs from the last time.
     pub(crate) fn load(&mut self, home: &Path, target: &Target) -> Result<bool, Error> {
-        let (catalog, folder) = self.locate(home, target)?;
+        let named = |governed: &Governed| governed.catalog.folder_env.as_deref().and_then(variable);
+        let as_it_was = self.stamps.get(target).zip(self.governed.get(target));
+        if as_it_was
+            .is_some_and(|((folder, stamps), governed)| *folder == named(governed) && stamps.hold())
+        {
+            return Ok(false);
+        }
+        self.stamps.remove(target);
+        let read_at = SystemTime::now();
+        let mut watched = Vec::new();
+        let (catalog, folder) = self.locate(home, target, &mut watched)?;
         let known = self
             .governed
             .remove(target)
@@ -77,6 +91,18 @@ impl Targets {
             governed.files.insert(file.clone(), content);
             changed = true;
         }
+        watched.extend(catalog.files.iter().map(|file| governed.path(file)));
+        // A file that was removed just after it was read leaves no change time behind.
+        let agree = |stamps: &Stamps| {
+            governed.files.iter().all(|(file, content)| {
+                content.bytes.is_some() == stamps.is_present(&governed.path(file))
+            })
+        };
+        self.stamps.extend(
+            Stamps::take(watched, read_at)
+                .filter(agree)
+                .map(|stamps| (target.clone(), (named(&governed), stamps))),
+        );
         self.governed.insert(target.clone(), governed);
         if changed {
             // A secret stays one after it has left its file.
@@ -86,13 +112,20 @@ impl Targets {
         Ok(changed)
     }
 
-    fn locate(&mut self, home: &Path, target: &Target) -> Result<(Arc<Catalog>, PathBuf), Error> {
+    /// Adds to `watched` the paths whose change could give another answer.
+    fn locate(
+        &mut self,
+        home: &Path,
+        target: &Target,
+        watched: &mut Vec<PathBuf>,
+    ) -> Result<(Arc<Catalog>, PathBuf), Error> {
         if target.is_own() {
             return Ok((Catalog::own()?, home.to_owned()));
         }
         let path = user_catalogs(home)
             .into_iter()
             .find_map(|(name, path)| (name == *target).then_some(path));
+        watched.extend(path.iter().cloned().chain([home.join("catalogs")]));
         let name = path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
         let text = path.map(|path| read_catalog(&name, &path)).transpose()?;
         let catalog = match (Catalog::built_in(target).transpose()?, text) {
@@ -100,7 +133,7 @@ impl Targets {
             (Some(catalog), Some(text)) => {
                 return Ok((
                     catalog,
-                    choose_folder(&name, home, &Catalog::parse_folders(&name, &text)?)?,
+                    choose_folder(&name, home, &Catalog::parse_folders(&name, &text)?, watched)?,
                 ));
             }
             (None, Some(text)) => self.parse(target, &name, text)?,
@@ -124,7 +157,8 @@ impl Targets {
             .as_deref()
             .and_then(variable)
             .and_then(|folder| std::path::absolute(folder).ok());
-        let folder = named.map_or_else(|| choose_folder(&name, home, &catalog.folders), Ok)?;
+        let folder =
+            named.map_or_else(|| choose_folder(&name, home, &catalog.folders, watched), Ok)?;
         Ok((catalog, folder))
     }
 
@@ -166,12 +200,18 @@ fn read_catalog(name: &str, path: &Path) -> Result<String, Error> {
 }
 
 /// The first folder that exists, else the first. A relative one starts at Assent's home.
-fn choose_folder(name: &str, home: &Path, folders: &[String]) -> Result<PathBuf, Error> {
+fn choose_folder(
+    name: &str,
+    home: &Path,
+    folders: &[String],
+    watched: &mut Vec<PathBuf>,
+) -> Result<PathBuf, Error> {
     let expand = |folder: &String| match Path::new(folder).strip_prefix("~") {
         Ok(rest) => Some(std::env::home_dir()?.join(rest)),
         Err(_) => Some(home.join(folder)),
     };
     let paths: Vec<_> = folders.iter().filter_map(expand).collect();
+    watched.extend(paths.iter().filter(|_| paths.len() > 1).cloned());
     paths
         .iter()
         .find(|path| path.exists())

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use assent_core::decide::Decision;
 use assent_core::event::Logged;
-use assent_core::{Code, Error, Who, limits};
+use assent_core::{Code, Error, SessionId, Who, limits};
 use serde::Serialize;
 use tokio::sync::oneshot;
 
@@ -15,6 +16,7 @@ use crate::fault;
 use crate::options::Options;
 
 const LARGEST_BATCH: usize = 256;
+const ALERT_FOR: Duration = Duration::from_micros(200);
 /// The shell parser recurses. Only the part of a stack that is used takes memory.
 const STACK: usize = 64 << 20;
 
@@ -43,18 +45,40 @@ impl Drop for Worker {
     }
 }
 
+/// A caller that has just had its reply often calls again at once, sooner than a sleeping thread would wake.
+fn next(jobs: &mpsc::Receiver<Job>) -> Option<Job> {
+    let start = Instant::now();
+    while start.elapsed() < ALERT_FOR {
+        match jobs.try_recv() {
+            Err(mpsc::TryRecvError::Empty) => std::thread::yield_now(),
+            received => return received.ok(),
+        }
+    }
+    jobs.recv().ok()
+}
+
 fn work(mut engine: Engine, jobs: &mpsc::Receiver<Job>) {
     let finish = |engine: &mut Engine, replies: &mut Vec<Reply>| {
         let committed = engine.end();
         replies.drain(..).for_each(|reply| reply(&committed));
     };
-    while let Ok(first) = jobs.recv() {
-        let mut replies = Vec::new();
-        for job in std::iter::once(first).chain(jobs.try_iter()).take(LARGEST_BATCH) {
-            if job.alone {
-                finish(&mut engine, &mut replies);
+    while let Some(first) = next(jobs) {
+        let (mut replies, mut round) = (Vec::new(), vec![first]);
+        loop {
+            round.extend(
+                jobs.try_iter().take(LARGEST_BATCH.saturating_sub(replies.len() + round.len())),
+            );
+            if round.is_empty() {
+                break;
             }
-            replies.push((job.run)(&mut engine));
+            // Every call of a round was made before this moment, so one look at the files serves them all.
+            engine.look_again();
+            for job in round.drain(..) {
+                if job.alone {
+                    finish(&mut engine, &mut replies);
+                }
+                replies.push((job.run)(&mut engine));
+            }
         }
         finish(&mut engine, &mut replies);
     }
@@ -65,6 +89,8 @@ fn work(mut engine: Engine, jobs: &mpsc::Receiver<Job>) {
 pub(crate) struct Link {
     worker: Arc<Worker>,
     request: Option<String>,
+    /// The session that every call is about.
+    session: Option<SessionId>,
 }
 
 impl Link {
@@ -76,7 +102,7 @@ impl Link {
             .stack_size(STACK)
             .spawn(move || work(engine, &jobs));
         let running = Some((sender, thread.map_err(fault::io("start a thread for", &home))?));
-        Ok(Self { worker: Arc::new(Worker { running, home }), request: None })
+        Ok(Self { worker: Arc::new(Worker { running, home }), request: None, session: None })
     }
 
     pub(crate) fn home(&self) -> &std::path::Path {
@@ -84,7 +110,11 @@ impl Link {
     }
 
     pub(crate) fn with_request(&self, request: Option<String>) -> Self {
-        Self { worker: self.worker.clone(), request }
+        Self { request, ..self.clone() }
+    }
+
+    pub(crate) fn for_session(&self, session: SessionId) -> Self {
+        Self { session: Some(session), ..self.clone() }
     }
 
     /// Runs `look` on a state that is level with the log.
@@ -92,7 +122,11 @@ impl Link {
         &self,
         look: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        self.run(true, Who::Host, |engine| engine.look().and_then(|()| look(engine))).await
+        let session = self.session;
+        self.run(true, Who::Host, move |engine| {
+            engine.look().and_then(|()| engine.need(session)).and_then(|()| look(engine))
+        })
+        .await
     }
 
     /// Runs a changing method: `decide` gives its events, and `reply` gives its result from them.
@@ -109,9 +143,12 @@ impl Link {
                 .with_hint("use paths that are UTF-8 text")
         })?;
         limits::within("the request", content.len(), limits::REQUEST_BYTES, "bytes")?;
-        let request = self.request.clone().map(|id| Request { id, content });
+        let (request, session) =
+            (self.request.clone().map(|id| Request { id, content }), self.session);
         self.run(false, who, move |engine| {
-            let events = engine.change(request.as_ref(), |engine| decide(engine, &command))?;
+            let events = engine.change(request.as_ref(), |engine| {
+                engine.need(session).and_then(|()| decide(engine, &command))
+            })?;
             reply(engine, &events)
         })
         .await

@@ -42,6 +42,8 @@ impl Log {
     fn connect(path: &Path, access: OpenFlags) -> Result<Self, Error> {
         let db = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         db.busy_timeout(Duration::from_secs(30))?;
+        // Without this, SQLite reads nothing at all from a file that has lost its end.
+        db.pragma_update(None, "writable_schema", access == OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         schema::check(&db)?;
         Ok(Self { db })
     }

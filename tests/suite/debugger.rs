@@ -283,7 +283,7 @@ fn an_import_is_all_or_nothing() {
         world.write("project/export", text);
         let (status, _, error) = world.run("import export --home copy");
         assert!(status == 1 && error.contains(cause), "{error}");
-        assert_eq!(world.run("log --home copy").1, "");
+        assert!(!world.path("project/copy/log.db").exists());
     }
 }
 
@@ -324,4 +324,58 @@ fn a_dry_run_shows_an_undo_and_changes_nothing() {
         "{shown}"
     );
     assert_eq!((world.events(), world.read(OWN)), (events, file));
+}
+
+#[test]
+fn what_comes_before_a_damaged_page_or_a_lost_end_can_be_read() {
+    let whole = include_bytes!("../data/format-1.db");
+    let most = &whole[..whole.len() - 4_096];
+    for bytes in [[most, &[0; 4_096]].concat(), most.to_vec()] {
+        let world = World::with("frozen/log.db", bytes);
+        let (status, output, error) = on_frozen(&world, "export");
+        assert!(
+            status == 1 && output.lines().count() > 30 && error.contains("To carry on"),
+            "{error}"
+        );
+        assert_eq!(["show --at 4", "why 6"].map(|line| on_frozen(&world, line).0), [0; 2]);
+    }
+}
+
+#[test]
+fn why_names_every_rule_of_a_chain_and_follows_a_fork_to_its_source() {
+    let world = World::new();
+    let source = world.start(json!({ "mode": "plan" }));
+    let change = world.mode(&source, "build")["seq"].clone();
+    let fork = world.call("session.fork", json!({ "session": source }))["session"].clone();
+    for rule in ["shell:make", "shell:git push *"] {
+        world.apply("assent", json!({ "key": "permissions.allow", "add": [rule] }));
+    }
+    let shown =
+        world.run(&format!("why {}", world.check(&fork, shell("make && git push -f"))["seq"])).1;
+    assert!(
+        shown.matches("was added by").count() == 2
+            && shown.contains(&format!("{change} mode_changed")),
+        "{shown}"
+    );
+}
+
+#[test]
+fn a_change_to_a_withheld_value_shows_in_a_diff() {
+    let world = World::with(crate::world::CONFIG, "base_url = 'https://a.test'");
+    let session = world.start(json!({}));
+    world.write(crate::world::CONFIG, "base_url = 'https://b.test'");
+    world.turn(&session);
+    assert!(world.run("diff 3").1.contains("~ codewhale:base_url: changed"));
+}
+
+#[test]
+fn what_if_does_not_forget_a_rule_that_matched_what_was_cut_and_knows_a_later_profile() {
+    let world = World::with(OWN, "permissions.deny = ['shell:git push * --force']");
+    let session =
+        world.start(json!({ "mode": "plan", "profile": "full_access", "kind": "headless" }));
+    world.check(&session, shell(&format!("git push {} --force", "branch ".repeat(80))));
+    assert!(world.run("replay --with mode=build").1.contains("deny → undecidable"));
+    world.check(&session, shell("ls"));
+    world.apply("assent", set("profiles.later.shell", "none"));
+    assert!(world.run("replay --with profile=later").1.contains("allow → deny: shell ls"));
 }

@@ -126,17 +126,52 @@ fn a_subscription_resumes_with_no_gap_or_repeat_while_others_write() {
 }
 
 #[test]
-fn cached_state_that_is_gone_or_damaged_changes_no_answer() {
+fn cached_state_that_is_gone_damaged_or_from_another_version_changes_no_answer() {
     let mut world = World::new();
-    let session = world.start(json!({ "mode": "plan" }));
-    let last = (0..300).fold(json!(null), |_, _| world.turn(&session));
+    let sessions = ["plan", "build", "yolo"].map(|mode| world.start(json!({ "mode": mode })));
     for sql in [
         "SELECT body FROM cache",
-        "UPDATE cache SET body = CAST(replace(body, '\"plan\"', '\"build\"') AS BLOB)",
+        r#"UPDATE cache SET body = CAST(replace(body, '"plan"', '"build"') AS BLOB)"#,
+        "DELETE FROM cache WHERE name != 'state'",
+        "DELETE FROM cache WHERE name = 'state'",
+        "UPDATE cache SET seq = seq - 1",
+        "UPDATE cache SET seal = randomblob(32)",
+        "UPDATE cache SET body = (SELECT body FROM cache WHERE name != 'state' ORDER BY name DESC)",
+        "DROP TABLE cache; CREATE TABLE cache (other_shape)",
         "DROP TABLE cache",
     ] {
+        sessions.iter().cycle().take(12).for_each(|session| drop(world.turn(session)));
+        let answers =
+            |world: &World| (world.state(&sessions[0]), world.call("session.list", json!({})));
+        let before = answers(&world);
         world.tamper(sql);
         world.restart();
-        assert_eq!(world.state(&session), last);
+        assert_eq!(answers(&world), before, "{sql}");
     }
+}
+
+#[test]
+fn a_session_that_another_process_cached_later_is_not_folded_twice() {
+    let mut world = World::new();
+    let (idle, busy) = (world.start(json!({})), world.start(json!({})));
+    (0..8).for_each(|_| drop(world.turn(&idle)));
+    world.restart();
+    world.state(&idle);
+    let early = world.person.clone();
+    world.restart();
+    let asked = world.check(&busy, crate::world::shell("make"));
+    world.call("action.answer", json!({ "seq": asked["seq"], "approve": true, "remember": true }));
+    (0..8).for_each(|_| drop(world.turn(&busy)));
+    let state = block_on(early.live_state()).unwrap();
+    assert_eq!(state, world.audit().state_at(state.seq).unwrap());
+}
+
+#[test]
+fn an_edit_of_the_same_length_to_a_long_settled_file_is_seen_at_once() {
+    let world = World::with(crate::world::OWN, "permissions.network = 'ask' \n");
+    let session = world.start(json!({}));
+    std::thread::sleep(std::time::Duration::from_millis(3_100));
+    assert_eq!(world.turn(&session)["capabilities"]["network"], "ask");
+    world.write(crate::world::OWN, "permissions.network = 'none'\n");
+    assert_eq!(world.turn(&session)["capabilities"]["network"], "none");
 }

@@ -37,6 +37,11 @@ pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed, failure_persistence: None, ..asked }
 }
 
+/// A number that a variable may raise, for a soak.
+pub(crate) fn count_from(variable: &str, usual: u64) -> u64 {
+    std::env::var(variable).map_or(usual, |text| text.parse().unwrap())
+}
+
 pub(crate) fn set(key: &str, value: impl Into<Value>) -> Value {
     json!({ "key": key, "value": value.into() })
 }
@@ -66,6 +71,7 @@ impl World {
         let clock = seconds.clone();
         let options = Options::new()
             .home(root.join("home"))
+            .cache_every(4)
             .clock(move || DateTime::from_timestamp(clock.load(SeqCst) as i64, 0).unwrap())
             .ids(move || Uuid::from_u128(u128::from(ids.fetch_add(1, SeqCst)) << 96));
         let world = Self {

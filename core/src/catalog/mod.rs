@@ -7,7 +7,7 @@ mod pattern;
 mod search;
 mod value;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
@@ -48,6 +48,8 @@ pub struct Catalog {
     keys: BTreeMap<Pattern, Entry>,
     #[serde(default)]
     pub presets: BTreeMap<String, Preset>,
+    #[serde(skip)]
+    all_files: BTreeSet<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -105,6 +107,12 @@ impl Catalog {
                 .complete(first, &catalog.files)
                 .map_err(|why| bad(format!("`{pattern}`: {why}")))?;
         }
+        catalog.all_files = catalog
+            .files
+            .iter()
+            .chain(catalog.keys.values().map(|entry| &entry.file))
+            .cloned()
+            .collect();
         Ok(catalog)
     }
 
@@ -155,12 +163,8 @@ impl Catalog {
     }
 
     /// The files that Assent writes, and those that only the program itself does.
-    pub fn all_files(&self) -> std::collections::BTreeSet<&str> {
-        self.files
-            .iter()
-            .chain(self.keys.values().map(|entry| &entry.file))
-            .map(String::as_str)
-            .collect()
+    pub fn all_files(&self) -> &BTreeSet<String> {
+        &self.all_files
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {

@@ -66,7 +66,7 @@ pub(super) fn only_a_person(facts: &Facts<'_>, what: &str) -> Result<(), Error> 
 
 pub fn answer(state: &State, facts: &Facts<'_>, command: &Answer) -> Result<Decision, Error> {
     only_a_person(facts, "answer an ask")?;
-    let Some((id, receipt)) = state.asks.get(&command.seq) else {
+    let Some((id, receipt)) = state.asks().remove(&command.seq) else {
         return Err(Error::new(
             Code::Closed,
             format!("event {} is not an ask that waits for an answer", command.seq),
@@ -75,7 +75,7 @@ pub fn answer(state: &State, facts: &Facts<'_>, command: &Answer) -> Result<Deci
             "an ask is answered once, and lapses when its session begins another turn or ends",
         ));
     };
-    let session = state.running(*id)?;
+    let session = state.running(id)?;
     let now = judge(state, session, &effective(state, session)?, &receipt.needs, None);
     if command.approve
         && (now.verdict == Verdict::Deny
@@ -92,7 +92,7 @@ pub fn answer(state: &State, facts: &Facts<'_>, command: &Answer) -> Result<Deci
         approve: command.approve,
         remember: command.remember == Some(true),
     };
-    Ok(Decision::of(*id, Event::ActionAnswered(answered)))
+    Ok(Decision::of(id, Event::ActionAnswered(answered)))
 }
 
 pub fn revoke(state: &State, facts: &Facts<'_>, answer: Seq) -> Result<Decision, Error> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::paths::{Frame, normalized};
+use super::paths::{Frame, is_beneath, normalized};
 use super::{Action, Asked, Need, Place, Snag, host_of};
 use crate::session::Session;
 use crate::shell::{self, Conduct, Operand, Surroundings, Touch};
@@ -101,27 +101,25 @@ impl Finder<'_> {
         let Protected { paths, folders } = self.disk.protected();
         let closed = |form: &PathBuf| {
             paths.iter().any(|closed| {
-                form.starts_with(closed) || touch == Touch::Remove && closed.starts_with(form)
+                is_beneath(form, closed) || touch == Touch::Remove && is_beneath(closed, form)
             }) || touch == Touch::Search
-                && folders.contains(form)
-                && !self.frame.0.workspace.starts_with(form)
+                && folders.iter().any(|folder| folder.as_os_str() == form.as_os_str())
+                && !is_beneath(&self.frame.0.workspace, form)
         };
         // Some tools work out `..` before they follow links.
-        let other = (path.components().count() != written.components().count())
-            .then(|| self.disk.resolve(&written).real);
+        let other =
+            (path.as_os_str() != written.as_os_str()).then(|| self.disk.resolve(&written).real);
         let writes = matches!(touch, Touch::Write | Touch::Remove);
         let snag = match snag {
             _ if [&written, &real].into_iter().chain(&other).any(closed) => Some(Snag::Protected),
             None if writes && other.is_some_and(|other| other != real) => Some(Snag::Unresolvable),
             snag => snag.filter(|&snag| writes || snag == Snag::Protected),
         };
-        let [path, real] =
-            [&written, &real].map(|form| self.frame.localize(&form.to_string_lossy()));
+        let local = |form: &PathBuf| self.frame.localize(&form.to_string_lossy());
+        let (path, real) =
+            (local(&written), (real.as_os_str() != written.as_os_str()).then(|| local(&real)));
         let tree = touch == Touch::Remove && self.disk.is_folder(&written);
-        (
-            Place { real: Some(real).filter(|real| *real != path), path: Some(path), snag, tree },
-            exists,
-        )
+        (Place { real: real.filter(|real| *real != path), path: Some(path), snag, tree }, exists)
     }
 
     fn shell(&self, command: &str, cwd: &Path) -> Vec<Need<String>> {

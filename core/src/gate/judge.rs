@@ -35,6 +35,8 @@ pub struct Ruling {
     pub reason: String,
     /// The index of the need that decided.
     pub decisive: usize,
+    /// Each listed rule that a need met, after its list's key.
+    pub listed: Vec<(&'static str, String)>,
 }
 
 /// One need's band, why, and the listed rule that put it there.
@@ -61,7 +63,11 @@ pub fn judge<T: AsRef<str>>(
         can: permissions.capabilities,
         by_shell,
     };
-    let findings = needs.iter().map(|need| judge.need(need)).enumerate().rev();
+    let mut met = Vec::new();
+    let note = |Finding(.., listed): &Finding<'_>| {
+        met.extend(listed.map(|(list, rule)| (list, rule.to_owned())))
+    };
+    let findings = needs.iter().map(|need| judge.need(need)).inspect(note).enumerate().rev();
     let (decisive, Finding(band, why, listed)) =
         match findings.max_by_key(|(_, Finding(band, _, listed))| (*band, listed.is_some())) {
             Some(worst) if !lineage.iter().any(|member| member.ended) => worst,
@@ -107,7 +113,7 @@ pub fn judge<T: AsRef<str>>(
             (Verdict::Deny, " The person refused it earlier.")
         };
     }
-    Ruling { verdict, band, rule, reason: format!("{why}.{advice}"), decisive }
+    Ruling { verdict, band, rule, reason: format!("{why}.{advice}"), decisive, listed: met }
 }
 
 struct Judge<'a> {

@@ -26,6 +26,12 @@ const PROJECT_SETTINGS: [&str; 13] = [
 
 /// `path` with `.` and `..` worked out by its text alone.
 pub fn normalized(path: &Path) -> PathBuf {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if bytes.starts_with(b"/")
+        && bytes[1..].split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."))
+    {
+        return path.to_owned();
+    }
     path.components().fold(PathBuf::new(), |mut done, component| {
         if component == Component::ParentDir {
             _ = done.pop()
@@ -34,6 +40,13 @@ pub fn normalized(path: &Path) -> PathBuf {
         }
         done
     })
+}
+
+/// `Path::starts_with` for normalized paths, at a fraction of its cost.
+pub(super) fn is_beneath(path: &Path, folder: &Path) -> bool {
+    let [path, folder] = [path, folder].map(|path| path.as_os_str().as_encoded_bytes());
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/") || folder.ends_with(b"/"))
 }
 
 /// Where a session's paths and patterns start.
@@ -47,10 +60,15 @@ impl Frame<'_> {
         let absolute = normalized(
             &home.map_or_else(|| self.0.workspace.join(text), |(rest, home)| home.join(rest)),
         );
-        let roots = [&self.0.workspace].into_iter().chain(&self.0.workspace_alias);
-        let local =
-            roots.filter_map(|root| absolute.strip_prefix(root).ok()).next().unwrap_or(&absolute);
-        if local.as_os_str().is_empty() { ".".into() } else { local.to_string_lossy().into_owned() }
+        let root = [&self.0.workspace]
+            .into_iter()
+            .chain(&self.0.workspace_alias)
+            .find(|root| is_beneath(&absolute, root));
+        let text = absolute.to_string_lossy();
+        let local = root
+            .and_then(|root| text.get(root.as_os_str().len()..))
+            .map_or(&*text, |rest| rest.trim_start_matches('/'));
+        if local.is_empty() { ".".into() } else { local.into() }
     }
 
     fn absolute(&self, path: &str) -> PathBuf {
@@ -58,7 +76,7 @@ impl Frame<'_> {
     }
 
     pub(super) fn is_within(&self, path: &str, folder: &str) -> bool {
-        self.absolute(path).starts_with(self.absolute(&self.localize(folder)))
+        is_beneath(&self.absolute(path), &self.absolute(&self.localize(folder)))
     }
 
     /// Whether a scope or an allow rule takes in a path. A pattern with no wildcard is a file or a folder.
@@ -75,6 +93,22 @@ impl Frame<'_> {
 
     /// Whether a deny rule reaches a place: by either form, through a folder above it, in any letter case.
     pub(super) fn reaches<T: AsRef<str>>(&self, pattern: &str, place: &Place<T>) -> bool {
+        // Most rules name something that is nowhere in the path.
+        let name = pattern
+            .rsplit('/')
+            .find(|part| !part.contains(['*', '?', '[', '~']) && !["", ".", ".."].contains(part));
+        let name = name
+            .filter(|_| !place.tree && !pattern.starts_with(['/', '~']) && !pattern.contains(".."))
+            .map(str::to_lowercase);
+        let holds_name = |name: &String| {
+            place
+                .forms()
+                .chain(self.0.workspace.to_str())
+                .any(|path| path.to_lowercase().contains(name))
+        };
+        if !name.as_ref().is_none_or(holds_name) {
+            return false;
+        }
         let local = self.localize(pattern);
         let folder = local.strip_suffix("/**").unwrap_or(&local);
         let fixed: PathBuf = Path::new(&local)
@@ -109,6 +143,9 @@ fn glob_matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
 
 /// With `folders`, the folder that holds such a file counts too.
 pub(super) fn is_project_settings(path: &str, folders: bool) -> bool {
+    if !path.starts_with('.') && !path.contains("/.") {
+        return false;
+    }
     let path = PathBuf::from(path.to_ascii_lowercase());
     PROJECT_SETTINGS.iter().any(|file| {
         Path::new(file)

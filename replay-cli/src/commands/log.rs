@@ -57,6 +57,7 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
 
     let mut output = Stream::new(context);
     if args.follow {
+        audit.verify().err().iter().for_each(crate::screen::warn);
         let mut events = audit.subscribe(&query)?;
         while let Some(event) = events.next().await {
             let printed = event.map(|event| output.print(&event, show::event));

@@ -10,7 +10,7 @@ use crate::stream::Stream;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// List the verdicts that would have differed with KEY=VALUE, KEY+=ITEM, mode=NAME or profile=NAME; may be repeated
+    /// List the verdicts that would have differed with KEY=VALUE, KEY+=ITEM, mode=NAME or profile=NAME; may be repeated. Keys are Assent's own unless --target is given
     #[arg(long, value_name = "KEY=VALUE")]
     with: Vec<String>,
     /// With --with, only the verdicts from this time on
@@ -66,16 +66,12 @@ fn what_if(context: &Context, args: &Args) -> Outcome {
         .map(|time| audit.position_at(time.first - TimeDelta::nanoseconds(1)))
         .transpose()?
         .unwrap_or_default();
-    let judged = audit.what_if(
-        &args.with,
-        &context.target.clone().unwrap_or_default(),
-        context.named_in(&audit)?,
-        since,
-        |altered| {
-            undecidable += u64::from(altered.would.is_none());
-            output.print(&altered, line)
-        },
-    );
+    let session = context.named_in(&audit)?;
+    let target = context.target.clone().unwrap_or_default();
+    let judged = audit.what_if(&args.with, &target, session, since, |altered| {
+        undecidable += u64::from(altered.would.is_none());
+        output.print(&altered, line)
+    });
     drop(audit);
     let judged = count(output.finish(judged)? as usize, "verdict", "verdicts");
     screen::note(format_args!(

@@ -44,7 +44,7 @@ pub(crate) enum Command {
     Undo {
         /// An apply, an outside edit or a mode change from `assent log`
         event: Option<Seq>,
-        /// Show what it would change, and change nothing
+        /// Show what it would change, and write no file
         #[arg(long)]
         dry_run: bool,
     },
@@ -106,7 +106,7 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
             let shown: Vec<_> = rows.iter().map(|row| show::row(None, row)).collect();
             return context.print(&json!({ "rows": rows }), |_| {
                 format!(
-                    "Undo would make these changes. Nothing was written.\n\n{}",
+                    "Undo would make these changes. No file was written.\n\n{}",
                     shown.join("\n\n")
                 )
             });

@@ -80,6 +80,11 @@ pub(crate) fn snapshot(snapshot: &Snapshot) -> String {
         }));
         section(&format!("Config of {target}"), body);
     }
+    lines.extend(
+        snapshot
+            .inherited_from
+            .map(|source| format!("\nThis turn is inherited from session {}.", source.short())),
+    );
     let headline =
         snapshot.session.as_ref().map_or_else(|| "No session had started.".into(), super::headline);
     format!(
@@ -99,6 +104,9 @@ pub(crate) fn difference(Difference { what, before, after, .. }: &Difference) ->
     match (before, after) {
         (Value::Null, _) => paint(GOOD, format_args!("+ {what}: {}", bare(after))),
         (_, Value::Null) => paint(BAD, format_args!("- {what}: {}", bare(before))),
+        _ if before == after => {
+            plain(format_args!("~ {what}: changed, to a value that is not recorded"))
+        }
         _ => plain(format_args!("~ {what}: {} → {}", bare(before), bare(after))),
     }
 }

@@ -45,7 +45,7 @@ impl Agent {
         loop {
             let look = move |engine: &mut Engine| {
                 let waiting =
-                    engine.state.asks.get(&ask).is_some_and(|(session, _)| *session == id);
+                    engine.state.running(id).is_ok_and(|session| session.asks.contains_key(&ask));
                 (!waiting)
                     .then(|| {
                         engine
@@ -79,13 +79,17 @@ impl Agent {
 
     /// The handle for a child that was spawned.
     pub fn child(&self, child: &Spawned) -> Self {
-        Self::new(self.link.with_request(None), child.state.session)
+        Self::new(
+            self.link.for_session(child.state.session).with_request(None),
+            child.state.session,
+        )
     }
 
     /// Asks to give a child more work, and returns the child's state.
     pub async fn follow_up(&self, child: SessionId) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, &(id, child): &(SessionId, SessionId)| {
             engine.observe_for(None, Some(id))?;
+            engine.need(Some(child))?;
             decide::follow_up(&engine.state, &engine.facts(), id, child)
         };
         self.link

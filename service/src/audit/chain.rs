@@ -80,23 +80,44 @@ impl Audit {
             Error::new(Code::DamagedLog, message)
                 .with_hint("if this is the checkpoint's own home, trust nothing from there on: put back a copy of log.db, or import an export into an empty home")
         };
-        let (stride, mut good) = (stride(checkpoint.length), 0);
+        let Checkpoint { log, length, head, marks } = checkpoint;
+        if hex::decode(head).ok().is_none_or(|hash| hash.len() != 32) {
+            return Err(Error::new(Code::BadFile, "the checkpoint's head is not 64 hex digits")
+                .with_hint("use what `assent checkpoint` printed, whole"));
+        }
+        let (stride, marks) = (stride(*length), hex::decode(marks).unwrap_or_default());
+        // The last event that is known to match, and the first that is known not to.
+        let (mut good, mut differs) = (0, None);
+        let rewritten = |good, seq| match good + 1 {
+            first if first == seq => bad(format!(
+                "the log was rewritten: event {seq} is the first that differs from the checkpoint"
+            )),
+            first => bad(format!(
+                "the log was rewritten: the first event that differs from the checkpoint is one of {first} to {seq}"
+            )),
+        };
         let verified = self.follow(None, |record| {
-            let (seq, hash) = (record.seq, || hex::encode(record.hash));
-            let start = (seq / stride).saturating_sub(1) as usize * MARK_BYTES * 2;
-            let mark = checkpoint.marks.get(start..start + MARK_BYTES * 2).filter(|_| seq % stride == 0);
-            let expected = if seq == checkpoint.length { Some(&*checkpoint.head) } else { mark };
-            match expected.filter(|_| seq <= checkpoint.length) {
-                _ if seq == 1 && checkpoint.length > 0 && !record.id.eq_ignore_ascii_case(&checkpoint.log) => {
-                    return Err(bad("the log differs from the checkpoint at event 1: it is another log, or was rewritten from the start".into()));
-                }
-                Some(expected) if hash()[..if seq == checkpoint.length { 64 } else { expected.len() }].eq_ignore_ascii_case(expected) => good = seq,
-                Some(_) if good + 1 == seq => return Err(bad(format!("the log was rewritten: event {seq} is the first that differs from the checkpoint"))),
-                Some(_) => return Err(bad(format!("the log was rewritten: the first event that differs from the checkpoint is one of {} to {seq}", good + 1))),
-                None => {}
+            let seq = record.seq;
+            let mark = marks
+                .chunks_exact(MARK_BYTES)
+                .nth((seq / stride).wrapping_sub(1) as usize)
+                .filter(|_| seq % stride == 0);
+            match mark {
+                _ if differs.is_some() || seq > *length => {}
+                _ if seq == 1 && !record.id.eq_ignore_ascii_case(log) => differs = Some(seq),
+                Some(mark) if record.hash.starts_with(mark) && seq < *length => good = seq,
+                Some(_) if seq < *length => differs = Some(seq),
+                _ => {}
+            }
+            // Only the head proves anything.
+            if seq == *length && !hex::encode(record.hash).eq_ignore_ascii_case(head) {
+                return Err(rewritten(good, differs.unwrap_or(seq)));
             }
             Ok(())
         })?;
+        if let Some(seq) = differs.filter(|_| verified.length < *length) {
+            return Err(rewritten(good, seq));
+        }
         if verified.length < checkpoint.length {
             return Err(bad(format!(
                 "the log's tail was cut: event {} is missing, and the checkpoint has {}",

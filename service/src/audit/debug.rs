@@ -40,10 +40,10 @@ pub struct Step {
 }
 
 impl Audit {
-    /// Every session, oldest first. It passes over what cannot be decoded, so it works on a damaged log.
+    /// Every session, oldest first. On a damaged log, those that can be read.
     pub fn sessions(&self) -> Result<Vec<Listed>, Error> {
         let mut sessions = Vec::new();
-        self.scan(
+        let read = self.scan(
             &Filter { kind: Some("session_started".into()), ..Filter::default() },
             |record| {
                 if let Ok(logged) = decode(record)
@@ -59,8 +59,11 @@ impl Audit {
                 }
                 Ok(Continue(()))
             },
-        )?;
-        Ok(sessions)
+        );
+        read.or_else(|error| {
+            if error.code() == assent_core::Code::DamagedLog { Ok(()) } else { Err(error) }
+        })
+        .map(|()| sessions)
     }
 
     /// The position that the log had reached at a time.
@@ -82,11 +85,15 @@ impl Audit {
         Snapshot::of(&state, session.filter(|id| state.sessions.contains_key(id)))
     }
 
-    /// The same when a turn began, with its recorded tag. A fork's inherited turn shows its source.
+    /// The same when a turn began, with its recorded tag. A fork's inherited turn shows how its source stood.
     pub fn snapshot_at_turn(&self, session: SessionId, turn: u32) -> Result<Snapshot, Error> {
         let (source, found) = self.turn(session, turn)?;
         let mut snapshot = self.snapshot(Some(source), found.seq)?;
-        snapshot.session.iter_mut().for_each(|state| state.tag.clone_from(&found.tag));
+        snapshot.inherited_from = (source != session).then_some(source);
+        snapshot
+            .session
+            .iter_mut()
+            .for_each(|state| (state.session, state.tag) = (session, found.tag.clone()));
         Ok(snapshot)
     }
 
@@ -126,6 +133,9 @@ impl Audit {
         mut visit: impl FnMut(Altered) -> ControlFlow<()>,
     ) -> Result<u64, Error> {
         let mut what_if = WhatIf::new(suppositions, target)?;
+        if what_if.names_custom_profile() {
+            what_if.latest = self.walk(None, |_, _| Ok(Continue(())))?.config;
+        }
         self.walk(None, |state, logged| {
             let counts = logged.seq > since
                 && session

@@ -8,7 +8,7 @@ use assent_core::{
     Card, Code, Error, ProposalId, Seq, SessionId, SessionState, Turn, unknown_proposal,
     unknown_session,
 };
-use assent_projections::{CardFold, STATE_VERSION, Stored, TurnFold, fold};
+use assent_projections::{CardFold, Stored, TurnFold, fold};
 use assent_store::{Filter, Head, Record};
 
 use super::{Audit, unknown_event};
@@ -63,11 +63,6 @@ impl Audit {
     ) -> Result<State, Error> {
         let mut state = State::default();
         self.advance(&mut Head::default(), &mut state, through, before).map(|()| state)
-    }
-
-    pub(crate) fn cached(&self) -> Option<(Head, State)> {
-        let (head, body) = self.log.cached(STATE_VERSION)?;
-        Some((head, serde_json::from_slice(&body).ok()?))
     }
 
     /// The state after the event at `position`, folded from the first event.

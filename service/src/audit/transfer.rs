@@ -61,6 +61,7 @@ impl Audit {
     pub fn import(options: &Options, export: impl BufRead) -> Result<Verified, Error> {
         let folder = options.home_path()?;
         home::create_folder(&folder).map_err(fault::io("use the home", &folder))?;
+        let fresh = !folder.join(home::LOG).exists();
         let log = Log::open(&folder.join(home::LOG)).map_err(fault::store)?;
         log.begin().map_err(fault::store)?;
         if log.head().map_err(fault::store)?.seq > 0 {
@@ -70,9 +71,13 @@ impl Audit {
             )
             .with_hint("name an empty folder with --home"));
         }
-        // On an error the log is dropped, which rolls the transaction back.
-        let head = load(&log, export)?;
-        log.mark_imported().and_then(|()| log.commit()).map_err(fault::store)?;
+        let loaded = load(&log, export).and_then(|head| {
+            log.mark_imported().and_then(|()| log.commit()).map(|()| head).map_err(fault::store)
+        });
+        // Dropping the log rolls back. An empty one left behind would pass for a log that verifies.
+        drop(log);
+        let head = loaded
+            .inspect_err(|_| drop(fresh.then(|| std::fs::remove_file(folder.join(home::LOG)))))?;
         Ok(Verified { length: head.seq, head: hex::encode(head.hash) })
     }
 }
@@ -82,7 +87,7 @@ fn load(log: &Log, mut export: impl BufRead) -> Result<Head, Error> {
     for number in 1.. {
         let bad = |code, why: &dyn std::fmt::Display| {
             Error::new(code, format!("line {number} of the export: {why}")).with_hint(
-                "nothing was imported. Export it again, or import only the lines before this one",
+                "nothing was imported. An export has one JSON object a line, and its hashes hold only for its exact text: export it again, or import the lines before this one",
             )
         };
         bytes.clear();

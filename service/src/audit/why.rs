@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
 
-use assent_core::event::{Event as Decoded, Logged};
-use assent_core::state::State;
+use assent_core::event::{Event as Decoded, Logged, Started};
 use assent_core::{Error, Seq, Verdict};
-use assent_projections::{Link, grounds, links, listed_rule};
+use assent_projections::{Link, RuleOrigins, grounds, links};
 use serde::Serialize;
 
 use super::{Audit, Event};
@@ -31,35 +30,24 @@ impl Audit {
     /// on which card and for what stated reason, and how the person answered.
     pub fn why(&self, seq: Seq) -> Result<Why, Error> {
         let logged = self.logged(seq)?;
-        let rule = listed_rule(&logged);
-        let in_force = |state: &State| {
-            rule.is_some_and(|(list, rule)| {
-                state
-                    .config
-                    .rules(&Default::default())
-                    .list(list)
-                    .is_some_and(|rules| rules.contains(&rule))
-            })
-        };
-        let (mut added, mut first) = (None, Vec::new());
+        let (mut rules, mut first) = (RuleOrigins::default(), Vec::new());
         self.walk(Some(seq), |state, next| {
-            added = in_force(state).then(|| added.unwrap_or(state.seq));
+            rules.follow(state);
             if next.seq == seq {
-                first.extend(added.map(|added| ("the rule was added by".to_owned(), added)));
-                first.extend(grounds(state, next)?);
+                first = grounds(state, &rules, next)?;
             }
             Ok(Continue(()))
         })?;
+        // Damage after the event must not hide its causes, nor pass for the truth.
         if let (Decoded::ActionChecked(receipt), Some(session)) = (&logged.event, logged.session)
             && receipt.verdict == Verdict::Ask
+            && let Ok(Some((answer, _))) = self.answer(session, seq)
         {
-            // Damage after the event must not hide its causes.
-            first.extend(
-                self.answer(session, seq)
-                    .ok()
-                    .flatten()
-                    .map(|(answer, _)| ("it was answered by".to_owned(), answer)),
-            );
+            let doubt = self
+                .follow(Some(answer.0), |_| Ok(()))
+                .err()
+                .map(|damage| format!(" (not to be trusted: {damage})"));
+            first.push((format!("it was answered by{}", doubt.unwrap_or_default()), answer));
         }
         self.explain(String::new(), &logged, first, &mut BTreeSet::from([seq]), 0)
     }
@@ -72,6 +60,14 @@ impl Audit {
         seen: &mut BTreeSet<Seq>,
         depth: usize,
     ) -> Result<Why, Error> {
+        if let Decoded::SessionStarted(Started { fork: Some(fork), .. }) = &logged.event {
+            let source = self.state_at(fork.at)?.session(fork.source)?.clone();
+            direct.push((format!("it copied the mode {}, set by", source.mode), source.mode_since));
+            direct.push((
+                format!("it copied the profile {}, set by", source.profile.name),
+                source.profile_since,
+            ));
+        }
         direct.extend(self.approvals(logged)?);
         direct
             .extend(links(logged).into_iter().filter(|(_, seq)| depth == 0 || !seen.contains(seq)));

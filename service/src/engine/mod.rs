@@ -1,5 +1,6 @@
 //! The one path of every change: catch up, gather facts, decide, append, write files.
 
+mod cache;
 mod read;
 mod stage;
 mod transaction;
@@ -20,7 +21,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 use sha2::{Digest, Sha256};
 
 use crate::audit::Audit;
-use crate::disk::RealDisk;
+use crate::disk::{RealDisk, Seen};
 use crate::fault;
 use crate::home::{self, Home};
 use crate::options::{Options, usual_home};
@@ -34,14 +35,16 @@ pub(crate) struct Engine {
     pub(crate) audit: Audit,
     pub(crate) state: State,
     head: Head,
-    /// The position of the cached state, as far as this process knows.
-    cached: u64,
+    cache: cache::Cache,
     home: Home,
     home_flag: Option<PathBuf>,
     options: Options,
     targets: Targets,
     /// For each target whose files the log is true to, the last event about it at that time.
     observed: BTreeMap<Target, Seq>,
+    /// The targets that have been observed for the calls in hand, and what was seen of the disk for them.
+    fresh: Vec<Target>,
+    seen: Seen,
     /// An imported log is only ever read.
     imported: bool,
     in_transaction: bool,
@@ -65,7 +68,9 @@ impl Engine {
             audit: Audit::over(log, &home.path),
             state: State::default(),
             head: Head::default(),
-            cached: 0,
+            cache: Default::default(),
+            fresh: Vec::new(),
+            seen: Seen::default(),
             home_flag: Some(home.path.clone()).filter(|path| Some(path) != usual_home().as_ref()),
             home,
             targets: Targets::default(),
@@ -120,12 +125,7 @@ impl Engine {
 
     pub(crate) fn disk<'a>(&'a self, session: &'a Session) -> RealDisk<'a> {
         let (home, user_home) = (&self.home.path, session.user_home.as_deref());
-        RealDisk {
-            home,
-            user_home,
-            governed: self.governed().collect(),
-            protected: Default::default(),
-        }
+        RealDisk { home, user_home, governed: self.governed().collect(), seen: &self.seen }
     }
 
     /// Decides and records a command, and returns its events. A repeated request gets those of the first time.
@@ -139,6 +139,7 @@ impl Engine {
         let mark = request.map(|request| self.mark(request));
         if let Some(events) = mark.as_deref().map(|mark| self.repeated(mark)).transpose()?.flatten()
         {
+            self.need(events.last().and_then(|last| last.session))?;
             return Ok(events);
         }
         for _ in 0..ATTEMPTS {
@@ -208,6 +209,10 @@ impl Engine {
             return self.targets.load(&self.home.path, target).map(drop);
         }
         self.begin()?;
+        if self.fresh.contains(target) {
+            return Ok(());
+        }
+        self.seen = Seen::default();
         let (own, mut wanted) = (Target::default(), vec![target.clone()]);
         wanted.splice(..0, (!target.is_own()).then_some(own));
         // The other governed files are read too, for their secrets.
@@ -245,8 +250,15 @@ impl Engine {
                 )?;
                 self.observed.extend(since(&self.state).map(|since| (target.clone(), since)));
             }
+            self.fresh.push(target);
         }
         Ok(())
+    }
+
+    /// Makes the next call look at the disk again.
+    pub(crate) fn look_again(&mut self) {
+        self.fresh.clear();
+        self.seen = Seen::default();
     }
 
     /// Observes the target that a command means, and returns it.
@@ -255,6 +267,7 @@ impl Engine {
         named: Option<&Target>,
         session: Option<SessionId>,
     ) -> Result<Target, Error> {
+        self.need(session)?;
         let target = self.state.target(named, session)?;
         self.observe(&target)?;
         Ok(target)

@@ -1,18 +1,12 @@
-//! Keeping the state level with the log, and the write transaction.
-
-use std::ops::ControlFlow;
+//! The write transaction.
 
 use assent_core::event::{Event, Logged, VERSION, stamp};
-use assent_core::state::State;
 use assent_core::{Actor, Code, Error, Seq, SessionId};
-use assent_projections::{STATE_VERSION, fold};
-use assent_store::{Head, Record};
+use assent_projections::fold;
+use assent_store::Record;
 
 use super::Engine;
 use crate::fault;
-
-/// How many events may follow the cached state before it is written again.
-const CACHE_EVERY: u64 = 256;
 
 impl Engine {
     /// Catches up for a read. It appends nothing, unless a crashed write is waiting to be finished.
@@ -23,30 +17,6 @@ impl Engine {
         } else {
             Ok(())
         }
-    }
-
-    fn catch_up(&mut self) -> Result<(), Error> {
-        let head = self.audit.log.head().map_err(fault::store)?;
-        if head == self.head {
-            return Ok(());
-        }
-        // Someone put another log in this one's place.
-        if head.seq <= self.head.seq {
-            self.forget();
-        }
-        if self.head.seq == 0 {
-            // An import fills an empty log, which this process may have had open.
-            self.imported = self.audit.log.is_imported().map_err(fault::store)?;
-            (self.head, self.state) = self.audit.cached().unwrap_or_default();
-            self.cached = self.head.seq;
-        }
-        self.audit
-            .advance(&mut self.head, &mut self.state, None, |_, _| Ok(ControlFlow::Continue(())))
-    }
-
-    fn forget(&mut self) {
-        (self.head, self.state, self.cached) = (Head::default(), State::default(), 0);
-        self.observed.clear();
     }
 
     /// Takes the home's lock and the log's, catches up, and finishes what a crashed writer left.
@@ -80,11 +50,12 @@ impl Engine {
 
     /// Commits and lets other writers in. No reply may be sent before this has returned.
     pub(crate) fn end(&mut self) -> Result<(), Error> {
+        self.look_again();
         if !std::mem::take(&mut self.in_transaction) {
             return Ok(());
         }
         let committed =
-            self.lost.take().map_or_else(|| self.cache().and_then(|()| self.commit()), Err);
+            self.lost.take().map_or_else(|| self.save_cache().and_then(|()| self.commit()), Err);
         if committed.is_err() {
             self.forget();
             // If this fails too, the next BEGIN reports it.
@@ -113,17 +84,6 @@ impl Engine {
         self.lost.insert(error).clone()
     }
 
-    fn cache(&mut self) -> Result<(), Error> {
-        if self.head.seq >= self.cached + CACHE_EVERY {
-            self.audit
-                .log
-                .cache(STATE_VERSION, &self.head, encode(&self.state)?.as_bytes())
-                .map_err(fault::store)?;
-            self.cached = self.head.seq;
-        }
-        Ok(())
-    }
-
     pub(super) fn append_all(
         &mut self,
         actor: Actor,
@@ -145,7 +105,7 @@ impl Engine {
         mark: Option<&str>,
     ) -> Result<Logged, Error> {
         let mut record = Record {
-            seq: 0,
+            seq: self.head.seq + 1,
             id: (self.options.ids)().to_string().into(),
             at: stamp(self.now).into(),
             session: session.map(|id| id.to_string().into()),
@@ -156,11 +116,13 @@ impl Engine {
             request: mark.map(Into::into),
             hash: [0; 32],
         };
-        self.head.extend(&mut record);
         // Folding what was decoded makes live state equal replayed state, and keeps out what could not be read again.
         let logged = crate::audit::decode(&record)?;
         debug_assert_eq!((logged.seq, &logged.event), (Seq(record.seq), &event));
+        self.need(super::cache::needed_for(&logged))?;
+        self.head.extend(&mut record);
         fold(&mut self.state, &logged)?;
+        self.cache.note(&logged);
         self.options
             .step("append")
             .map_err(Into::into)
@@ -170,7 +132,7 @@ impl Engine {
     }
 }
 
-fn encode(value: &impl serde::Serialize) -> Result<String, Error> {
+pub(super) fn encode(value: &impl serde::Serialize) -> Result<String, Error> {
     serde_json::to_string(value).map_err(|error| {
         Error::new(Code::InvalidValue, format!("this cannot be recorded: {error}"))
             .with_hint("use paths that are UTF-8 text")

@@ -35,6 +35,7 @@ impl Engine {
         mark: Option<&str>,
     ) -> Result<Option<Vec<Logged>>, Error> {
         let written = self.stage_and_write(events, mark);
+        self.look_again();
         self.sweep()?;
         written
     }

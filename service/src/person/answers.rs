@@ -8,10 +8,8 @@ impl Person {
     /// Answers an ask, and returns the answer's position.
     pub async fn answer(&self, command: Answer) -> Result<Seq, Error> {
         let decide = |engine: &mut Engine, command: &Answer| {
-            engine.observe_for(
-                None,
-                engine.state.asks.get(&command.seq).map(|(session, _)| *session),
-            )?;
+            let session = engine.need_session_of(command.seq)?;
+            engine.observe_for(None, session)?;
             decide::answer(&engine.state, &engine.facts(), command)
         };
         self.link
@@ -22,6 +20,7 @@ impl Person {
     /// Takes back a remembered answer, named by its position.
     pub async fn revoke(&self, answer: Seq) -> Result<Seq, Error> {
         let decide = |engine: &mut Engine, &answer: &Seq| {
+            engine.need_session_of(answer)?;
             decide::revoke(&engine.state, &engine.facts(), answer)
         };
         self.link
@@ -32,6 +31,7 @@ impl Person {
     /// Answers a plan. Approval moves its session to build, with the profile that it has.
     pub async fn decide_plan(&self, command: DecidePlan) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, command: &DecidePlan| {
+            engine.need_session_of(command.plan.0)?;
             decide::decide_plan(&engine.state, &engine.facts(), command)
         };
         self.link.change(self.who, "plan.decide", command, decide, reply::session).await

@@ -31,7 +31,7 @@ impl Person {
 
     /// The handle for a model that works in this session.
     pub fn agent(&self, session: SessionId) -> Agent {
-        Agent::new(self.link.with_request(None), session)
+        Agent::new(self.link.for_session(session).with_request(None), session)
     }
 
     /// A handle for one request. Repeating the request gives the first result;
@@ -48,7 +48,7 @@ impl Person {
     /// The state that the service decides on, for Assent's own tests to compare with replay.
     #[doc(hidden)]
     pub async fn live_state(&self) -> Result<assent_core::state::State, Error> {
-        self.link.read(|engine| Ok(engine.state.clone())).await
+        self.link.read(|engine| engine.need_all().map(|()| engine.state.clone())).await
     }
 
     /// Up to `limit` of the matching events, oldest first. This works on a damaged log too.

@@ -82,6 +82,7 @@ impl Person {
     /// Ends a session on a person's word. A host uses [`Agent::end`](crate::Agent::end).
     pub async fn end_session(&self, session: SessionId) -> Result<SessionState, Error> {
         self.link
+            .for_session(session)
             .change(
                 self.who,
                 "session.end",
@@ -105,6 +106,7 @@ impl Person {
     pub async fn sessions(&self) -> Result<Vec<SessionState>, Error> {
         self.link
             .read(|engine| {
+                engine.need_all()?;
                 let mut sessions: Vec<_> = engine.state.sessions.values().collect();
                 sessions.sort_by_key(|session| session.kind_since);
                 sessions.iter().map(|session| SessionState::of(&engine.state, session.id)).collect()
@@ -130,6 +132,7 @@ impl Person {
                         .governed()
                         .flat_map(|governed| settings::warnings(&engine.state, governed)),
                 );
+                engine.need_all()?;
                 let state = &engine.state;
                 let children: Vec<_> =
                     session.into_iter().flat_map(|id| state.descendants(id)).collect();
@@ -154,9 +157,9 @@ impl Person {
                     trusted_paths: rules.trusted_paths().into_iter().map(Into::into).collect(),
                     proposals,
                     asks: state
-                        .asks
-                        .iter()
-                        .map(|(&seq, (session, receipt))| Ask::of(state, seq, *session, receipt))
+                        .asks()
+                        .into_iter()
+                        .map(|(seq, (session, receipt))| Ask::of(state, seq, session, receipt))
                         .collect(),
                     plans: state
                         .sessions

@@ -163,6 +163,7 @@ fn reverse(
     command: &Reverse,
     direction: Direction,
 ) -> Result<Decision, Error> {
+    engine.need(command.session)?;
     let of = engine.audit.logged(decide::pick(&engine.state, command, direction)?)?;
     let (target, intent) = match &of.event {
         Event::SettingsApplied(done)
@@ -183,6 +184,7 @@ pub(super) fn pending_cards(
     session: Option<SessionId>,
 ) -> Result<Vec<Card>, Error> {
     engine.expire()?;
+    engine.need(session)?;
     session.map(|id| engine.state.session(id)).transpose()?;
     let cards = engine
         .state
