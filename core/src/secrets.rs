@@ -1,8 +1,9 @@
 //! What counts as a secret, and the only ways in which text or a trace of one enters the log.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hmac::{Hmac, KeyInit, Mac};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
@@ -82,6 +83,21 @@ const PATTERNS: [(&[&str], &str); 8] = [
 
 static COMPILED: [OnceLock<Option<Regex>>; PATTERNS.len()] =
     [const { OnceLock::new() }; PATTERNS.len()];
+
+/// Finds every pattern's literals in one pass, and knows whose each is.
+static CUES: LazyLock<Option<(AhoCorasick, Vec<usize>)>> = LazyLock::new(|| {
+    let cues = PATTERNS
+        .iter()
+        .enumerate()
+        .flat_map(|(owner, (literals, _))| literals.iter().map(move |literal| (*literal, owner)));
+    let (literals, owners): (Vec<_>, _) = cues.unzip();
+    // The other kinds take longer to build than a short-lived process would save.
+    let finder = AhoCorasick::builder()
+        .ascii_case_insensitive(true)
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(literals);
+    Some((finder.ok()?, owners))
+});
 
 fn is_secret_name(name: &str) -> bool {
     let name = fold(name);
@@ -205,13 +221,17 @@ impl Masker {
     fn spans(&self, text: &str, shortest: usize) -> Vec<(usize, usize)> {
         let known = self.known.iter().filter(|secret| secret.len() >= shortest);
         let mut spans: Vec<_> = known
+            .filter(|secret| secret.len() <= text.len())
             .flat_map(|secret| text.match_indices(secret.as_str()))
             .map(|(at, hit)| (at, at + hit.len()))
             .collect();
-        // No pattern fits less than this.
-        let lower = if text.len() < 7 { String::new() } else { text.to_ascii_lowercase() };
-        for ((literals, pattern), compiled) in PATTERNS.iter().zip(&COMPILED) {
-            if literals.iter().any(|literal| lower.contains(literal)) {
+        let mut suspected = [CUES.is_none(); PATTERNS.len()];
+        if let Some((cues, owners)) = &*CUES {
+            cues.find_overlapping_iter(text)
+                .for_each(|cue| suspected[owners[cue.pattern().as_usize()]] = true);
+        }
+        for (((_, pattern), compiled), suspected) in PATTERNS.iter().zip(&COMPILED).zip(suspected) {
+            if suspected {
                 let regex = compiled.get_or_init(|| Regex::new(pattern).ok());
                 let hits = regex.iter().flat_map(|regex| regex.captures_iter(text));
                 spans.extend(

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Role, SessionId};
 
 /// Something that a model is about to do. Relative paths start at its `cwd`, else at the workspace.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Action {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) cwd: Option<String>,
@@ -15,7 +15,12 @@ pub struct Action {
 
 /// An action as it is given, with `String`, or as it is recorded, with masked text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[serde(
+    tag = "kind",
+    rename_all = "snake_case",
+    try_from = "Fields<T>",
+    bound(deserialize = "T: Deserialize<'de>")
+)]
 pub enum Asked<T> {
     Read { path: T },
     Write { path: T },
@@ -25,6 +30,81 @@ pub enum Asked<T> {
     Network { host: T },
     Spawn { role: Role },
     FollowUp { child: SessionId },
+}
+
+/// Every kind's fields. Serde would buffer a tagged enum before it read it, which slows each replay.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Fields<T> {
+    kind: Kind,
+    path: Option<T>,
+    from: Option<T>,
+    to: Option<T>,
+    command: Option<T>,
+    server: Option<T>,
+    tool: Option<T>,
+    host: Option<T>,
+    role: Option<Role>,
+    child: Option<SessionId>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Read,
+    Write,
+    Move,
+    Shell,
+    Mcp,
+    Network,
+    Spawn,
+    FollowUp,
+}
+
+impl<T> TryFrom<Fields<T>> for Asked<T> {
+    type Error = &'static str;
+
+    fn try_from(mut f: Fields<T>) -> Result<Self, Self::Error> {
+        let asked = match f.kind {
+            Kind::Read => Self::Read { path: f.path.take().ok_or("missing field `path`")? },
+            Kind::Write => Self::Write { path: f.path.take().ok_or("missing field `path`")? },
+            Kind::Move => Self::Move {
+                from: f.from.take().ok_or("missing field `from`")?,
+                to: f.to.take().ok_or("missing field `to`")?,
+            },
+            Kind::Shell => {
+                Self::Shell { command: f.command.take().ok_or("missing field `command`")? }
+            }
+            Kind::Mcp => Self::Mcp {
+                server: f.server.take().ok_or("missing field `server`")?,
+                tool: f.tool.take().ok_or("missing field `tool`")?,
+            },
+            Kind::Network => Self::Network { host: f.host.take().ok_or("missing field `host`")? },
+            Kind::Spawn => Self::Spawn { role: f.role.take().ok_or("missing field `role`")? },
+            Kind::FollowUp => {
+                Self::FollowUp { child: f.child.take().ok_or("missing field `child`")? }
+            }
+        };
+        let left =
+            [f.path, f.from, f.to, f.command, f.server, f.tool, f.host].iter().any(Option::is_some)
+                || f.role.is_some()
+                || f.child.is_some();
+        if left { Err("the action has a field of another kind of action") } else { Ok(asked) }
+    }
+}
+
+impl<'de> Deserialize<'de> for Action {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = serde_json::Map::deserialize(deserializer)?;
+        let cwd = fields.remove("cwd").unwrap_or_default();
+        let read = || {
+            Ok(Self {
+                cwd: serde_json::from_value(cwd)?,
+                asked: serde_json::from_value(fields.into())?,
+            })
+        };
+        read().map_err(|error: serde_json::Error| serde::de::Error::custom(error))
+    }
 }
 
 impl Action {

@@ -41,14 +41,17 @@ impl Audit {
             &Filter { after: head.seq, through: through.map(|seq| seq.0), ..Filter::default() },
             |record| {
                 let mut next = *head;
-                let (linked, logged) = (next.follow(record).map_err(fault::store), decode(record));
+                let (linked, decoded) = (next.follow(record).map_err(fault::store), decode(record));
                 // A bad mode has its own message, whatever else is wrong with its event.
-                let logged = match logged {
-                    Err(error) if error.code() == Code::UnknownMode => Err(error),
-                    logged => linked.and(logged),
-                }?;
-                let flow = before(state, &logged)?;
-                fold(state, &logged)?;
+                let logged = match (&decoded, linked) {
+                    (Err(error), linked) if error.code() == Code::UnknownMode || linked.is_ok() => {
+                        return Err(error.clone());
+                    }
+                    (Ok(logged), Ok(())) => logged,
+                    (_, linked) => return linked.map(Continue),
+                };
+                let flow = before(state, logged)?;
+                fold(state, logged)?;
                 *head = next;
                 Ok(flow)
             },
