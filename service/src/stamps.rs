@@ -11,6 +11,7 @@ const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 type Stamp = (u64, u64, u64, i64, i64);
 
 /// Some paths as they were. `None` is absent.
+#[derive(PartialEq)]
 pub(crate) struct Stamps(Vec<(PathBuf, Option<Stamp>)>);
 
 fn stamp(path: &Path) -> Result<Option<Stamp>, std::io::Error> {
@@ -23,27 +24,20 @@ fn stamp(path: &Path) -> Result<Option<Stamp>, std::io::Error> {
 }
 
 impl Stamps {
-    /// Stamps paths that were read at `read_at`. `None` if any changed too near that time to be sure of it.
-    pub(crate) fn take(
-        paths: impl IntoIterator<Item = PathBuf>,
-        read_at: SystemTime,
-    ) -> Option<Self> {
-        let settled = read_at
+    /// `None` if any changed too lately to be sure that another change would show.
+    pub(crate) fn take(paths: &[PathBuf]) -> Option<Self> {
+        let settled = SystemTime::now()
             .checked_sub(COARSEST_CLOCK)?
             .duration_since(SystemTime::UNIX_EPOCH)
             .ok()?
             .as_secs() as i64;
-        let one = |path: PathBuf| {
-            let stamp = stamp(&path)
+        let one = |path: &PathBuf| {
+            let stamp = stamp(path)
                 .ok()
                 .filter(|stamp| stamp.is_none_or(|(.., changed, _)| changed < settled))?;
-            Some((path, stamp))
+            Some((path.clone(), stamp))
         };
-        paths.into_iter().map(one).collect::<Option<_>>().map(Self)
-    }
-
-    pub(crate) fn is_present(&self, path: &Path) -> bool {
-        self.0.iter().any(|(stamped, stamp)| stamped == path && stamp.is_some())
+        paths.iter().map(one).collect::<Option<_>>().map(Self)
     }
 
     pub(crate) fn hold(&self) -> bool {

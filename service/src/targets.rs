@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use assent_core::catalog::{Catalog, bad_catalog};
 use assent_core::secrets::Masker;
@@ -21,7 +20,9 @@ pub(crate) struct Targets {
     pub(crate) governed: BTreeMap<Target, Governed>,
     pub(crate) masker: Masker,
     secrets: BTreeSet<String>,
-    /// For each target, all that decided what was last read for it.
+    /// For each target, the paths that decided what was last read for it.
+    watched: BTreeMap<Target, Vec<PathBuf>>,
+    /// Those paths and the target's variable, as they were then.
     stamps: BTreeMap<Target, (Option<PathBuf>, Stamps)>,
     /// The text of each user's catalog, as last parsed.
     sources: BTreeMap<Target, String>,
@@ -50,7 +51,8 @@ impl Targets {
             return Ok(false);
         }
         self.stamps.remove(target);
-        let read_at = SystemTime::now();
+        // Stamps vouch for a read only if they were the same before it and after it.
+        let before = self.watched.get(target).and_then(|paths| Stamps::take(paths));
         let mut watched = Vec::new();
         let (catalog, folder) = self.locate(home, target, &mut watched)?;
         let known = self
@@ -92,17 +94,9 @@ impl Targets {
             changed = true;
         }
         watched.extend(catalog.files.iter().map(|file| governed.path(file)));
-        // A file that was removed just after it was read leaves no change time behind.
-        let agree = |stamps: &Stamps| {
-            governed.files.iter().all(|(file, content)| {
-                content.bytes.is_some() == stamps.is_present(&governed.path(file))
-            })
-        };
-        self.stamps.extend(
-            Stamps::take(watched, read_at)
-                .filter(agree)
-                .map(|stamps| (target.clone(), (named(&governed), stamps))),
-        );
+        let steady = before.filter(|before| Stamps::take(&watched).as_ref() == Some(before));
+        self.stamps.extend(steady.map(|stamps| (target.clone(), (named(&governed), stamps))));
+        self.watched.insert(target.clone(), watched);
         self.governed.insert(target.clone(), governed);
         if changed {
             // A secret stays one after it has left its file.

@@ -132,25 +132,29 @@ fn a_fault_at_any_step_of_an_apply_or_an_undo_leaves_files_and_log_in_agreement(
 
 #[test]
 fn a_fault_at_any_step_of_a_recovery_is_recovered_from_in_turn() {
-    for (fault, files, renamed) in [Fault::Crash, Fault::FullDisk]
+    let writes = [(1, 0, false), (2, 0, false), (2, 1, false), (1, 0, true), (2, 1, true)];
+    for (fault, (files, renamed, undo)) in [Fault::Crash, Fault::FullDisk, Fault::Hiccup]
         .into_iter()
-        .flat_map(|fault| [(fault, 1, 0), (fault, 2, 0), (fault, 2, 1)])
+        .flat_map(|fault| writes.map(|write| (fault, write)))
     {
         for nth in 0.. {
             let (mut world, _) = world();
+            let (method, params) = if undo {
+                ("settings.undo", json!({ "target": "codewhale" }))
+            } else {
+                ("settings.set", apply(files))
+            };
+            if undo {
+                world.call("settings.set", apply(files));
+            }
             assert_eq!(
-                fail_at(
-                    &mut world,
-                    Fault::Crash,
-                    ("rename", renamed),
-                    "settings.set",
-                    apply(files)
-                ),
+                fail_at(&mut world, Fault::Crash, ("rename", renamed), method, params),
                 Some(false)
             );
-            let reached =
-                fail_at(&mut world, fault, ("", nth), "session.list", json!({})).is_some();
-            assert_eq!(settled(&world)[..files], AFTER[..files], "{fault:?} at step {nth}");
+            let reached = fail_at(&mut world, fault, ("", nth), "log.read", json!({})).is_some();
+            // After a hiccup the outcome may say that a file failed, which `settled` holds to be true.
+            let landed = settled(&world)[..files] == if undo { BEFORE } else { AFTER }[..files];
+            assert!(landed || fault == Fault::Hiccup && reached, "{fault:?} at step {nth}");
             if !reached {
                 assert!(nth >= 6);
                 break;

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Lines, Write};
+use std::ops::ControlFlow;
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::Barrier;
 use std::time::Duration;
 
-use assent_service::Query;
+use assent_service::{Event, Query};
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, SETTINGS, World, block_on, count_from, each, set, shell};
+use crate::world::{CONFIG, SETTINGS, World, block_on, count_from, set, shell};
 
 struct Server {
     child: Child,
@@ -137,11 +138,12 @@ fn a_process_killed_at_random_loses_nothing_that_it_acknowledged() {
         RngAlgorithm::ChaCha,
         &count_from("ASSENT_SEED", 1).to_le_bytes().repeat(4),
     );
-    let (world, mut mid_write) = (World::with(CONFIG, "# mine\n"), 0);
+    let (world, mut mid_write, mut acknowledged) = (World::with(CONFIG, "# mine\n"), 0, 0);
     for round in 0..count_from("ASSENT_KILLS", 12) {
         let mut server = Server::start(&world, "");
         let session =
             server.call("session.start", json!({ "workspace": ".", "target": "codewhale" }));
+        let mut replies = Vec::new();
         for step in 0..60 {
             let value = format!("v{round}-{step}");
             match rng.next_u32() % 4 {
@@ -151,24 +153,34 @@ fn a_process_killed_at_random_loses_nothing_that_it_acknowledged() {
             }
             // Waiting for some replies keeps the calls from all sharing one transaction.
             if step < 6 {
-                assert!(server.next().is_some());
+                replies.push(server.next().unwrap());
             }
         }
         std::thread::sleep(Duration::from_micros(u64::from(rng.next_u32() % 40_000)));
         server.child.kill().unwrap();
-        let acknowledged: Vec<_> = std::iter::from_fn(|| server.next())
-            .filter_map(|reply| reply["result"]["seq"].as_u64())
-            .collect();
+        replies.extend(std::iter::from_fn(|| server.next()));
         drop(server);
 
-        let after = json!({ "after": session["seq"], "limit": 1_000 });
-        let kinds = || {
-            each(&world.call("log.read", after.clone())["events"], "kind")
-                .as_array()
-                .unwrap()
-                .clone()
+        // This reads the log as the kill left it, with no recovery.
+        let logged = || {
+            let (mut events, after) =
+                (BTreeMap::new(), serde_json::from_value(session["seq"].clone()).unwrap());
+            let keep = |event: Event| ControlFlow::Continue(_ = events.insert(event.seq.0, event));
+            world.audit().events(&Query::new().after(after), keep).unwrap();
+            events
         };
-        mid_write += u32::from(kinds().last().is_some_and(|kind| kind == "write_began"));
+        let left = logged();
+        mid_write +=
+            u32::from(left.values().last().is_some_and(|event| event.kind == "write_began"));
+        for result in replies.iter().filter_map(|reply| reply.get("result")) {
+            let data = &left[&result["seq"].as_u64().unwrap()].data;
+            assert_eq!(
+                [&data["rows"], &data["verdict"]],
+                [&result["rows"], &result["verdict"]],
+                "round {round}"
+            );
+            acknowledged += 1;
+        }
         let read = |key| {
             serde_json::from_str::<Value>(
                 &world.run(&format!("settings get {key} --target codewhale --json")).1,
@@ -177,12 +189,9 @@ fn a_process_killed_at_random_loses_nothing_that_it_acknowledged() {
                 .clone()
         };
         assert_eq!(read("model"), read("theme"), "round {round}: both files or neither");
-        let events: BTreeMap<_, _> =
-            (session["seq"].as_u64().unwrap() + 1..).zip(kinds()).collect();
-        assert!(acknowledged.iter().all(|seq| events.contains_key(seq)), "round {round}");
+        let kinds: Vec<_> = logged().into_values().map(|event| event.kind).collect();
         assert!(
-            events.values().all(|kind| kind != "outside_edit_seen")
-                && events.values().last().is_none_or(|kind| kind != "write_began"),
+            !kinds.contains(&"outside_edit_seen".into()) && kinds.last().unwrap() != "write_began",
             "round {round}"
         );
         let expected = ["config.toml", "config.toml.lock", "settings.toml", "settings.toml.lock"];
@@ -199,5 +208,8 @@ fn a_process_killed_at_random_loses_nothing_that_it_acknowledged() {
         );
     }
     assert_eq!(world.audit().replay().unwrap().difference, None);
-    println!("{mid_write} kills fell between a write's intent and its outcome");
+    assert!(acknowledged > 0);
+    println!(
+        "{acknowledged} replies were checked; {mid_write} kills fell between a write's intent and its outcome"
+    );
 }

@@ -262,7 +262,7 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
 #[test]
 fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
     let rules = "[permissions]\nallow = ['shell:cargo test *', 'shell:echo *', 'write:/srv/docs/**', 'network:*.example.com']\n\
-                 deny = ['shell:git push *', 'read:**/.env', 'write:vendor/**', 'mcp:github/delete_*', 'network:bad.example.com']\n";
+                 deny = ['shell:git push *', 'read:**/.env', 'read:key[!/].pem', 'write:vendor/**', 'mcp:github/delete_*', 'network:bad.example.com']\n";
     let world = World::with(OWN, rules);
     world.write("project/sub/.env", "");
     world.write("project/vendor/a", "");
@@ -289,6 +289,7 @@ fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
         (shell("git show HEAD:sub/.env"), "deny"),
         (shell("echo sub/.env >> .gitignore"), "allow"),
         (read("sub/.env"), "deny"),
+        (read("key1.pem"), "deny"),
         (write("/srv/docs/a.md"), "allow"),
         (write("Vendor/b"), "deny"),
         (mcp("delete_repo"), "deny"),

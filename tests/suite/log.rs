@@ -157,6 +157,11 @@ fn a_session_that_another_process_cached_later_is_not_folded_twice() {
     (0..8).for_each(|_| drop(world.turn(&idle)));
     world.restart();
     world.state(&idle);
+    world.refused(
+        "unknown_session",
+        "turn.begin",
+        json!({ "session": uuid::Uuid::max().to_string() }),
+    );
     let early = world.person.clone();
     world.restart();
     let asked = world.check(&busy, crate::world::shell("make"));
@@ -171,7 +176,10 @@ fn an_edit_of_the_same_length_to_a_long_settled_file_is_seen_at_once() {
     let world = World::with(crate::world::OWN, "permissions.network = 'ask' \n");
     let session = world.start(json!({}));
     std::thread::sleep(std::time::Duration::from_millis(3_100));
-    assert_eq!(world.turn(&session)["capabilities"]["network"], "ask");
+    assert_eq!(
+        [(); 2].map(|()| world.turn(&session)["capabilities"]["network"].clone()),
+        ["ask"; 2]
+    );
     world.write(crate::world::OWN, "permissions.network = 'none'\n");
     assert_eq!(world.turn(&session)["capabilities"]["network"], "none");
 }

@@ -98,7 +98,12 @@ impl Frame<'_> {
             .rsplit('/')
             .find(|part| !part.contains(['*', '?', '[', '~']) && !["", ".", ".."].contains(part));
         let name = name
-            .filter(|_| !place.tree && !pattern.starts_with(['/', '~']) && !pattern.contains(".."))
+            .filter(|_| {
+                !place.tree
+                    && !pattern.starts_with(['/', '~'])
+                    && !pattern.contains("..")
+                    && !pattern.contains('[')
+            })
             .map(str::to_lowercase);
         let holds_name = |name: &String| {
             place

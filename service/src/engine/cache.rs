@@ -41,7 +41,16 @@ fn load(log: &Log, state: &mut State, id: SessionId) -> Result<(), Miss> {
     if state.sessions.contains_key(&id) || state.sessions.len() as u64 == state.session_count {
         return Ok(());
     }
-    let (head, body) = log.cached(STATE_VERSION, &id.to_string()).ok_or(Miss::Unusable)?;
+    let Some((head, body)) = log.cached(STATE_VERSION, &id.to_string()) else {
+        // If every session is accounted for, this one does not exist, and no fold would find it.
+        let cached = log.cached_names().into_iter().filter_map(|name| name.parse().ok());
+        let known: BTreeSet<SessionId> = cached.chain(state.sessions.keys().copied()).collect();
+        return if known.len() as u64 == state.session_count && !known.contains(&id) {
+            Ok(())
+        } else {
+            Err(Miss::Unusable)
+        };
+    };
     if head.seq > state.seq.0 {
         return Err(Miss::Newer);
     }

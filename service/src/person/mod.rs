@@ -55,6 +55,8 @@ impl Person {
     pub async fn read_log(&self, query: Query, limit: usize) -> Result<Vec<Event>, Error> {
         self.link
             .run(true, self.who, move |engine| {
+                // This finishes a crashed write. Where it fails, the log can still be read.
+                let _ = engine.look();
                 let mut events = Vec::new();
                 engine.audit.events(&query, |event| {
                     events.extend((events.len() < limit).then_some(event));
