@@ -142,7 +142,11 @@ fn a_spoiled_export_is_refused_or_gives_the_same_log() {
     let world = World::new();
     world.turn(&world.start(json!({})));
     let (mut export, whole) = (String::new(), world.audit().verify().unwrap());
-    world.audit().export(|line| Ok(export += &format!("{line}\n"))).unwrap();
+    let keep = |line: &str| {
+        export += &format!("{line}\n");
+        Ok(())
+    };
+    world.audit().export(keep).unwrap();
     proptest!(seeded(150), |(bytes in spoiled(export))| {
         let home = tempfile::tempdir().unwrap();
         match Audit::import(&Options::new().home(home.path()), &bytes[..]) {

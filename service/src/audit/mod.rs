@@ -107,7 +107,7 @@ impl Audit {
         let visit = |record: &Record<'_>| {
             self.progress
                 .iter()
-                .filter(|_| record.seq % PROGRESS_EVERY == 0)
+                .filter(|_| record.seq.is_multiple_of(PROGRESS_EVERY))
                 .for_each(|progress| progress(Seq(record.seq)));
             visit(record).map_err(Scanning)
         };
