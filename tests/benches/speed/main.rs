@@ -40,7 +40,7 @@ fn peers(scratch: &Path) -> Vec<(&'static str, f64, f64)> {
     let tests = Path::new(env!("CARGO_MANIFEST_DIR"));
     let run = |name: &'static str| {
         let program = tests.join(if name == "cqrs-es" {
-            "../target/peers/release/cqrs-peer"
+            "../target/peers/release/examples/cqrs-peer"
         } else {
             "../target/peers/venv/bin/python"
         });
