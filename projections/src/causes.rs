@@ -6,7 +6,7 @@ use assent_core::event::{Cause, Event, Logged};
 use assent_core::gate::{Band, Need, Receipt, Ruling};
 use assent_core::permissions::effective;
 use assent_core::state::State;
-use assent_core::{Error, Seq, SessionId, Target};
+use assent_core::{Error, Seq, Target};
 
 use crate::rederive::rejudge;
 use crate::snapshot::{FIELDS, origins};
@@ -76,9 +76,11 @@ impl RuleOrigins {
 
 /// The causes that only the state before an event shows: what set each permission that mattered.
 pub fn grounds(state: &State, rules: &RuleOrigins, logged: &Logged) -> Result<Vec<Link>, Error> {
-    let (id, fields) = match (&logged.event, logged.session) {
-        (Event::ActionChecked(receipt), Some(id)) => (id, fields_that_decided(state, id, receipt)?),
-        (Event::TurnBegan(_) | Event::TagRenewed(_), Some(id)) => (id, FIELDS.into()),
+    let (id, judged) = match (&logged.event, logged.session) {
+        (Event::ActionChecked(receipt), Some(id)) => {
+            (id, Some((receipt, rejudge(state, id, receipt)?)))
+        }
+        (Event::TurnBegan(_) | Event::TagRenewed(_), Some(id)) => (id, None),
         (Event::SessionStarted(started), _) => {
             let from = started
                 .fork
@@ -96,8 +98,10 @@ pub fn grounds(state: &State, rules: &RuleOrigins, logged: &Logged) -> Result<Ve
         (effective(state, session)?, state.lineage(session)?.pop().unwrap_or(session));
     let can = serde_json::json!(permissions.capabilities);
     let mut links = Vec::new();
-    if let Event::ActionChecked(receipt) = &logged.event {
-        let Ruling { mut listed, band, .. } = rejudge(state, id, receipt)?;
+    let fields = judged
+        .as_ref()
+        .map_or(FIELDS.into(), |(receipt, ruling)| fields_that_decided(receipt, ruling));
+    if let Some((receipt, Ruling { mut listed, band, .. })) = judged {
         listed.retain(|(list, _)| (band == Band::Denied) == (*list == "permissions.deny"));
         listed.sort();
         listed.dedup();
@@ -132,12 +136,7 @@ pub fn grounds(state: &State, rules: &RuleOrigins, logged: &Logged) -> Result<Ve
     Ok(links)
 }
 
-fn fields_that_decided(
-    state: &State,
-    id: SessionId,
-    receipt: &Receipt,
-) -> Result<Vec<&'static str>, Error> {
-    let ruling = rejudge(state, id, receipt)?;
+fn fields_that_decided(receipt: &Receipt, ruling: &Ruling) -> Vec<&'static str> {
     let own = match receipt.needs.get(ruling.decisive).filter(|_| ruling.band <= Band::Out) {
         Some(Need::Write(_))
             if receipt.needs.iter().any(|need| matches!(need, Need::Run { .. })) =>
@@ -150,5 +149,5 @@ fn fields_that_decided(
         _ => &[],
     };
 
-    Ok(own.iter().copied().chain(receipt.question.is_some().then_some("approvals")).collect())
+    own.iter().copied().chain(receipt.question.is_some().then_some("approvals")).collect()
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use assent_service::{Audit, Code, Seq, SessionId, Snapshot};
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
-use crate::context::{Context, no_session};
+use crate::context::{Context, by_prefix, no_session};
 use crate::failure::{Failure, Outcome};
 
 /// A date is a whole day, so it has two ends. Any other time is one instant.
@@ -115,9 +115,10 @@ impl Point {
 impl Context {
     /// The session that `--session` names, by the log alone.
     pub(crate) fn named_in(&self, audit: &Audit) -> Outcome<Option<SessionId>> {
-        let named = self.session.as_ref().map(|typed| {
-            crate::context::by_prefix(typed, audit.sessions()?, |listed| listed.session)
-        });
+        let named = self
+            .session
+            .as_ref()
+            .map(|typed| by_prefix(typed, audit.sessions()?, |listed| listed.session));
         Ok(named.transpose()?.map(|listed| listed.session))
     }
 
@@ -130,19 +131,17 @@ impl Context {
         let started = |listed: &assent_service::Listed| {
             position.is_none_or(|position| listed.started <= position)
         };
-        if let Some(named) = self.named_in(audit)? {
-            return match audit
-                .sessions()?
-                .iter()
-                .find(|listed| listed.session == named && !started(listed))
-            {
-                Some(late) => Err(Failure::refused(
+        if let Some(typed) = &self.session {
+            let named = by_prefix(typed, audit.sessions()?, |listed| listed.session)?;
+            if !started(&named) {
+                let message = format!("session {} had not started by then", named.session.short());
+                return Err(Failure::refused(
                     Code::UnknownSession,
-                    format!("session {} had not started by then", named.short()),
-                    format!("it starts at event {}", late.started),
-                )),
-                None => Ok(Some(named)),
-            };
+                    message,
+                    format!("it starts at event {}", named.started),
+                ));
+            }
+            return Ok(Some(named.session));
         }
         let here = std::env::current_dir()?;
         let roots = audit

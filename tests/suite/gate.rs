@@ -2,17 +2,17 @@ use std::os::unix::fs::symlink;
 
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, OWN, World, each, set, shell, write};
+use crate::world::{CONFIG, OWN, World, set, shell, write};
 
 fn mcp(tool: &str) -> Value {
     json!({ "kind": "mcp", "server": "github", "tool": tool })
 }
 
-fn network(host: &str) -> Value {
+pub(crate) fn network(host: &str) -> Value {
     json!({ "kind": "network", "host": host })
 }
 
-fn read(path: &str) -> Value {
+pub(crate) fn read(path: &str) -> Value {
     json!({ "kind": "read", "path": path })
 }
 
@@ -361,135 +361,4 @@ fn after_a_restart_label_tag_and_verdict_agree() {
         );
         assert_eq!(world.verdict(&session, write("../elsewhere")), verdict);
     }
-}
-
-#[test]
-fn the_next_verdict_carries_a_changed_tag_once() {
-    let world = World::new();
-    let session = world.start(json!({}));
-    world.turn(&session);
-    let tag = || world.check(&session, read("a"))["tag"].clone();
-    assert_eq!(tag(), Value::Null);
-    let planning = world.mode(&session, "plan");
-    assert_eq!([tag(), tag()], [planning["tag"].clone(), Value::Null]);
-}
-
-#[test]
-fn each_receipt_says_who_or_what_decided() {
-    let world =
-        World::with(OWN, "[permissions]\nallow = ['shell:make *']\ndeny = ['shell:rm *']\n");
-    let session = world.start(json!({}));
-    let [_, asked, _] =
-        ["make", "ninja", "rm x"].map(|command| world.check(&session, shell(command)));
-    world.call("action.answer", json!({ "seq": asked["seq"], "approve": true }));
-    let rules = each(&each(&json!(world.events_of("action_checked")), "data"), "rule");
-    assert_eq!(
-        rules,
-        json!([
-            "permissions.allow: shell:make *",
-            "wanting_consent",
-            "permissions.deny: shell:rm *"
-        ])
-    );
-    let answer = &world.events_of("action_answered")[0];
-    assert_eq!([&answer["actor"], &answer["data"]["ask"]], [&json!("person:rust"), &asked["seq"]]);
-    world.refused("closed", "action.answer", json!({ "seq": asked["seq"], "approve": false }));
-    assert_eq!(world.verdict(&session, shell("ninja")), "ask");
-}
-
-#[test]
-fn a_remembered_answer_survives_a_restart_and_can_be_revoked() {
-    let mut world = World::new();
-    let session = world.start(json!({}));
-    let remember = |world: &World, command, approve| {
-        world.call("action.answer", json!({ "seq": world.check(&session, shell(command))["seq"], "approve": approve, "remember": true }))["seq"].clone()
-    };
-    let (yes, _) = (remember(&world, "make", true), remember(&world, "ninja", false));
-    world.restart();
-    assert_eq!(world.check(&session, shell("make"))["rule"], format!("remembered: {yes}"));
-    assert_eq!(
-        ["make", "make install", "ninja"].map(|command| world.verdict(&session, shell(command))),
-        ["allow", "ask", "deny"]
-    );
-    assert_eq!(world.verdict(&world.start(json!({ "workspace": "/" })), shell("make")), "ask");
-    world.mode(&session, "plan");
-    assert_eq!(
-        world.verdict(&session, shell("make")),
-        "ask",
-        "a yes given while building does not reach into plan"
-    );
-    world.mode(&session, "build");
-
-    assert!(world.run("permissions").1.contains(&format!("{yes} yes shell make\n")));
-    assert_eq!(world.run(&format!("permissions --revoke {yes}")).0, 0);
-    assert!(!world.run("permissions").1.contains("shell make"));
-    assert_eq!(world.verdict(&session, shell("make")), "ask");
-    assert_eq!(
-        [world.events_of("action_answered").len(), world.events_of("answer_revoked").len()],
-        [2, 1]
-    );
-}
-
-#[test]
-fn an_ask_cannot_be_approved_after_a_tightening_and_lapses_with_the_turn() {
-    let world = World::new();
-    let session = world.start(json!({}));
-    let answer = json!({ "seq": world.check(&session, shell("make"))["seq"], "approve": true });
-    world.mode(&session, "plan");
-    world.refused("denied", "action.answer", answer.clone());
-    world.turn(&session);
-    world.refused("closed", "action.answer", answer.clone());
-    let agent = world.person.agent(session.as_str().unwrap().parse().unwrap());
-    assert!(
-        !crate::world::block_on(
-            agent.wait_for_answer(serde_json::from_value(answer["seq"].clone()).unwrap())
-        )
-        .unwrap()
-    );
-}
-
-#[test]
-fn a_receipt_holds_no_secret_and_no_files_contents() {
-    let world = World::with(CONFIG, "api_key = 'plum-orchard-lantern'\n");
-    let session = world.start(json!({}));
-    let straddling = format!("tool {} plum-orchard-lantern", "x".repeat(60));
-    let commands = [
-        "curl -H 'Authorization: Bearer plum0123456789abc' a.test",
-        "X=plum-orchard-lantern tool",
-        "cat > a <<EOF\nplum pudding\nEOF",
-        "cat > a <<EOF\nplum pudding",
-        "bash -c 'cat > a <<EOF\nplum pudding\nEOF'",
-        &straddling,
-    ];
-    let replies = commands
-        .map(shell)
-        .into_iter()
-        .chain([write("../plum-orchard-lantern"), network("https://a.test/plum")])
-        .map(|action| world.check(&session, action));
-    assert!(!replies.collect::<Value>().to_string().contains("plum"));
-    assert!(
-        world
-            .files("home")
-            .iter()
-            .all(|(_, bytes)| !String::from_utf8_lossy(bytes).contains("plum"))
-    );
-}
-
-#[test]
-fn the_command_line_checks_and_review_answers() {
-    let world = World::new();
-    let session = world.start(json!({}));
-    assert_eq!(world.run("check shell git status -s").0, 0);
-    let (status, shown, _) = world.run("check shell 'make install'");
-    assert!(status == 1 && shown.starts_with("ask · wanting_consent"), "{shown}");
-    assert!(world.converse("review", &[("[s]kip?", "a")]).1.contains("│ shell make install"));
-    assert_eq!(
-        world.verdict(
-            &session,
-            json!({ "kind": "shell", "command": "make install", "cwd": world.path("project") })
-        ),
-        "allow"
-    );
-    world.check(&session, shell("python3 - <<EOF\nshutil.rmtree('src')\nEOF"));
-    assert!(world.run("review").1.contains("│ shutil.rmtree('src')"));
 }

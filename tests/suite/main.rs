@@ -16,6 +16,7 @@ mod history;
 mod log;
 mod outside_edits;
 mod proposals;
+mod receipts;
 mod replay_property;
 mod rpc;
 mod secrets;

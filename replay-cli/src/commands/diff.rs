@@ -18,9 +18,13 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
     let (from, to) = {
         let audit = context.audit(false)?;
-        let later = from.position(&audit)?.zip(to.position(&audit)?).map(|(from, to)| from.max(to));
-        let session = context.session_in(&audit, later)?;
-        (from.snapshot(&audit, session)?, to.snapshot(&audit, session)?)
+        let (first, second) = (from.position(&audit)?, to.position(&audit)?);
+        let session = context
+            .session_in(&audit, first.zip(second).map(|(first, second)| first.max(second)))?;
+        (
+            first.map_or(from, Point::Position).snapshot(&audit, session)?,
+            second.map_or(to, Point::Position).snapshot(&audit, session)?,
+        )
     };
     let (changes, session) = (
         from.differences(&to),
