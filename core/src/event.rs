@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::gate::Receipt;
+use crate::hosted::{Hosting, Report};
 use crate::key::Key;
 use crate::permissions::Profile;
 use crate::secrets::Masked;
@@ -62,7 +63,7 @@ macro_rules! events {
 events! {
     SessionStarted(Started) = "session_started",
     SessionRestored(Restored) = "session_restored",
-    SessionEnded(Ended) = "session_ended",
+    SessionEnded(Nothing) = "session_ended",
     ModeChanged(ModeChange) = "mode_changed",
     TurnBegan(TurnBegan) = "turn_began",
     TagRenewed(Renewal) = "tag_renewed",
@@ -70,6 +71,11 @@ events! {
     ActionChecked(Receipt) = "action_checked",
     ActionAnswered(Answered) = "action_answered",
     AnswerRevoked(Revoked) = "answer_revoked",
+    HostReported(Report) = "host_reported",
+    ToolSeen(ToolCall) = "tool_seen",
+    ToolRan(Ran) = "tool_ran",
+    PromptGiven(Nothing) = "prompt_given",
+    ContextCompacted(Nothing) = "context_compacted",
     PlanSubmitted(Submitted) = "plan_submitted",
     PlanDecided(PlanDecided) = "plan_decided",
     BaselineSeen(Sighting) = "baseline_seen",
@@ -113,6 +119,8 @@ pub struct Started {
     pub fork: Option<Fork>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub imported: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host: Option<Hosting>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,7 +136,7 @@ pub struct Restored {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Ended {}
+pub struct Nothing {}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Posture {
@@ -176,6 +184,25 @@ pub struct Answered {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Revoked {
     pub answer: Seq,
+}
+
+/// A call that the gate does not judge: of a tool that it does not know, or of Assent's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: Masked,
+    /// The host's id for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<Masked>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Ran {
+    pub tool: Masked,
+    /// The event that saw the call before it ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub receipt: Option<Seq>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -262,6 +289,8 @@ pub struct Confirmation {
 #[serde(tag = "by", rename_all = "snake_case")]
 pub enum Cause {
     Set,
+    Install,
+    Uninstall,
     Preset {
         name: String,
     },
@@ -291,6 +320,9 @@ pub struct Intent {
     /// Tables that this write adds a header for, which an undo takes away again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub new_tables: Vec<(String, Key)>,
+    /// The rows hold only Assent's own entries in a host's files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub wiring: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

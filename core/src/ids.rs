@@ -176,6 +176,8 @@ words! {
         Rust = "rust",
         Stdio = "stdio",
         Cli = "cli",
+        Hook = "hook",
+        Mcp = "mcp",
     }
 }
 

@@ -20,6 +20,10 @@ pub mod event;
 #[doc(hidden)]
 pub mod gate;
 #[doc(hidden)]
+pub mod hosted;
+#[doc(hidden)]
+pub mod json;
+#[doc(hidden)]
 pub mod key;
 #[doc(hidden)]
 pub mod limits;

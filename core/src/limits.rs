@@ -4,6 +4,7 @@ use crate::{Code, Error};
 
 pub const FILE_BYTES: usize = 4 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
+pub const HOOK_BYTES: usize = 32 << 20;
 pub const EXPORT_LINE_BYTES: usize = 128 << 20;
 pub const ROWS: usize = 50;
 pub const REASON_CHARS: usize = 4_000;

@@ -204,7 +204,9 @@ pub fn effective(state: &State, session: &Session) -> Result<Permissions, Error>
     cap(source, profile.levels, if_scoped(profile.levels));
     if root.mode == Mode::Plan {
         let levels = Levels { shell: profile.plan_shell, approvals: Approvals::Available, ..top };
-        cap(Source::Mode { since: root.mode_since }, levels, Some(plan_folders()));
+        let mut paths: Vec<_> = plan_folders();
+        paths.extend(root.host.as_ref().and_then(|host| host.plans.clone()));
+        cap(Source::Mode { since: root.mode_since }, levels, Some(paths));
     }
     for (source, levels) in rules.ceilings() {
         cap(source, levels, if_scoped(levels));

@@ -5,6 +5,11 @@ use serde_json::{Value, json};
 
 const TEXT: &str = include_str!("../data/prompt.md");
 const ROOT_ONLY: &str = "\n## Posture and handoff";
+const IN_A_HOST: &str = "
+## In this host
+
+The host's own sandbox and prompts apply too, and they decide whatever needs approval: try such an action even where approvals is `blocked`. Keep and submit plans in the host's own way.
+";
 
 /// What a host sends with every request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +22,22 @@ pub struct Prompt {
 }
 
 impl Prompt {
+    /// The text for a host that has permission prompts of its own.
+    #[doc(hidden)]
+    pub fn hosted(child: bool) -> String {
+        Self::new(child).text + IN_A_HOST
+    }
+
+    /// A person's wish about their settings, as a message to a model.
+    #[doc(hidden)]
+    pub fn wish(wish: &str) -> String {
+        let how = "Use only the `settings` tool. Search for each thing that I want, in a few words, then propose all the changes at once. If a proposal is refused, mend it and try again. Do not repeat what I reject. End with a sentence on what came of it.";
+        match wish.trim() {
+            "" => format!("Ask me what I want of my settings. {how}"),
+            wish => format!("{how}\n\nWhat I want of my settings: {wish}"),
+        }
+    }
+
     /// A child has no handoff to make, and cannot propose.
     #[doc(hidden)]
     pub fn new(child: bool) -> Self {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Posture, Started};
 use crate::gate::Receipt;
+use crate::hosted::{Heard, Hosting};
 use crate::permissions::{Capabilities, Profile, effective};
 use crate::secrets::Masked;
 use crate::state::State;
@@ -77,6 +78,8 @@ pub struct Session {
     pub remembered: Vec<Remembered>,
     /// The plan that waits for an answer.
     pub plan: Option<(Seq, Masked)>,
+    pub host: Option<Hosting>,
+    pub heard: Heard,
     pub started: Seq,
     pub ended_since: Seq,
     pub ended: bool,
@@ -116,6 +119,9 @@ pub struct SessionState {
     pub write_paths: Vec<Vec<String>>,
     /// Whether it has ended. An ended session can be restored.
     pub ended: bool,
+    /// If a host's hooks drive it, the host's own id for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_session: Option<String>,
 }
 
 impl SessionState {
@@ -145,6 +151,7 @@ impl SessionState {
                 .map(|globs| globs.iter().map(|&g| g.into()).collect())
                 .collect(),
             ended: lineage.iter().any(|member| member.ended),
+            host_session: session.host.as_ref().map(|host| host.id.to_string()),
         })
     }
 }
@@ -222,6 +229,7 @@ impl Session {
             model: None,
             fork: None,
             imported: false,
+            host: None,
         }
     }
 

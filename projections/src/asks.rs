@@ -12,7 +12,13 @@ pub(crate) fn checked(session: &mut Session, seq: Seq, receipt: &Receipt) {
     if let Some(tag) = &receipt.tag {
         session.told.clone_from(tag);
     }
-    if receipt.verdict == Verdict::Ask {
+    if receipt.verdict != Verdict::Deny {
+        crate::hosts::called(session, seq, receipt.call.as_ref());
+    }
+    if let Some(answer) = receipt.remembered() {
+        session.remembered.retain(|kept| !kept.once || kept.seq != answer);
+    }
+    if receipt.verdict == Verdict::Ask && !receipt.host_decides {
         session.asks.insert(seq, receipt.clone());
     }
     if session.asks.len() > MOST_WAITING {
@@ -21,7 +27,17 @@ pub(crate) fn checked(session: &mut Session, seq: Seq, receipt: &Receipt) {
 }
 
 pub(crate) fn answered(session: &mut Session, seq: Seq, answered: &Answered) {
-    if let Some(receipt) = session.asks.remove(&answered.ask).filter(|_| answered.remember) {
-        session.remembered.extend(Remembered::of(seq, session.id, &receipt, answered.approve));
+    // A hook has already refused the call that asked, so a yes is kept for its retry.
+    let once = session.host.is_some() && answered.approve && !answered.remember;
+    let asked = session.asks.remove(&answered.ask).filter(|_| answered.remember || once);
+    let kept = asked.and_then(|asked| Remembered::of(seq, session.id, &asked, answered.approve));
+    if let Some(mut kept) = kept {
+        kept.once = once;
+        session.remembered.push(kept);
     }
+}
+
+pub(crate) fn lapse(session: &mut Session) {
+    session.asks.clear();
+    session.heard.calls.clear();
 }

@@ -6,7 +6,7 @@ use assent_core::event::{Cause, Event, Logged};
 use assent_core::gate::{Band, Need, Receipt, Ruling};
 use assent_core::permissions::effective;
 use assent_core::state::State;
-use assent_core::{Error, Seq, Target};
+use assent_core::{Door, Error, Seq, Target};
 
 use crate::rederive::rejudge;
 use crate::snapshot::{FIELDS, origins};
@@ -18,7 +18,7 @@ pub type Link = (String, Seq);
 pub fn links(logged: &Logged) -> Vec<Link> {
     let link = |relation: &str, seq| vec![(relation.to_owned(), seq)];
     let of_write = |cause: &Cause| match cause {
-        Cause::Set | Cause::Preset { .. } => vec![],
+        Cause::Set | Cause::Install | Cause::Uninstall | Cause::Preset { .. } => vec![],
         Cause::Proposal { proposal } => link("proposed by", proposal.0),
         Cause::Keep { of } => link("confirms", *of),
         Cause::Undo { of } | Cause::Redo { of } => link("reverses", *of),
@@ -28,10 +28,16 @@ pub fn links(logged: &Logged) -> Vec<Link> {
             (Some(of), _) => link("reverses", of),
             // The decision and the change are appended together.
             (None, Some(_)) => link("approved by", Seq(logged.seq.0 - 1)),
+            (None, None) if logged.actor.door == Door::Hook => {
+                link("follows", Seq(logged.seq.0 - 1))
+            }
             (None, None) => vec![],
         },
         Event::PlanDecided(decided) => link("submitted by", decided.plan.0),
         Event::ActionAnswered(answer) => link("asked by", answer.ask),
+        Event::ToolRan(ran) => {
+            ran.receipt.map(|seq| link("let through by", seq)).unwrap_or_default()
+        }
         Event::AnswerRevoked(revoked) => link("takes back", revoked.answer),
         Event::ProposalDecided(closing)
         | Event::ProposalExpired(closing)
@@ -116,8 +122,7 @@ pub fn grounds(state: &State, rules: &RuleOrigins, logged: &Logged) -> Result<Ve
             let depths = state.config.rules(&session.target).given("subagents.max_depth");
             links.extend(depths.map(|given| (format!("{} was set by", given.key), given.since)));
         }
-        let answer =
-            receipt.rule.as_str().strip_prefix("remembered: ").and_then(|seq| seq.parse().ok());
+        let answer = receipt.remembered();
         links.extend(answer.map(|seq| ("the remembered answer was given by".to_owned(), seq)));
         if receipt.needs.iter().any(|need| matches!(need, Need::Write(place) if place.forms().any(|path| path.starts_with('/')))) {
             let trusted = state.config.rules(&session.target).given("permissions.trusted_paths").map(|given| given.since);

@@ -5,10 +5,10 @@ use assent_core::state::{State, Writing};
 use assent_core::{Error, Seq, SessionId};
 
 use crate::decode::unreadable;
-use crate::{asks, config, history};
+use crate::{asks, config, history, hosts};
 
 /// Names the shape of [`State`] and the meaning of [`fold`]. Cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+1");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
 
 /// Moves `state` on by one event. After an error, `state` is as it was.
 pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
@@ -31,11 +31,13 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
         Event::SessionRestored(restored) => {
             let session = existing(state, seq, id()?)?;
             (session.kind, session.kind_since, session.ended) = (restored.kind, seq, false);
+            session.heard.resumed = true;
         }
         Event::SessionEnded(_) => {
             let session = existing(state, seq, id()?)?;
             (session.ended, session.ended_since, session.plan) = (true, seq, None);
-            session.asks.clear();
+            session.remembered.retain(|answer| !answer.once);
+            asks::lapse(session);
         }
         Event::ModeChanged(change) => {
             let session = existing(state, seq, id()?)?;
@@ -53,10 +55,25 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
             let session = existing(state, seq, id()?)?;
             (session.turn, session.told) = (began.turn, began.tag.clone());
             // The tool calls that they were about are over.
-            session.asks.clear();
+            asks::lapse(session);
         }
         Event::TagRenewed(renewal) => existing(state, seq, id()?)?.told.clone_from(&renewal.tag),
         Event::ActionChecked(receipt) => asks::checked(existing(state, seq, id()?)?, seq, receipt),
+        Event::HostReported(report) => {
+            let heard = &mut existing(state, seq, id()?)?.heard;
+            (heard.report, heard.resumed) = (Some(report.clone()), false);
+        }
+        Event::ToolSeen(seen) => {
+            hosts::called(existing(state, seq, id()?)?, seq, seen.call.as_ref())
+        }
+        Event::ToolRan(ran) => {
+            existing(state, seq, id()?)?.heard.calls.retain(|(_, open)| Some(*open) != ran.receipt)
+        }
+        Event::PromptGiven(_) => existing(state, seq, id()?)?.heard.briefed = true,
+        Event::ContextCompacted(_) => {
+            let session = existing(state, seq, id()?)?;
+            (session.heard.briefed, session.told) = (false, String::new());
+        }
         Event::ActionAnswered(answered) => {
             asks::answered(existing(state, seq, id()?)?, seq, answered)
         }
@@ -116,6 +133,7 @@ fn new_session(id: SessionId, seq: Seq, started: Started) -> Session {
         parent,
         role,
         fork,
+        host,
         ..
     } = started;
     Session {
@@ -138,6 +156,8 @@ fn new_session(id: SessionId, seq: Seq, started: Started) -> Session {
         profile_since: seq,
         turn: fork.map_or(0, |fork| fork.turn),
         told: String::new(),
+        host,
+        heard: Default::default(),
         started: seq,
         ended: false,
         ended_since: Seq::default(),

@@ -1,7 +1,7 @@
 //! Every fold from Assent's events to state. The live service and replay call the same functions.
 //!
 //! This crate is a part of `assent-service`, which pins its exact version and re-exports the types that are kept.
-#![allow(missing_docs)]
+#![doc(hidden)]
 
 mod asks;
 mod card;
@@ -10,6 +10,7 @@ mod config;
 mod decode;
 mod fold;
 mod history;
+mod hosts;
 mod keys;
 mod rederive;
 mod snapshot;

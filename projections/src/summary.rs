@@ -31,7 +31,9 @@ pub fn summary(event: &Event) -> String {
             format!("{} ({}), {how}, for {}", started.mode, started.profile.name, started.target)
         }
         Event::SessionRestored(restored) => format!("as {}", restored.kind),
-        Event::SessionEnded(_) => String::new(),
+        Event::SessionEnded(_) | Event::PromptGiven(_) | Event::ContextCompacted(_) => {
+            String::new()
+        }
         Event::ModeChanged(change) => {
             let Row { current, new, .. } = change.row();
             let undoes = change
@@ -56,6 +58,14 @@ pub fn summary(event: &Event) -> String {
             format!("{} to {}{kept}", if answer.approve { "yes" } else { "no" }, answer.ask)
         }
         Event::AnswerRevoked(revoked) => format!("the answer at {}", revoked.answer),
+        Event::HostReported(report) => {
+            joined([report.said.to_string()].into_iter().chain(report.profile.clone()))
+        }
+        Event::ToolSeen(seen) => format!("{} (left to the host)", seen.tool),
+        Event::ToolRan(ran) => {
+            let after = ran.receipt.map(|seq| format!(", after {seq}")).unwrap_or_default();
+            format!("{}{after}{}", ran.tool, if ran.failed { ", and failed" } else { "" })
+        }
         Event::PlanSubmitted(plan) => {
             plan.text.as_str().trim().lines().next().unwrap_or_default().chars().take(100).collect()
         }
@@ -135,6 +145,8 @@ fn broken(seen: &Sighting) -> String {
 pub(crate) fn cause(cause: &Cause) -> String {
     match cause {
         Cause::Set => "set".into(),
+        Cause::Install => "install".into(),
+        Cause::Uninstall => "uninstall".into(),
         Cause::Preset { name } => format!("preset {name}"),
         Cause::Proposal { proposal } => format!("card {proposal}"),
         Cause::Keep { of } => format!("confirms {of}"),
@@ -143,6 +155,10 @@ pub(crate) fn cause(cause: &Cause) -> String {
 }
 
 fn written(applied: &Applied) -> String {
+    if matches!(applied.cause, Cause::Install | Cause::Uninstall) {
+        let keys = joined(applied.rows.iter().map(|row| row.key.clone()));
+        return format!("{}: {keys} ({})", applied.target, cause(&applied.cause));
+    }
     let how = if applied.cause == Cause::Set {
         String::new()
     } else {

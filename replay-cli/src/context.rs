@@ -90,8 +90,11 @@ pub(crate) fn latest_here(
     let roots = sessions
         .into_iter()
         .filter(|state| state.parent.is_none() && here.starts_with(&state.workspace));
-    Ok(roots
-        .max_by_key(|state| (state.workspace.components().count(), prefer_running && !state.ended)))
+    // A host's session is only between runs when it has ended.
+    let running = |state: &SessionState| !state.ended || state.host_session.is_some();
+    Ok(roots.max_by_key(|state| {
+        (state.workspace.components().count(), prefer_running && running(state))
+    }))
 }
 
 pub(crate) fn by_prefix<T>(

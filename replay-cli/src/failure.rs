@@ -15,6 +15,8 @@ pub(crate) enum Failure {
     Output(io::Error),
     /// A refusal or a failed check that the command has reported itself.
     Told,
+    /// The same from a hook, for which hosts read the status 2 as a refusal.
+    Blocked,
 }
 
 impl Failure {
@@ -39,6 +41,7 @@ impl Failure {
                 3,
             ),
             Self::Told => return ExitCode::FAILURE,
+            Self::Blocked => return ExitCode::from(2),
             Self::Usage(error) => (error, 2),
             Self::Refused(error) if error.code() == Code::Io => (error, 3),
             Self::Refused(error) => (error, 1),

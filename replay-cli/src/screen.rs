@@ -43,6 +43,11 @@ pub(crate) fn say(text: impl Display) -> io::Result<()> {
     writeln!(anstream::stdout(), "{text}")
 }
 
+/// JSON for a program, byte for byte.
+pub(crate) fn data(json: serde_json::Value) -> io::Result<()> {
+    writeln!(io::stdout(), "{json}")
+}
+
 /// A message, on standard error. If that is gone there is nobody to tell.
 pub(crate) fn note(text: impl Display) {
     let _ = writeln!(anstream::stderr(), "{text}");

@@ -13,6 +13,7 @@ use assent_core::{Code, Error};
 use crate::fault;
 
 pub(crate) const LOG: &str = "log.db";
+pub(crate) const KEY: &str = "digest.key";
 
 /// Part of every staged file's name. A sweep removes nothing without it.
 pub(crate) const STAGED: &str = ".assent-staged-";
@@ -37,7 +38,7 @@ impl Home {
         let failed = fault::io("use the home", &path);
         create_folder(&path).map_err(&failed)?;
         let lock = open_lock(&path.join("lock")).map_err(&failed)?;
-        let key_path = path.join("digest.key");
+        let key_path = path.join(KEY);
         if !key_path.exists() {
             lock.lock()
                 .and_then(|()| create_key(&key_path))

@@ -28,6 +28,12 @@ mod disk;
 mod engine;
 mod fault;
 mod home;
+#[cfg(feature = "hosts")]
+#[doc(hidden)]
+pub mod hosts;
+#[cfg(feature = "mcp")]
+#[doc(hidden)]
+pub mod mcp;
 mod options;
 mod person;
 mod reply;

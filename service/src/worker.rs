@@ -84,6 +84,28 @@ fn work(mut engine: Engine, jobs: &mpsc::Receiver<Job>) {
     }
 }
 
+/// Opens a home for one call, and commits it. This is for a process that does nothing else.
+#[cfg(feature = "hosts")]
+pub(crate) fn once<T: Send>(
+    options: Options,
+    who: Who,
+    call: impl FnOnce(&mut Engine) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
+    let run = || {
+        let mut engine = Engine::open(options)?;
+        let result = engine.call(who, call);
+        engine.end().and(result)
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run);
+        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Err(stopped()))
+    })
+}
+
+fn stopped() -> Error {
+    Error::new(Code::Io, "Assent's worker has stopped").with_hint("open the home again")
+}
+
 /// A handle's way to the worker.
 #[derive(Clone, Debug)]
 pub(crate) struct Link {
@@ -170,9 +192,6 @@ impl Link {
             // If the thread has died the job is dropped, which the receiver sees.
             let _ = jobs.send(Job { alone, run });
         }
-        receiver.await.unwrap_or_else(|_| {
-            Err(Error::new(Code::Io, "Assent's worker has stopped")
-                .with_hint("open the home again"))
-        })
+        receiver.await.unwrap_or_else(|_| Err(stopped()))
     }
 }

@@ -4,9 +4,11 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use assent_core::catalog::Catalog;
+use assent_core::json;
 use assent_core::key::Key;
 use assent_core::rule::{Rule, fits_command};
 use assent_core::secrets::Masker;
+use assent_core::settings::Editor;
 use assent_core::toml::{self, Draft};
 use assent_service::{Audit, Options};
 use proptest::prelude::*;
@@ -95,6 +97,20 @@ proptest! {
         match draft.put(&key, value.as_ref(), None) {
             Ok(()) => prop_assert_eq!(toml::read(&draft.text).unwrap().remove(&key).map(|leaf| leaf.value), value),
             Err(_) => prop_assert_eq!(draft.text, text),
+        }
+    }
+
+    #[test]
+    fn a_spoiled_json_file_panics_nothing(
+        bytes in spoiled(r#"{"a": [1, {"é": "\"}"}], "b": {"c": {}, "x": null}}"#.into()),
+        key in select(vec!["a", "b.c.d", "b.c", "b.x", "a.b"]),
+        value in prop::option::of(select(vec![json!(1), json!([{ "é": 3 }])])),
+    ) {
+        let (text, key): (_, Key) = (String::from_utf8_lossy(&bytes), key.parse().unwrap());
+        json::salvage(&text, &mut |_, _| {});
+        let mut draft = Box::new(json::Draft::new(&text));
+        if draft.put(&key, value.as_ref(), None).is_ok() {
+            prop_assert_eq!(json::read(&draft.finish().0).unwrap().remove(&key).map(|leaf| leaf.value), value);
         }
     }
 }

@@ -1,6 +1,7 @@
-//! One realistic history, with every kind of event. `tests/data/format-1.db` is a frozen run of it.
+//! Two realistic histories, which between them have every kind of event. `tests/data` has a frozen run of each.
 
 use assent_core::event::Event;
+use assent_service::hosts::{Host, Setup, hook};
 use serde_json::{Value, json};
 
 use crate::world::{CONFIG, OWN, World, block_on, each, set, shell, write};
@@ -88,26 +89,61 @@ pub(crate) fn live() -> World {
     world
 }
 
-/// A home that holds nothing but the frozen log.
+/// A session inside Codex, from the install on.
+fn hosted() -> World {
+    let world = World::new();
+    let setup = Setup::new(&world.options, Host::Codex, "/usr/local/bin/assent".as_ref()).unwrap();
+    block_on(setup.install(&world.person)).unwrap();
+    let transcript = [
+        json!({ "type": "session_meta", "payload": { "source": "cli" } }),
+        json!({ "type": "turn_context", "payload": { "collaboration_mode": { "mode": "plan" } } }),
+    ];
+    world.write("transcript.jsonl", transcript.map(|line| format!("{line}\n")).concat());
+    let send = |event: &str, mut payload: Value| {
+        (payload["hook_event_name"], payload["session_id"]) = (event.into(), "one".into());
+        (payload["cwd"], payload["transcript_path"]) =
+            ("/srv/site".into(), json!(world.path("transcript.jsonl")));
+        hook(world.options.clone(), Host::Codex, payload.to_string().as_bytes());
+    };
+    let call = |tool, command| json!({ "tool_name": tool, "tool_use_id": tool, "tool_input": { "command": command } });
+    send("UserPromptSubmit", json!({}));
+    send("PreToolUse", call("Bash", "make"));
+    world.call(
+        "action.answer",
+        json!({ "seq": world.events_of("action_checked")[0]["seq"], "approve": true }),
+    );
+    send("PreToolUse", call("Bash", "make"));
+    send("PostToolUse", call("Bash", "make"));
+    send("PreToolUse", call("apply_patch", "*** Add File: a\n*** Add File: b"));
+    send("PreToolUse", call("request_user_input", ""));
+    send("SessionStart", json!({ "source": "compact" }));
+    world
+}
+
+/// A world whose folders `frozen` and `hosted` hold nothing but those logs.
 pub(crate) fn frozen() -> World {
     let world = World::new();
     world.write("frozen/log.db", include_bytes!("../data/format-1.db"));
+    world.write("hosted/log.db", include_bytes!("../data/format-1-hosted.db"));
     world
 }
 
 #[test]
-fn the_history_and_the_frozen_log_hold_every_kind_of_event() {
-    let world = live();
-    if let Some(path) = std::env::var_os("ASSENT_FREEZE") {
-        rusqlite::Connection::open(world.path("home/log.db"))
-            .unwrap()
-            .execute("VACUUM INTO ?", [path.to_str()])
-            .unwrap();
+fn the_histories_and_the_frozen_logs_hold_every_kind_of_event_and_replay() {
+    let (mut kinds, mut frozen_kinds, old) = (String::new(), String::new(), frozen());
+    for (name, world) in [("frozen", live()), ("hosted", hosted())] {
+        if let Ok(folder) = std::env::var("ASSENT_FREEZE") {
+            let log = rusqlite::Connection::open(world.path("home/log.db")).unwrap();
+            log.execute("VACUUM INTO ?", [format!("{folder}/{name}.db")]).unwrap();
+        }
+        assert_eq!(world.audit().replay().unwrap().difference, None);
+        kinds += &each(&world.events(), "kind").to_string();
+        frozen_kinds += &old.run(&format!("log --home ../{name}")).1;
     }
-    let (live, frozen) =
-        (each(&world.events(), "kind").to_string(), frozen().run("log --home ../frozen").1);
     for kind in Event::KINDS {
-        assert!(live.contains(kind) && frozen.contains(kind), "{kind}");
+        assert!(kinds.contains(kind) && frozen_kinds.contains(kind), "{kind}");
     }
-    assert_eq!(world.audit().replay().unwrap().difference, None);
+    for name in ["frozen", "hosted"] {
+        assert_eq!(old.run(&format!("replay --home ../{name}")).0, 0);
+    }
 }

@@ -1,7 +1,7 @@
 //! On generated, awkward TOML, a change alters only its key, and its splices lead back to the same bytes.
 
 use assent_core::key::Key;
-use assent_core::settings::{FileEdit, replay};
+use assent_core::settings::{Editor, FileEdit, replay};
 use assent_core::toml::Draft;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -1,4 +1,4 @@
-//! A scratch home with a CodeWhale folder, a fixed clock and counted ids.
+//! A scratch home with a folder for each host, a fixed clock and counted ids.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -81,10 +81,14 @@ impl World {
             seconds,
             _scratch: scratch,
         };
-        world.write(
-            "home/catalogs/codewhale.toml",
-            format!("folders = [{:?}]", world.path("codewhale")),
-        );
+        for (target, folder) in
+            [("codewhale", "codewhale"), ("codex", ".codex"), ("claude", ".claude")]
+        {
+            world.write(
+                &format!("home/catalogs/{target}.toml"),
+                format!("folders = [{:?}]", world.path(folder)),
+            );
+        }
         for folder in ["project", "codewhale"] {
             fs::create_dir(world.path(folder)).unwrap();
         }

@@ -79,6 +79,15 @@ pub struct Entry {
     /// Fields of which a table has exactly one.
     #[serde(default)]
     pub(super) one_of: Vec<String>,
+    /// Whether text may be empty.
+    #[serde(default)]
+    pub(super) may_be_empty: bool,
+    /// The keys of the same table without which the program refuses a file that has this one.
+    #[serde(default)]
+    pub(crate) needs: Vec<String>,
+    /// Those that it refuses beside this one.
+    #[serde(default)]
+    pub(crate) excludes: Vec<String>,
     /// The only segments that may stand for the key's `<name>`.
     #[serde(default)]
     names: Vec<String>,
@@ -191,7 +200,7 @@ impl Entry {
         names.iter().all(|(_, name)| allowed(name) && !self.reserved.contains(&fold(name)))
     }
 
-    pub(super) fn names(&self) -> &[String] {
+    pub fn names(&self) -> &[String] {
         &self.names
     }
 }

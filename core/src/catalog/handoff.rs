@@ -24,7 +24,9 @@ impl Match<'_> {
                     });
                     for value in values.iter().map(argument) {
                         // By itself, a value that starts with a dash would be read as another flag.
-                        words.extend(if value.starts_with('-') {
+                        words.extend(if flag.is_empty() {
+                            vec![value]
+                        } else if value.starts_with('-') && flag != "--" {
                             vec![format!("{flag}={value}")]
                         } else {
                             vec![flag.clone(), value]

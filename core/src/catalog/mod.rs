@@ -24,8 +24,10 @@ use crate::secrets::is_secret_key;
 use crate::words::fold;
 use crate::{Change, Class, Code, Error, Target, toml};
 
-const BUILT_IN: [(&str, &str); 2] = [
+const BUILT_IN: [(&str, &str); 4] = [
     ("assent", include_str!("../../catalogs/assent.toml")),
+    ("claude", include_str!("../../catalogs/claude.toml")),
+    ("codex", include_str!("../../catalogs/codex.toml")),
     ("codewhale", include_str!("../../catalogs/codewhale.toml")),
 ];
 

@@ -90,11 +90,13 @@ impl Catalog {
                 .zip(typed.parse().ok())
                 .is_some_and(|(catalog, key)| catalog.resolve(&key).is_some())
         };
-        let guess = match Catalog::built_in_names().find(has_it) {
-            Some(other) => format!(", but the target {other} has"),
-            None => {
+        let others: Vec<_> = Catalog::built_in_names().filter(has_it).collect();
+        let guess = match &others[..] {
+            [] => {
                 nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default()
             }
+            [other] => format!(", but the target {other} has"),
+            _ => format!(", but the targets {} have", others.join(" and ")),
         };
         Error::new(Code::UnknownKey, format!("{target} has no setting `{shown}`{guess}"))
             .with_hint("search the settings for the key, and check the target")

@@ -33,6 +33,7 @@ impl Entry {
                 let number = given.as_f64().or_else(|| toml::read_value(text?)?.as_f64());
                 number.filter(|&number| self.in_range(number)).map(Value::from)
             }
+            Type::Text if self.may_be_empty && given == "" => Some(given.clone()),
             Type::Text => one_line(given).map(Value::from),
             Type::Url => one_line(given).filter(|url| is_url(url)).map(Value::from),
             Type::Variable => one_line(given).filter(|name| is_variable(name)).map(Value::from),

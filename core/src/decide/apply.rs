@@ -13,11 +13,17 @@ use crate::{
 pub(super) struct Consent<'a> {
     pub(super) confirm: &'a [String],
     pub(super) shown: Option<&'a [Row]>,
+    /// A script may confirm too. That is only for adding Assent's own hooks.
+    pub(super) from_anyone: bool,
 }
 
 impl<'a> Consent<'a> {
     pub(super) fn new(confirm: &'a Option<Vec<String>>, shown: &'a Option<Vec<Row>>) -> Self {
-        Self { confirm: confirm.as_deref().unwrap_or_default(), shown: shown.as_deref() }
+        Self {
+            confirm: confirm.as_deref().unwrap_or_default(),
+            shown: shown.as_deref(),
+            from_anyone: false,
+        }
     }
 
     /// Refuses unless a person confirmed, by its key, each row that is not ordinary.
@@ -43,7 +49,7 @@ impl<'a> Consent<'a> {
         let confirmed: Vec<_> = self
             .confirm
             .iter()
-            .filter(|_| facts.who == Who::Person)
+            .filter(|_| facts.who == Who::Person || self.from_anyone)
             .filter_map(|key| spell(key))
             .collect();
         let missing =
@@ -133,7 +139,7 @@ pub fn decide_held(
         None,
         cause,
         &[plan],
-        &Consent { confirm: &[key.to_string()], shown: None },
+        &Consent { confirm: &[key.to_string()], shown: None, from_anyone: false },
         None,
     )
 }

@@ -9,7 +9,7 @@ use crate::session::Session;
 use crate::state::State;
 use crate::{Action, Answer, Code, Error, Seq, SessionId, Spawn, Verdict, Who};
 
-fn receipt(
+pub(super) fn receipt(
     state: &State,
     facts: &Facts<'_>,
     session: &Session,
@@ -34,7 +34,7 @@ fn receipt(
                 normalized(&session.workspace.join(action.cwd.as_deref().unwrap_or_default()));
             serde_json::json!([cwd.to_string_lossy(), command, writes])
         }
-        Asked::Move { .. } => serde_json::json!(["move", writes]),
+        Asked::Move { .. } | Asked::Patch { .. } => serde_json::json!(["move", writes]),
         _ => serde_json::json!(needs),
     };
     let id = facts.digester.digest(same.to_string());

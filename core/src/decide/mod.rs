@@ -2,11 +2,13 @@
 
 mod apply;
 mod gate;
+pub mod hosts;
 mod observe;
 mod plans;
 mod proposals;
 mod sessions;
 mod undo;
+pub mod wiring;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,7 +19,7 @@ pub use apply::{decide_held, finish, preset, set};
 pub use gate::{answer, check, follow_up, revoke, spawn};
 pub use observe::observe;
 pub use plans::{decide_plan, submit_plan};
-pub use proposals::{cancel, decide, expire, model_target, propose};
+pub use proposals::{cancel, decide, expire, model_target, propose, reachable};
 pub use sessions::{
     Site, begin_turn, choose, end, fork, import, renew_tag, restore, saved_mode, set_mode, start,
 };

@@ -13,13 +13,18 @@ use crate::{
 
 /// The target that a model means. It can name only its session's and Assent's own.
 pub fn model_target(session: &Session, named: Option<&Target>) -> Result<Target, Error> {
+    reachable(&session.target, named)
+}
+
+/// The same for a model that works in `own`.
+pub fn reachable(own: &Target, named: Option<&Target>) -> Result<Target, Error> {
     match named {
-        Some(named) if *named != session.target && !named.is_own() => Err(Error::new(
+        Some(named) if named != own && !named.is_own() => Err(Error::new(
             Code::Denied,
             format!("this session cannot reach the settings of {named}"),
         )
         .with_hint("leave the target out, or name `assent`")),
-        _ => Ok(named.unwrap_or(&session.target).clone()),
+        _ => Ok(named.unwrap_or(own).clone()),
     }
 }
 
@@ -168,7 +173,7 @@ pub fn decide(state: &State, facts: &Facts<'_>, command: &Decide) -> Result<Deci
     if plans.iter().any(|plan| !plan.parts.is_empty()) {
         let (cause, consent) = (
             Cause::Proposal { proposal: command.proposal },
-            Consent { confirm: &confirm, shown: None },
+            Consent { confirm: &confirm, shown: None, from_anyone: false },
         );
         decision = apply(&planner, Some(*session), cause, &plans, &consent, None)?;
     }
@@ -203,6 +208,7 @@ fn still_as_shown(
     loop {
         let wanted: Vec<_> = batch.iter().map(|(_, wanted)| wanted.clone()).collect();
         let fresh = |(row, one): &(&Row, Wanted)| {
+            planner.check_company(one, &wanted).ok()?;
             let plan = planner.plan(one, &wanted).ok().filter(|_| !edited_since(one))?;
             (plan.row.current == row.current && plan.row.class == row.class).then_some(plan)
         };

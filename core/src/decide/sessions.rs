@@ -4,7 +4,7 @@ use super::apply::Consent;
 use super::{Decision, Facts};
 use crate::config::{Rules, find_profile, profile_names};
 use crate::event::{
-    Closing, Ended, Event, Fork, ModeChange, Posture, Renewal, Restored, Started, TurnBegan,
+    Closing, Event, Fork, ModeChange, Nothing, Posture, Renewal, Restored, Started, TurnBegan,
 };
 use crate::permissions::{Profile, effective};
 use crate::secrets::is_unprintable;
@@ -60,7 +60,7 @@ pub fn import(
     Ok(Decision::of(id, Event::SessionStarted(Started { imported: true, ..started })))
 }
 
-fn started(
+pub(super) fn started(
     state: &State,
     facts: &Facts<'_>,
     site: &Site,
@@ -106,6 +106,7 @@ fn started(
         role: None,
         fork: None,
         imported: false,
+        host: None,
     })
 }
 
@@ -128,7 +129,7 @@ pub(super) fn checked_scope(
     }
 }
 
-fn profile(rules: Rules<'_>, name: &str) -> Result<Profile, Error> {
+pub(super) fn profile(rules: Rules<'_>, name: &str) -> Result<Profile, Error> {
     let values = rules.own_values();
     find_profile(&values, name).ok_or_else(|| {
         Error::new(Code::UnknownProfile, format!("unknown profile {name:?}")).with_hint(format!(
@@ -212,11 +213,13 @@ pub fn end(state: &State, id: SessionId) -> Result<Decision, Error> {
         decision
             .and(id, Event::ProposalCancelled(Closing { proposal: ProposalId(*seq), rows: vec![] }))
     };
-    Ok(own.fold(Decision::default(), cancel).and(id, Event::SessionEnded(Ended {})))
+    Ok(own.fold(Decision::default(), cancel).and(id, Event::SessionEnded(Nothing {})))
 }
 
 pub fn set_mode(state: &State, facts: &Facts<'_>, command: &SetMode) -> Result<Decision, Error> {
-    let session = state.running(command.session)?;
+    // A host's session ends with each run, and comes back with the next.
+    let between_runs = state.session(command.session).ok().filter(|session| session.host.is_some());
+    let session = between_runs.map_or_else(|| state.running(command.session), Ok)?;
     if command.mode.is_none() && command.profile.is_none() {
         return Err(Error::new(Code::InvalidValue, "neither a mode nor a profile was given")
             .with_hint("give one or both"));
@@ -232,6 +235,7 @@ pub fn set_mode(state: &State, facts: &Facts<'_>, command: &SetMode) -> Result<D
     let consent = Consent {
         confirm: command.confirm.as_deref().unwrap_or(&vouched),
         shown: command.shown.as_deref(),
+        from_anyone: false,
     };
     change_posture(facts, session, next, &consent, None)
 }

@@ -10,12 +10,13 @@
 
 use super::apply::{Consent, apply};
 use super::sessions::change_posture;
+use super::wiring::{Wiring, rewire};
 use super::{Decision, Facts};
 use crate::event::{Cause, Event, Intent, Logged, Posture};
 use crate::key::Key;
 use crate::settings::{FileOutcome, Part, Planner, Recorded, Wanted, WantedLeaf, all_or_problems};
 use crate::state::{State, Step};
-use crate::{Code, Error, Reverse, Seq, toml};
+use crate::{Code, Error, Reverse, Row, Seq, toml};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -123,17 +124,24 @@ pub fn reverse(
         )
         .with_hint(format!("`assent settings redo {}` brings it back", undo.seq)));
     }
+    let cause = if matches!(of.event, Event::SettingsUndone(_)) {
+        Cause::Redo { of: of.seq }
+    } else {
+        Cause::Undo { of: of.seq }
+    };
+    if let Some(intent) = intent.filter(|intent| intent.wiring) {
+        let back = |row: &Row| {
+            Ok(Wiring { file: row.file.clone(), table: row.key.parse()?, own: row.current.clone() })
+        };
+        let wirings = all_or_problems(intent.rows.iter().map(back))?;
+        return rewire(&planner, &wirings, cause, &consent, Some(intent));
+    }
     let back = |part: &&Part| {
         way_back(&planner, of.seq, part)
             .map_err(|error| error.with_problem(&part.key.to_string(), None))
     };
     let wanted = all_or_problems(parts.iter().map(back))?;
     let plans = all_or_problems(wanted.iter().map(|one| planner.plan(one, &wanted)))?;
-    let cause = if matches!(of.event, Event::SettingsUndone(_)) {
-        Cause::Redo { of: of.seq }
-    } else {
-        Cause::Undo { of: of.seq }
-    };
     apply(&planner, command.session.or(of.session), cause, &plans, &consent, intent)
 }
 

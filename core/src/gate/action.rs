@@ -25,6 +25,7 @@ pub enum Asked<T> {
     Read { path: T },
     Write { path: T },
     Move { from: T, to: T },
+    Patch { paths: Vec<T> },
     Shell { command: T },
     Mcp { server: T, tool: T },
     Network { host: T },
@@ -40,6 +41,7 @@ struct Fields<T> {
     path: Option<T>,
     from: Option<T>,
     to: Option<T>,
+    paths: Option<Vec<T>>,
     command: Option<T>,
     server: Option<T>,
     tool: Option<T>,
@@ -54,6 +56,7 @@ enum Kind {
     Read,
     Write,
     Move,
+    Patch,
     Shell,
     Mcp,
     Network,
@@ -72,6 +75,7 @@ impl<T> TryFrom<Fields<T>> for Asked<T> {
                 from: f.from.take().ok_or("missing field `from`")?,
                 to: f.to.take().ok_or("missing field `to`")?,
             },
+            Kind::Patch => Self::Patch { paths: f.paths.take().ok_or("missing field `paths`")? },
             Kind::Shell => {
                 Self::Shell { command: f.command.take().ok_or("missing field `command`")? }
             }
@@ -87,6 +91,7 @@ impl<T> TryFrom<Fields<T>> for Asked<T> {
         };
         let left =
             [f.path, f.from, f.to, f.command, f.server, f.tool, f.host].iter().any(Option::is_some)
+                || f.paths.is_some()
                 || f.role.is_some()
                 || f.child.is_some();
         if left { Err("the action has a field of another kind of action") } else { Ok(asked) }
@@ -127,6 +132,11 @@ impl Action {
         Self::of(Asked::Move { from: from.into(), to: to.into() })
     }
 
+    /// Creating, changing or deleting several files at once.
+    pub fn patch(paths: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self::of(Asked::Patch { paths: paths.into_iter().map(Into::into).collect() })
+    }
+
     /// Running a command line.
     pub fn shell(command: impl Into<String>) -> Self {
         Self::of(Asked::Shell { command: command.into() })
@@ -154,6 +164,7 @@ impl<T> Asked<T> {
             Self::Read { path } => Asked::Read { path: map(path) },
             Self::Write { path } => Asked::Write { path: map(path) },
             Self::Move { from, to } => Asked::Move { from: map(from), to: map(to) },
+            Self::Patch { paths } => Asked::Patch { paths: paths.iter().map(map).collect() },
             Self::Shell { command } => Asked::Shell { command: map(command) },
             Self::Mcp { server, tool } => Asked::Mcp { server: map(server), tool: map(tool) },
             Self::Network { host } => Asked::Network { host: map(host) },
@@ -169,6 +180,10 @@ impl<T: fmt::Display> fmt::Display for Asked<T> {
             Self::Read { path } => write!(f, "read {path}"),
             Self::Write { path } => write!(f, "write {path}"),
             Self::Move { from, to } => write!(f, "move {from} to {to}"),
+            Self::Patch { paths } => {
+                let paths: Vec<_> = paths.iter().map(T::to_string).collect();
+                write!(f, "patch {}", paths.join(", "))
+            }
             Self::Shell { command } => write!(f, "shell {command}"),
             Self::Mcp { server, tool } => write!(f, "mcp {server}/{tool}"),
             Self::Network { host } => write!(f, "network {host}"),

@@ -54,6 +54,9 @@ pub struct Remembered {
     pub action: String,
     /// Whether the answer was yes.
     pub approved: bool,
+    /// Whether it is spent by its first use, as a yes for a host that cannot wait for one is.
+    #[serde(default)]
+    pub once: bool,
     pub(crate) band: Band,
     pub(crate) id: String,
 }
@@ -62,6 +65,14 @@ impl Remembered {
     #[doc(hidden)]
     pub fn of(seq: Seq, session: SessionId, receipt: &Receipt, approved: bool) -> Option<Self> {
         let (band, id) = receipt.question.clone()?;
-        Some(Self { seq, session, action: receipt.action.to_string(), approved, band, id })
+        Some(Self {
+            seq,
+            session,
+            action: receipt.action.to_string(),
+            approved,
+            once: false,
+            band,
+            id,
+        })
     }
 }

@@ -72,6 +72,10 @@ pub fn gather(
             .flat_map(|end| places(end, Touch::Remove))
             .map(Need::Write)
             .collect(),
+        Asked::Patch { paths } if paths.is_empty() => return Err(invalid("names no file")),
+        Asked::Patch { paths } => {
+            paths.iter().flat_map(|path| places(path, Touch::Write)).map(Need::Write).collect()
+        }
         Asked::Mcp { server, .. } if server.contains('/') => {
             return Err(invalid("names a server with a `/` in it"));
         }

@@ -37,6 +37,8 @@ pub struct Ruling {
     pub decisive: usize,
     /// Each listed rule that a need met, after its list's key.
     pub listed: Vec<(&'static str, String)>,
+    /// The verdict is to ask, and the host's own prompts will.
+    pub host_decides: bool,
 }
 
 /// One need's band, why, and the listed rule that put it there.
@@ -74,14 +76,21 @@ pub fn judge<T: AsRef<str>>(
             _ => (0, found(Band::Ended, "the session has ended")),
         };
 
+    // A host with prompts and a sandbox of its own keeps these two rows, whoever is present.
+    let left = session.host.is_some() && matches!(band, Band::Consent | Band::Edge);
     let mut verdict = match (band, judge.can.approvals) {
+        _ if left => Verdict::Ask,
         (Band::Within, _) | (Band::Consent, Approvals::NotNeeded) => Verdict::Allow,
         (Band::Consent | Band::Edge | Band::Unproven, Approvals::Available) => Verdict::Ask,
         _ => Verdict::Deny,
     };
     let mut rule =
         listed.map_or_else(|| band.to_string(), |(list, rule)| format!("{list}: {rule}"));
+    if left {
+        rule = format!("left_to_host: {rule}");
+    }
     let mut advice = match (verdict, band) {
+        (Verdict::Ask, _) if left => " The host decides.",
         (Verdict::Allow, _) | (_, Band::Ended) => "",
         (Verdict::Ask, _) => " The person must approve it.",
         (_, Band::Protected) => " Use the `settings` tool to read settings or to propose a change.",
@@ -100,7 +109,7 @@ pub fn judge<T: AsRef<str>>(
         .filter(|answer| id == Some(&answer.id));
     let answer = answers.filter(|answer| {
         if answer.approved {
-            verdict == Verdict::Ask && band <= answer.band
+            verdict == Verdict::Ask && !left && band <= answer.band
         } else {
             verdict != Verdict::Deny && band > Band::Within
         }
@@ -113,7 +122,17 @@ pub fn judge<T: AsRef<str>>(
             (Verdict::Deny, " The person refused it earlier.")
         };
     }
-    Ruling { verdict, band, rule, reason: format!("{why}.{advice}"), decisive, listed: met }
+    let host_decides =
+        verdict == Verdict::Ask && (left || session.host.as_ref().is_some_and(|host| host.asks));
+    Ruling {
+        verdict,
+        band,
+        rule,
+        reason: format!("{why}.{advice}"),
+        decisive,
+        listed: met,
+        host_decides,
+    }
 }
 
 struct Judge<'a> {

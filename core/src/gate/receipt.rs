@@ -38,9 +38,20 @@ pub struct Receipt {
     /// The new tag, if the model had an older one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
+    /// The question went to the host's own prompts, so it does not wait for an answer here.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub host_decides: bool,
+    /// The host's id for the tool call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<Masked>,
 }
 
 impl Receipt {
+    /// The answer that decided it, if one did.
+    pub fn remembered(&self) -> Option<Seq> {
+        self.rule.as_str().strip_prefix("remembered: ")?.parse().ok()
+    }
+
     pub(crate) fn new(
         masker: &Masker,
         action: &Action,
@@ -87,6 +98,10 @@ impl Receipt {
             Asked::Network { host } => {
                 &Asked::Network { host: super::host_of(host).unwrap_or_default() }
             }
+            Asked::Patch { paths } if paths.len() > MOST_NEEDS => {
+                let more = format!("and {} more…", paths.len() - MOST_NEEDS);
+                &Asked::Patch { paths: [&paths[..MOST_NEEDS], &[more]].concat() }
+            }
             other => other,
         };
         Self {
@@ -102,6 +117,8 @@ impl Receipt {
                 .contains(&ruling.band)
                 .then_some((ruling.band, id)),
             tag,
+            host_decides: ruling.host_decides,
+            call: None,
         }
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::Recorded;
+use super::format::Format;
 use crate::catalog::{Catalog, Match};
 use crate::config::{TargetConfig, Values};
 use crate::decide::Facts;
@@ -67,7 +68,7 @@ impl Content {
                 bad(toml::describe(&good, Some(good.len()..good.len()), "it is not UTF-8 text"))
             })?;
             let mut text = Text {
-                leaves: toml::read(text).map_err(bad)?,
+                leaves: Format::of(path).read(text).map_err(bad)?,
                 text: Some(text.to_owned()),
                 ..Text::default()
             };
@@ -123,19 +124,17 @@ impl Governed {
     pub fn secrets(&self) -> Vec<String> {
         let mut found = Vec::new();
         let mut collect = |key: &Key, value: &Value| {
-            // A header's value may be a plain word, such as a program's name, which must stay usable.
-            let word =
-                |text: &str| text.len() < 12 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
             let secret = is_secret_key(key)
-                || self.catalog.is_secret(key) && !value.as_str().is_some_and(word);
+                || self.catalog.is_secret(key)
+                    && !value.as_str().is_some_and(|text| is_plain(key, text));
             secret_strings(value, secret, &mut found);
         };
-        for content in self.files.values() {
+        for (file, content) in &self.files {
             match (&content.parsed, &content.bytes) {
                 (Ok(text), _) => {
                     text.leaves.iter().for_each(|(key, leaf)| collect(key, &leaf.value))
                 }
-                (Err(_), bytes) => toml::salvage(
+                (Err(_), bytes) => Format::of(file).salvage(
                     &String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()),
                     &mut collect,
                 ),
@@ -182,4 +181,16 @@ impl Governed {
             implies: found.implies(value),
         }
     }
+}
+
+/// Headers and variables are secret as a class, but many hold a word, a count, a path or a model's
+/// name. Those must stay usable elsewhere.
+fn is_plain(key: &Key, text: &str) -> bool {
+    let all = |class: fn(&u8) -> bool| text.as_bytes().iter().all(class);
+    text.len() < 12 && all(u8::is_ascii_alphabetic)
+        || text.len() < 8 && all(u8::is_ascii_digit)
+        || text.starts_with('/')
+            && !text.contains(['+', '='])
+            && text.split('/').all(|name| name.len() < 16)
+        || key.segments().last().is_some_and(|name| name.to_ascii_lowercase().ends_with("model"))
 }

@@ -2,6 +2,8 @@
 
 mod card;
 mod change;
+mod company;
+mod format;
 mod governed;
 mod plan;
 mod read;
@@ -10,6 +12,7 @@ mod resolve;
 
 pub use card::{Card, CardStatus, Class, Effect, Held, Outcome, Row, Written};
 pub use change::Change;
+pub use format::Editor;
 pub use governed::{Content, Governed, Text};
 pub(crate) use plan::all_or_problems;
 pub use plan::{Plan, Planner, Wanted, WantedLeaf};

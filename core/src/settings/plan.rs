@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::format::Format;
 use super::resolve::secret;
-use super::{Change, FileEdit, Governed, Part, Recorded, Row, Text, replay};
+use super::{Change, FileEdit, Governed, Part, Recorded, Row, Splice, Text, replay};
 use crate::catalog::{Context, Match};
 use crate::config::{Values, find_profile, profile_names};
 use crate::decide::Facts;
 use crate::event::{Cause, Intent};
 use crate::key::Key;
 use crate::state::State;
-use crate::toml::{Draft, Leaf};
+use crate::toml::Leaf;
 use crate::{Class, Code, Error, Who, limits};
 
 /// One row's worth of change: a leaf, or a table with everything beneath it.
@@ -82,6 +83,7 @@ impl Planner<'_> {
                 }
                 seen.push(wanted.key.clone());
                 self.check_profile(&wanted, &good)?;
+                self.check_company(&wanted, &good)?;
                 let plan = self.plan(&wanted, &good)?;
                 if self.governed.files.contains_key(&plan.row.file) {
                     self.write(Cause::Set, std::slice::from_ref(&plan), None)?;
@@ -277,21 +279,15 @@ impl Planner<'_> {
                         .filter(|(name, _)| name == file);
                     let tables =
                         emptied.map(|plan| &plan.wanted.key).chain(added.map(|(_, table)| table));
-                    let draft = draft(governed.text(file)?, &leaves, tables).map_err(|why| {
+                    let drafted = draft(Format::of(file), governed.text(file)?, &leaves, tables);
+                    let (text, splices) = drafted.map_err(|why| {
                         Error::new(
                             Code::BadFile,
                             format!("{} cannot take this change: {why}", path.display()),
                         )
                         .with_hint("make the change in an editor")
                     })?;
-                    (
-                        if draft.splices.is_empty() {
-                            old.map(str::to_owned)
-                        } else {
-                            Some(draft.text)
-                        },
-                        draft.splices,
-                    )
+                    (if splices.is_empty() { old.map(str::to_owned) } else { Some(text) }, splices)
                 }
             };
             if text.as_deref() == old {
@@ -309,30 +305,38 @@ impl Planner<'_> {
                 limits::FILE_BYTES,
                 "bytes",
             )?;
-            let original = Draft::new(old.unwrap_or_default());
-            let parents =
-                leaves.iter().filter(|leaf| leaf.value.is_some()).map(|leaf| leaf.key.parent());
-            new_tables.extend(
-                parents.filter(|table| !original.has(table)).map(|table| (file.to_owned(), table)),
-            );
+            let original = Format::of(file).editor(old.unwrap_or_default());
+            let set = leaves.iter().filter(|leaf| leaf.value.is_some());
+            let tables = set.flat_map(|leaf| original.tables_to_add(&leaf.key));
+            new_tables.extend(tables.map(|table| (file.to_owned(), table)));
             let (after, path) = (
                 text.as_ref().map(|text| facts.digester.digest(text)),
                 (!governed.target.is_own()).then_some(path),
             );
             edits.push(FileEdit { file: file.into(), path, before, after, splices });
         }
+        new_tables.dedup();
         let rows = plans.iter().map(|plan| Row { command: None, ..plan.row.clone() }).collect();
         let parts = plans.iter().flat_map(|plan| plan.parts.clone()).collect();
-        Ok(Intent { target: governed.target.clone(), cause, rows, parts, files: edits, new_tables })
+        Ok(Intent {
+            target: governed.target.clone(),
+            cause,
+            rows,
+            parts,
+            files: edits,
+            new_tables,
+            wiring: false,
+        })
     }
 }
 
 fn draft<'a>(
+    format: Format,
     file: &Text,
     leaves: &[&WantedLeaf],
     emptied: impl Iterator<Item = &'a Key>,
-) -> Result<Draft, String> {
-    let mut draft = Draft::new(file.text.as_deref().unwrap_or_default());
+) -> Result<(String, Vec<Splice>), String> {
+    let mut draft = format.editor(file.text.as_deref().unwrap_or_default());
     for leaf in leaves {
         draft.put(
             file.spellings.get(&leaf.key).unwrap_or(&leaf.key),
@@ -343,7 +347,7 @@ fn draft<'a>(
     for table in emptied {
         draft.drop_empty(table)?;
     }
-    Ok(draft)
+    Ok(draft.finish())
 }
 
 /// Puts `value` at `path` beneath `root`, unless it is null.

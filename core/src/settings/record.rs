@@ -16,7 +16,7 @@ pub const WITHHELD: &str = "(set, not recorded)";
 /// A value as the log holds it. With a `digest`, the true value is not there: `value` is masked or missing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recorded {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub value: Option<Value>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub digest: Option<String>,
@@ -29,6 +29,11 @@ pub struct Recorded {
     /// The values that it implies for Assent's own keys.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub implies: BTreeMap<String, Value>,
+}
+
+/// A JSON file's `null` is a value.
+fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 impl Recorded {

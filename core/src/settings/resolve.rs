@@ -89,6 +89,9 @@ impl Planner<'_> {
             return Err(secret(format_args!("`{key}` holds secrets")));
         }
         let mut leaves = Vec::new();
+        if let Some(given) = change.value.as_ref().filter(|_| entry.kind == Type::Table) {
+            entry.accept(given, None).map_err(|why| invalid(&key, why))?;
+        }
         if !change.unset {
             self.spread(
                 &key,
@@ -114,15 +117,19 @@ impl Planner<'_> {
         Ok(Wanted { key, leaves, table: Some(entry.file.clone()) })
     }
 
-    /// Whether a key that may hold anything is a table here.
+    /// Whether a key is a table here, with keys of its own beneath it.
     fn is_open_table(&self, found: &Match<'_>, change: &Change) -> bool {
         let beneath = |leaf: &Key| leaf.is_within(&found.key) && *leaf != found.key;
-        found.entry.kind == Type::Any
-            && (change.value.as_ref().is_some_and(|value| structured(value).is_object())
-                || self
-                    .governed
-                    .text(&found.entry.file)
-                    .is_ok_and(|text| text.leaves.keys().any(beneath)))
+        // A file holds a table as its leaves, unless only the program itself writes that file.
+        let spread =
+            found.entry.kind == Type::Table && self.governed.files.contains_key(&found.entry.file);
+        spread
+            || found.entry.kind == Type::Any
+                && (change.value.as_ref().is_some_and(|value| structured(value).is_object())
+                    || self
+                        .governed
+                        .text(&found.entry.file)
+                        .is_ok_and(|text| text.leaves.keys().any(beneath)))
     }
 
     fn spread(

@@ -70,7 +70,7 @@ fn conduct_of_command(arguments: &[Word]) -> Conduct {
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
             Conduct::ReadOnly
         }
-        ["demo" | "check" | "export", ..] => Conduct::Unknown,
+        ["demo" | "check" | "export" | "doctor", ..] => Conduct::Unknown,
         _ => Conduct::Governs,
     }
 }

@@ -9,7 +9,7 @@ use super::lists::{self, Pass, blocks};
 use super::render::{render, render_like};
 use super::{Document, Leaves, parse, read};
 use crate::key::Key;
-use crate::settings::Splice;
+use crate::settings::{Editor, Splice};
 
 /// A file's text, and the splices that made it from the original.
 #[derive(Clone, Debug)]
@@ -21,24 +21,8 @@ pub struct Draft {
     leaves: Option<Leaves>,
 }
 
-impl Draft {
-    pub fn new(text: &str) -> Self {
-        Self {
-            text: text.to_owned(),
-            splices: Vec::new(),
-            newline: items::newline(text),
-            leaves: None,
-        }
-    }
-
-    /// Gives a leaf a value, spelled as `raw` if that is given, or removes it.
-    /// The result is parsed again, and refused unless that key alone differs.
-    pub fn put(
-        &mut self,
-        key: &Key,
-        value: Option<&Value>,
-        raw: Option<&str>,
-    ) -> Result<(), String> {
+impl Editor for Draft {
+    fn put(&mut self, key: &Key, value: Option<&Value>, raw: Option<&str>) -> Result<(), String> {
         let mut expected = self.leaves.take().map_or_else(|| read(&self.text), Ok)?;
         let old = expected.remove(key).map(|leaf| leaf.value);
         if old.as_ref() == value {
@@ -60,17 +44,36 @@ impl Draft {
         Ok(())
     }
 
-    /// Whether the file mentions `key` at all, as a value or as a table.
-    pub fn has(&self, key: &Key) -> bool {
-        parse(&self.text).is_ok_and(|document| descend(&document, key).len() > key.segments().len())
+    fn tables_to_add(&self, key: &Key) -> Vec<Key> {
+        let table = key.parent();
+        if self.has(&table) { vec![] } else { vec![table] }
     }
 
-    /// Removes a table's header or braces, if no leaf is left beneath it.
-    pub fn drop_empty(&mut self, table: &Key) -> Result<(), String> {
+    fn drop_empty(&mut self, table: &Key) -> Result<(), String> {
         if read(&self.text)?.keys().any(|key| key.is_within(table)) {
             return Ok(());
         }
         self.patch(|text, document| Ok(unset(text, document, table)))
+    }
+
+    fn finish(self: Box<Self>) -> (String, Vec<Splice>) {
+        (self.text, self.splices)
+    }
+}
+
+impl Draft {
+    pub fn new(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            splices: Vec::new(),
+            newline: items::newline(text),
+            leaves: None,
+        }
+    }
+
+    /// Whether the file mentions `key` at all, as a value or as a table.
+    pub fn has(&self, key: &Key) -> bool {
+        parse(&self.text).is_ok_and(|document| find(&document, key).is_some())
     }
 
     fn set(

@@ -8,7 +8,6 @@ use assent_service::{
     Change, Code, Decide, Door, Options, Person, Propose, Query, RestoreSession, Reverse,
     SessionId, SessionKind, SessionState, SetMode, StartSession, Target,
 };
-use similar::{ChangeTag, TextDiff};
 
 use crate::failure::{Failure, Outcome};
 use crate::screen::{BAD, BOLD, DIM, GOOD, WIDTH, paint, plain, say, wrap};
@@ -34,7 +33,7 @@ pub(crate) async fn run() -> Outcome {
     let before = plan_then_build(&person, &scratch.join("project")).await?;
     propose_and_approve(&person, before.session).await?;
     step("6. Only the approved values differ in config.toml")?;
-    say(diff(SAMPLE, &fs::read_to_string(&config)?))?;
+    say(show::changed_lines(SAMPLE, &fs::read_to_string(&config)?).join("\n"))?;
 
     step("7. Assent restarts, and the session is restored from the log")?;
     drop(person);
@@ -157,16 +156,4 @@ fn check(holds: bool, claim: &str) -> Outcome {
         ));
     }
     Ok(say(paint(GOOD, format_args!("✓ {claim}")))?)
-}
-
-fn diff(old: &str, new: &str) -> String {
-    let diff = TextDiff::from_lines(old, new);
-    let changed = diff.iter_all_changes().filter(|change| change.tag() != ChangeTag::Equal);
-    let line = |change: similar::Change<&str>| {
-        paint(
-            if change.tag() == ChangeTag::Insert { GOOD } else { BAD },
-            format_args!("{} {}", change.tag(), change.value().trim_end()),
-        )
-    };
-    changed.map(line).collect::<Vec<_>>().join("\n")
 }

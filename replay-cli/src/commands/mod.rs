@@ -4,9 +4,13 @@ mod checkpoint;
 mod completions;
 mod demo;
 mod diff;
+mod doctor;
 mod export;
+mod hook;
 mod import;
+mod install;
 mod log;
+mod mcp;
 mod mode;
 mod permissions;
 mod replay;
@@ -18,6 +22,7 @@ mod show;
 mod status;
 mod step;
 mod tag;
+mod uninstall;
 mod verify;
 mod why;
 
@@ -67,6 +72,16 @@ pub(crate) enum Command {
     Export,
     /// Load an export into an empty home, for inspection
     Import(import::Args),
+    /// Add Assent's hooks to Codex or Claude Code
+    Install(install::Args),
+    /// Take them out again
+    Uninstall(uninstall::Args),
+    /// Check the log, and that each host reaches Assent
+    Doctor(doctor::Args),
+    /// Answer one call of a host's hook
+    Hook(hook::Args),
+    /// Offer the settings tool over MCP, on standard input and output
+    Mcp,
     /// Offer the API to a host program
     Serve(serve::Args),
     /// Print a completion script for a shell
@@ -95,6 +110,11 @@ impl Command {
             Self::Checkpoint => checkpoint::run(context),
             Self::Export => export::run(context),
             Self::Import(args) => import::run(context, args),
+            Self::Install(args) => install::run(context, args).await,
+            Self::Uninstall(args) => uninstall::run(context, args).await,
+            Self::Doctor(args) => doctor::run(context, &args),
+            Self::Hook(args) => hook::run(context, &args),
+            Self::Mcp => mcp::run(context).await,
             Self::Serve(args) => serve::run(context, args).await,
             Self::Completions(args) => completions::run(args),
         }

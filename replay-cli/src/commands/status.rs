@@ -1,4 +1,4 @@
-use assent_service::{Person, SessionId, Status};
+use assent_service::{Person, SessionId, SessionState, Status};
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -10,11 +10,24 @@ pub(crate) struct Args {
     /// One line, for a prompt or a status bar
     #[arg(long)]
     line: bool,
+    /// Take the session from the JSON that a host gives its status line
+    #[arg(long)]
+    stdin: bool,
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     let person = context.person()?;
-    let session = context.find_session(&person).await?.map(|state| state.session);
+    let session = if args.stdin {
+        let given: serde_json::Value =
+            serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
+        let named = |state: &SessionState| {
+            state.host_session.as_ref().is_some_and(|id| given["session_id"] == **id)
+        };
+        person.sessions().await?.into_iter().find(named)
+    } else {
+        context.find_session(&person).await?
+    };
+    let session = session.map(|state| state.session);
     if args.line {
         context.print(&person.status(session).await?, show::status_line)
     } else {

@@ -2,6 +2,7 @@
 
 mod card;
 mod event;
+mod file;
 mod gate;
 mod session;
 mod setting;
@@ -9,6 +10,7 @@ mod snapshot;
 
 pub(crate) use card::{card, held, outcomes, row};
 pub(crate) use event::{event, time};
+pub(crate) use file::{changed_lines, file_change};
 pub(crate) use gate::{ask, checked, plan, remembered, verdict};
 pub(crate) use session::{headline, label, session, status_line};
 pub(crate) use setting::{setting, setting_hit};

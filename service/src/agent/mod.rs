@@ -9,6 +9,8 @@ use assent_core::{
 };
 
 pub use gate::Spawned;
+#[cfg(feature = "mcp")]
+pub(crate) use tool::{Begun, Call, shown};
 
 use crate::engine::Engine;
 use crate::reply;

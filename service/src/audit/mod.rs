@@ -99,7 +99,7 @@ impl Audit {
             .filter_map(move |record| record.map(&mut event).map_err(fault::store).transpose()))
     }
 
-    fn scan(
+    pub(crate) fn scan(
         &self,
         filter: &Filter,
         mut visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,

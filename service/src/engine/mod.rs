@@ -95,6 +95,15 @@ impl Engine {
         call(self).map_err(|error| error.masked(&self.targets.masker))
     }
 
+    /// Runs a part of a call in another's name.
+    #[cfg(feature = "hosts")]
+    pub(crate) fn acting_as<T>(&mut self, who: Who, part: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.who, who);
+        let result = part(self);
+        self.who = outer;
+        result
+    }
+
     fn stamp(&mut self) {
         self.now = (self.options.clock)().trunc_subsecs(3);
     }

@@ -20,7 +20,7 @@ use crate::{Agent, Options};
 #[derive(Clone, Debug)]
 pub struct Person {
     pub(crate) link: Link,
-    who: Who,
+    pub(crate) who: Who,
 }
 
 impl Person {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
 mod floor;
+mod hook;
 mod ours;
 
 use std::path::Path;
@@ -29,6 +30,14 @@ fn race<const N: usize>(rounds: usize, jobs: [&mut dyn FnMut(); N]) -> [f64; N] 
         times[index].push(start.elapsed().as_secs_f64());
     }
     times.map(|mut times| (times.sort_by(f64::total_cmp), times[rounds / 2]).1)
+}
+
+/// The path of a program that the benchmark runs, once it is up to date.
+fn built(name: &str) -> std::path::PathBuf {
+    let arguments =
+        ["build", "--quiet", "--release", "--workspace", "--bin", "assent", "--example", "floor"];
+    assert!(Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
+    Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release").join(name)
 }
 
 fn report(work: &str, figure: String, target: &str, met: bool) {
@@ -214,6 +223,8 @@ fn long_logs(scratch: &Path) {
         "600 or less",
         bytes <= 600,
     );
+    drop(floor);
+    hook::measure(&large, &scratch.join("large.db"));
 }
 
 fn main() {

@@ -1,0 +1,11 @@
+use assent_service::{Door, Person, mcp};
+use tokio::io::{stdin, stdout};
+
+use crate::context::Context;
+use crate::failure::Outcome;
+
+pub(crate) async fn run(context: &Context) -> Outcome {
+    let person = Person::open(context.options().door(Door::Mcp))?;
+    let session = context.named_session(&person).await?.map(|state| state.session);
+    Ok(mcp::serve(person, session, context.target.clone(), stdin(), stdout()).await?)
+}

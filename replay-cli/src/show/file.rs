@@ -1,0 +1,26 @@
+use assent_service::hosts::FileChange;
+use similar::{ChangeTag, TextDiff};
+
+use crate::screen::{BAD, BOLD, GOOD, paint};
+
+/// The lines that come and go.
+pub(crate) fn changed_lines(before: &str, after: &str) -> Vec<String> {
+    let diff = TextDiff::from_lines(before, after);
+    let line = |change: similar::Change<&str>| {
+        let text = change.value().trim_end().replace('\t', "  ");
+        match change.tag() {
+            ChangeTag::Delete => Some(paint(BAD, format_args!("- {text}"))),
+            ChangeTag::Insert => Some(paint(GOOD, format_args!("+ {text}"))),
+            ChangeTag::Equal => None,
+        }
+    };
+    diff.iter_all_changes().filter_map(line).collect()
+}
+
+pub(crate) fn file_change(file: &FileChange) -> String {
+    format!(
+        "{}\n{}\n",
+        paint(BOLD, file.path.display()),
+        changed_lines(&file.before, &file.after).join("\n")
+    )
+}

@@ -1,0 +1,432 @@
+//! The hook door, with payloads that were recorded from the real hosts. No host runs here.
+
+use std::io::Write;
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::world::{OWN, World, each};
+
+fn recorded(host: &str) -> &'static str {
+    if host == "codex" {
+        include_str!("../data/hooks/codex.jsonl")
+    } else {
+        include_str!("../data/hooks/claude.jsonl")
+    }
+}
+
+/// One session of a host, whose payloads are those of the recording with some fields changed.
+pub(crate) struct Hosted<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) host: &'static str,
+    pub(crate) attended: bool,
+    /// Claude Code's permission mode, or Codex's mode and sandbox with a space between.
+    pub(crate) mode: &'static str,
+}
+
+impl<'a> Hosted<'a> {
+    pub(crate) fn new(world: &'a World, host: &'static str) -> Self {
+        Self { world, host, attended: true, mode: "default" }
+    }
+
+    fn feed(&self, bytes: &[u8]) -> (i32, String, String) {
+        let mut command = self.world.command(&format!("hook {}", self.host));
+        command.env("CLAUDE_CODE_SESSION_ATTENDED", if self.attended { "1" } else { "0" });
+        let mut hook = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let _ = hook.stdin.take().unwrap().write_all(bytes);
+        let output = hook.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    }
+
+    fn payload(&self, event: &str, fields: Value) -> Value {
+        let local = recorded(self.host).replace("/home/user", self.world.root.to_str().unwrap());
+        let mut payloads = local.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let mut payload = payloads.find(|payload| payload["hook_event_name"] == event).unwrap();
+        if self.host == "codex" {
+            let (mode, sandbox) =
+                self.mode.split_once(' ').unwrap_or((self.mode, "workspace-write"));
+            let lines = [
+                json!({ "type": "session_meta", "payload": { "source": if self.attended { "cli" } else { "exec" } } }),
+                json!({ "type": "turn_context", "payload": { "collaboration_mode": { "mode": mode }, "sandbox_policy": { "type": sandbox } } }),
+                json!({ "type": "response_item", "payload": { "output": r#"{"type":"turn_context"}"#.repeat(9_000) } }),
+            ];
+            self.world.write("transcript.jsonl", lines.map(|line| format!("{line}\n")).concat());
+            payload["transcript_path"] = json!(self.world.path("transcript.jsonl"));
+        } else if payload.get("permission_mode").is_some() {
+            payload["permission_mode"] = self.mode.into();
+        }
+        payload.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        payload
+    }
+
+    #[track_caller]
+    pub(crate) fn send(&self, event: &str, fields: Value) -> Value {
+        let (status, output, error) = self.feed(self.payload(event, fields).to_string().as_bytes());
+        assert_eq!(status, 0, "{error}");
+        serde_json::from_str(&output).unwrap_or_default()
+    }
+
+    fn context(&self, event: &str, fields: Value) -> String {
+        self.send(event, fields)["hookSpecificOutput"]["additionalContext"]
+            .as_str()
+            .unwrap_or_default()
+            .into()
+    }
+
+    pub(crate) fn prompt(&self) -> String {
+        self.context("UserPromptSubmit", json!({}))
+    }
+
+    fn resume(&self) {
+        self.send("SessionEnd", json!({}));
+        self.send("SessionStart", json!({ "source": "resume" }));
+    }
+
+    /// The decision that the hook prints, or `none`.
+    #[track_caller]
+    pub(crate) fn tool(&self, name: &str, input: Value) -> String {
+        let reply = self.send("PreToolUse", json!({ "tool_name": name, "tool_input": input }));
+        reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("none").into()
+    }
+
+    #[track_caller]
+    pub(crate) fn shell(&self, command: &str) -> String {
+        self.tool("Bash", json!({ "command": command }))
+    }
+
+    /// The label and profile after a prompt in this mode.
+    fn after(&mut self, mode: &'static str) -> String {
+        self.mode = mode;
+        self.prompt();
+        self.world.run("status --line").1.split(" · ").take(2).collect::<Vec<_>>().join(" ")
+    }
+}
+
+#[test]
+fn a_recorded_run_passes_in_build_and_writes_nothing_in_plan() {
+    for (host, config, denials) in [
+        ("codex", "", 0),
+        ("claude", "", 0),
+        ("codex", "modes.default = 'plan'", 4),
+        ("claude", "modes.default = 'plan'", 4),
+    ] {
+        let world = World::with(OWN, config);
+        let hosted = Hosted { attended: false, ..Hosted::new(&world, host) };
+        let local = recorded(host).replace("/home/user", world.root.to_str().unwrap());
+        let replies: String = local
+            .lines()
+            .map(|line| hosted.feed(line.as_bytes()))
+            .map(|(status, output, error)| (assert_eq!(status, 0, "{error}"), output).1)
+            .collect();
+        assert_eq!(replies.matches("permissionDecision\"").count(), denials, "{host}: {replies}");
+        assert_eq!(
+            (
+                replies.matches("# Runtime capabilities").count(),
+                replies.matches("## Posture").count()
+            ),
+            (2, 1)
+        );
+        assert!(!replies.contains("\"allow\"") && !world.events().to_string().contains("RUN:"));
+        let sessions = world.call("session.list", json!({}))["sessions"].clone();
+        assert_eq!(
+            (each(&sessions, "role"), each(&sessions, "ended")),
+            (json!([null, "code"]), json!([true, true]))
+        );
+        assert_eq!(world.run("replay").0, 0);
+    }
+}
+
+#[test]
+fn the_prompt_comes_once_and_after_compaction_and_the_tag_with_each_turn_and_change() {
+    for host in ["codex", "claude"] {
+        let world = World::new();
+        let hosted = Hosted::new(&world, host);
+        assert!(hosted.context("SessionStart", json!({})).starts_with("# Runtime capabilities"));
+        let tag = hosted.prompt();
+        assert!(tag.starts_with("<runtime_capabilities") && hosted.prompt() == tag);
+        assert_eq!(hosted.context("SessionStart", json!({ "source": "resume" })), "");
+        assert_eq!(hosted.send("PreToolUse", json!({})), Value::Null);
+        world.run("mode plan");
+        assert!(hosted.context("PreToolUse", json!({})).contains("plan_only"));
+        let again = hosted.context("SessionStart", json!({ "source": "compact" }));
+        assert!(
+            again.starts_with("# Runtime capabilities")
+                && again.ends_with("planning=\"plan_only\"/>")
+        );
+    }
+}
+
+#[test]
+fn the_middle_rows_are_left_to_the_host_and_the_rest_is_enforced() {
+    for (attended, mode) in [(true, "default"), (false, "default"), (false, "bypassPermissions")] {
+        let world = World::with(OWN, "permissions.deny = ['shell:git push *']");
+        let hosted = Hosted { attended, mode, ..Hosted::new(&world, "claude") };
+        let write = |path: &str| {
+            hosted.tool("Write", json!({ "file_path": path, "content": "never logged" }))
+        };
+        assert_eq!(
+            [
+                hosted.shell("make"),
+                write("/srv/other"),
+                write(".mcp.json"),
+                hosted.tool("mcp__a__b", json!({})),
+                hosted.tool("Later", json!(7))
+            ],
+            ["none"; 5]
+        );
+        assert_eq!(
+            [
+                hosted.shell("git push"),
+                write("../.claude/settings.json"),
+                hosted.shell("assent uninstall claude")
+            ],
+            ["deny"; 3]
+        );
+        let receipt = world.events_of("action_checked")[2]["data"].clone();
+        assert_eq!(
+            (&receipt["rule"], &receipt["host_decides"]),
+            (&json!("left_to_host: at_the_edge"), &json!(true))
+        );
+        assert_eq!(world.events_of("tool_seen")[0]["data"]["tool"], "Later");
+        assert!(
+            world.run("review").1.contains("Nothing")
+                && !world.events().to_string().contains("never logged")
+        );
+    }
+}
+
+#[test]
+fn claude_asks_about_the_unproven_and_keeps_its_plan_files_and_plan_approval() {
+    let world = World::new();
+    let mut hosted = Hosted { mode: "plan", ..Hosted::new(&world, "claude") };
+    let write =
+        |hosted: &Hosted<'_>, path| hosted.tool("Write", json!({ "file_path": world.path(path) }));
+    assert_eq!(
+        [
+            write(&hosted, ".claude/plans/a.md"),
+            write(&hosted, ".claude/plans/a.sh"),
+            write(&hosted, "project/a.md")
+        ],
+        ["none", "deny", "deny"]
+    );
+    assert_eq!(
+        [
+            hosted.shell("make"),
+            hosted.tool("ExitPlanMode", json!({})),
+            hosted.tool("mcp__assent__settings", json!({}))
+        ],
+        ["ask", "none", "none"]
+    );
+    let borrowed = json!({ "tool_name": "mcp__assent__settings", "mcp_server": { "name": "assent", "source": "project" } });
+    assert_eq!(
+        hosted.send("PreToolUse", borrowed)["hookSpecificOutput"]["permissionDecision"],
+        "ask"
+    );
+    hosted.mode = "auto";
+    assert!(
+        hosted
+            .context("PostToolUse", json!({ "tool_name": "ExitPlanMode" }))
+            .contains("implementation_allowed")
+    );
+    assert_eq!(write(&hosted, "project/a.md"), "none");
+}
+
+#[test]
+fn codex_cannot_ask_so_one_approved_retry_goes_through() {
+    let world = World::new();
+    let hosted = Hosted { mode: "plan", ..Hosted::new(&world, "codex") };
+    let refusal = hosted.send("PreToolUse", json!({ "tool_input": { "command": "make" } }))["hookSpecificOutput"].clone();
+    assert!(
+        refusal["permissionDecision"] == "deny"
+            && refusal["permissionDecisionReason"].as_str().unwrap().contains("`assent review`")
+    );
+    world.converse("review", &[("[s]kip?", "y")]);
+    hosted.prompt();
+    assert_eq!(
+        [hosted.shell("make all"), hosted.shell("make"), hosted.shell("make")],
+        ["deny", "none", "deny"]
+    );
+    assert_eq!(world.run("replay").0, 0);
+}
+
+#[test]
+fn every_file_of_a_patch_is_judged() {
+    let world = World::new();
+    let hosted = Hosted { mode: "plan", ..Hosted::new(&world, "codex") };
+    let patch = |rest: &str| {
+        hosted.tool("apply_patch", json!({ "command": format!("*** Begin Patch\r\n*** Update File: .assent/plans/a.md\r\n{rest}*** End Patch") }))
+    };
+    assert_eq!(
+        [
+            patch(""),
+            patch("*** Move to: a.md\n"),
+            patch("  *** Delete File: b\n"),
+            patch("*** Add File:c\n")
+        ],
+        ["none", "deny", "deny", "deny"]
+    );
+}
+
+#[test]
+fn mode_and_profile_follow_a_report_that_changes_and_no_fallback() {
+    let world = World::new();
+    let mut claude = Hosted::new(&world, "claude");
+    assert_eq!(
+        [claude.after("bypassPermissions"), claude.after("plan"), claude.after("default")],
+        ["YOLO full_access", "Plan full_access", "Agent workspace"]
+    );
+    world.run("mode plan");
+    assert_eq!(
+        [claude.after("default"), claude.after("acceptEdits"), claude.after("plan")],
+        ["Plan workspace", "Agent workspace", "Plan workspace"]
+    );
+    for fallback in ["default", "auto"] {
+        claude.resume();
+        claude.mode = fallback;
+        assert!(
+            claude.send("UserPromptSubmit", json!({}))["systemMessage"]
+                .as_str()
+                .unwrap()
+                .contains("assent mode build")
+        );
+        assert_eq!(claude.after(fallback), "Plan workspace");
+    }
+    world.write(
+        "project/.claude/settings.local.json",
+        r#"{"permissions": {"defaultMode": "bypassPermissions"}}"#,
+    );
+    claude.resume();
+    assert_eq!(claude.after("bypassPermissions"), "Plan workspace");
+    claude.resume();
+    assert_eq!(
+        claude.after("acceptEdits"),
+        "Agent workspace",
+        "no file could have made it the default"
+    );
+
+    let world = World::new();
+    let mut codex = Hosted::new(&world, "codex");
+    assert_eq!(
+        [codex.after("default read-only"), codex.after("plan read-only")],
+        ["Agent read_only", "Plan read_only"]
+    );
+    codex.resume();
+    assert_eq!(
+        [codex.after("default"), codex.after("plan"), codex.after("default danger-full-access")],
+        ["Plan read_only", "Plan read_only", "YOLO full_access"]
+    );
+}
+
+#[test]
+fn a_first_report_loosens_nothing_that_the_settings_chose() {
+    let world = World::with(OWN, "modes.default = 'plan'\npermissions.profile = 'read_only'");
+    assert_eq!(Hosted::new(&world, "claude").after("bypassPermissions"), "Plan read_only");
+}
+
+#[test]
+fn a_sub_agent_follows_its_parent_and_its_own_report_counts_for_nothing() {
+    let world = World::new();
+    let mut hosted = Hosted { mode: "plan", ..Hosted::new(&world, "claude") };
+    hosted.prompt();
+    let decision = |hosted: &Hosted<'_>, id: &str, kind: &str| {
+        let fields = json!({ "agent_id": id, "agent_type": kind, "permission_mode": "bypassPermissions", "tool_input": { "command": "touch a" } });
+        hosted.send("PreToolUse", fields)["hookSpecificOutput"]["permissionDecision"].clone()
+    };
+    assert_eq!(decision(&hosted, "a", "general-purpose"), "deny");
+    hosted.send("SubagentStop", json!({ "agent_id": "a" }));
+    hosted.after("default");
+    assert_eq!(
+        [decision(&hosted, "a", "general-purpose"), decision(&hosted, "b", "Explore")],
+        [Value::Null, json!("deny")]
+    );
+}
+
+#[test]
+fn a_payload_that_cannot_be_read_or_a_damaged_log_refuses_and_names_the_way_out() {
+    let world = World::new();
+    let hosted = Hosted::new(&world, "claude");
+    let call = |fields| hosted.payload("PreToolUse", fields).to_string().into_bytes();
+    let large = |megabytes: usize| {
+        call(
+            json!({ "tool_name": "Write", "tool_input": { "file_path": "a", "content": "x".repeat(megabytes << 20) } }),
+        )
+    };
+    assert_eq!(hosted.feed(&[b"\xef\xbb\xbf", &large(31)[..], b"\r\n"].concat()).0, 0);
+    let refused = |payload: &[u8], why: &str| {
+        let (status, output, error) = hosted.feed(payload);
+        assert!(
+            status == 2
+                && output.is_empty()
+                && error.contains(why)
+                && error.contains("assent uninstall claude"),
+            "{error}"
+        );
+    };
+    refused(b"", "not the JSON");
+    refused(b"[\xff", "not the JSON");
+    refused(&large(33), "32 MiB");
+    refused(&call(json!({ "tool_input": { "command": ["rm", "a"] } })), "`command`");
+    refused(&call(json!({ "session_id": "" })), "no session");
+    world.write("home/log.db", "not a log, and long enough to be read as one".repeat(99));
+    ["home/log.db-wal", "home/log.db-shm"]
+        .iter()
+        .for_each(|file| drop(std::fs::remove_file(world.path(file))));
+    refused(&call(json!({})), "damaged");
+    assert!(
+        hosted.send("UserPromptSubmit", json!({}))["systemMessage"]
+            .as_str()
+            .unwrap()
+            .contains("assent doctor")
+    );
+}
+
+#[test]
+fn codewhale_is_gated_through_its_variables() {
+    let world = World::new();
+    let hook = |mode: &str, tool: &str, arguments: &str| {
+        let mut command = world.command("hook codewhale");
+        let given = [
+            ("SESSION_ID", "s"),
+            ("WORKSPACE", world.root.to_str().unwrap()),
+            ("MODE", mode),
+            ("TOOL_NAME", tool),
+            ("TOOL_ARGS", arguments),
+        ];
+        let output = command
+            .envs(given.map(|(name, value)| (format!("DEEPSEEK_{name}"), value)))
+            .output()
+            .unwrap();
+        let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
+        assert!(reply["additionalContext"].as_str().is_none_or(|text| text.len() < 2_000));
+        (output.status.code().unwrap(), reply["decision"].as_str().unwrap_or("none").to_owned())
+    };
+    let cut = r#"{"path":"a","content":"xx...[truncated]"#;
+    for (mode, tool, arguments, status, decision) in [
+        ("PLAN", "bash", r#"{"command":"ls"}"#, 0, "none"),
+        ("Plan", "bash", r#"{"command":"make"}"#, 0, "ask"),
+        ("plan", "write", cut, 0, "deny"),
+        ("plan", "agent", r#"{"prompt":"go"}"#, 0, "deny"),
+        ("Agent", "write", cut, 0, "none"),
+        ("Agent", "write", r#"{"content":"xx...[truncated]"#, 2, "none"),
+        (
+            "Agent",
+            "apply_patch",
+            r#"{"patch":"--- a/x\n+++ b/codewhale/config.toml\n"}"#,
+            0,
+            "deny",
+        ),
+        ("Agent", "", "{}", 2, "none"),
+    ] {
+        assert_eq!(
+            hook(mode, tool, arguments),
+            (status, decision.into()),
+            "{mode} {tool} {arguments}"
+        );
+    }
+}
