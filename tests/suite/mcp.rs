@@ -26,7 +26,7 @@ struct Client {
 }
 
 impl Client {
-    fn start(world: &World, arguments: &str, style: Style) -> Self {
+    fn start(world: &World, arguments: &str, style: Style, name: &str) -> Self {
         let mut server = world
             .command(&format!("mcp {arguments}"))
             .stdin(Stdio::piped())
@@ -40,7 +40,7 @@ impl Client {
         } else {
             json!({ "elicitation": { "form": {} } })
         };
-        let info = json!({ "name": "claude-code", "version": "1" });
+        let info = json!({ "name": name, "version": "1" });
         if style == Style::Retries {
             let fields = [
                 ("protocolVersion", json!("2026-07-28")),
@@ -124,7 +124,12 @@ fn proposal(changes: Value) -> Value {
 }
 
 fn bound(world: &World, style: Style) -> Client {
-    Client::start(world, &format!("--session {}", world.start(json!({})).as_str().unwrap()), style)
+    Client::start(
+        world,
+        &format!("--session {}", world.start(json!({})).as_str().unwrap()),
+        style,
+        "any",
+    )
 }
 
 #[test]
@@ -186,6 +191,51 @@ fn each_elevating_row_has_its_own_form_and_only_a_typed_yes_confirms_it() {
     }
 }
 
+#[test]
+fn claude_codes_forms_fit_the_little_that_it_shows() {
+    let world = World::new();
+    let session = format!("--session {}", world.start(json!({})).as_str().unwrap());
+    let mut client = Client::start(&world, &session, Style::Retries, "claude-code");
+    let changes = json!([
+        set("verbosity", "concise"),
+        set("theme", "long ".repeat(30) + "end"),
+        set("locale", "de"),
+        set("telemetry", true)
+    ]);
+    let yes = accept(json!({ "confirm": "yes" }));
+    let card = client.call(
+        proposal(changes),
+        &[
+            accept(json!({ "decision": "Row by row", "row_3": true, "row_4": true })),
+            yes,
+            accept(json!({})),
+        ],
+    );
+    assert_eq!(
+        each(&card["rows"], "outcome"),
+        json!(["rejected", "applied", "applied", "rejected"])
+    );
+    assert_eq!(
+        client.forms[0]["requestedSchema"]["properties"]["row_1"]["title"],
+        "verbosity: (unset) → 'concise'"
+    );
+    let messages: Vec<_> =
+        client.forms.iter().map(|form| form["message"].as_str().unwrap()).collect();
+    assert!(
+        messages[1].contains("end\"") && messages[1].lines().all(|line| line.chars().count() <= 72)
+    );
+    assert!(messages.iter().all(|message| message.lines().count() <= 4), "{messages:?}");
+
+    let card = client.call(
+        proposal(json!([set("notes_path", "x".repeat(400))])),
+        &[json!({ "action": "decline" })],
+    );
+    assert!(
+        card["rows"][0]["outcome"] == "rejected"
+            && client.forms[3]["message"].as_str().unwrap().contains("`assent review`")
+    );
+}
+
 fn pending(world: &World) -> Value {
     loop {
         if let Some(made) = world.events_of("proposal_made").pop() {
@@ -237,7 +287,7 @@ fn the_caller_is_the_session_whose_hook_saw_the_call() {
         let world = World::new();
         let (hosted, mut client) = (
             Hosted::new(&world, host),
-            Client::start(&world, &format!("--target {host}"), Style::Requests),
+            Client::start(&world, &format!("--target {host}"), Style::Requests, host),
         );
         hosted.prompt();
         let announce = |id: &str, child: Option<&str>| json!({ "tool_name": "mcp__assent__settings", "tool_use_id": id, "agent_id": child });

@@ -142,8 +142,19 @@ impl Planner<'_> {
             .as_object()
             .ok_or_else(|| invalid(table, "must be a table; or name a key beneath it"))?;
         for (name, value) in fields {
-            let wanted =
+            let mut wanted =
                 self.resolve(&Change::set(table.child(name).to_string(), value.clone()))?;
+            // Within a table a value has its type already, so the text `"true"` stays text.
+            let untyped = self
+                .governed
+                .catalog
+                .find(&wanted.key)
+                .is_some_and(|found| found.entry.kind == Type::Any);
+            if let ([leaf], true) =
+                (&mut wanted.leaves[..], untyped && value.is_string() && wanted.table.is_none())
+            {
+                leaf.value = Some(value.clone());
+            }
             if !wanted.key.is_within(table)
                 || leaves.iter().any(|leaf| leaf.key.is_within(&wanted.key))
             {

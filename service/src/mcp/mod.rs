@@ -3,6 +3,7 @@
 //! The command line is its interface: `assent mcp`.
 
 mod caller;
+mod forms;
 mod interview;
 
 use std::collections::HashMap;
@@ -21,6 +22,7 @@ use tokio::sync::Mutex;
 
 use crate::agent::{Begun, shown};
 use crate::{Agent, Person};
+use forms::Room;
 use interview::{Interview, Next};
 
 const NAME: &str = "settings";
@@ -99,13 +101,17 @@ impl ServerHandler for Server {
     async fn get_prompt(
         &self,
         request: GetPromptRequestParams,
-        _: Context,
+        context: Context,
     ) -> Result<GetPromptResponse, ErrorData> {
         if request.name != NAME {
             return Err(ErrorData::invalid_params("the only prompt is `settings`", None));
         }
         let wish = request.arguments.as_ref().and_then(|given| given.get("wish")?.as_str());
-        let content = json!({ "type": "text", "text": Prompt::wish(wish.unwrap_or_default()) });
+        // Claude Code passes on only the first word, and shows the model the whole command.
+        let cut =
+            wish.is_some_and(|wish| !wish.contains(' ')) && client(&context).starts_with("claude");
+        let wish = if cut { "see the arguments of my command." } else { wish.unwrap_or_default() };
+        let content = json!({ "type": "text", "text": Prompt::wish(wish) });
         typed::<GetPromptResult>(json!({ "messages": [{ "role": "user", "content": content }] }))
             .map(Into::into)
     }
@@ -154,13 +160,16 @@ impl Server {
             return complete(&shown(result));
         };
         match agent.begin_tool(arguments).await {
-            Ok(Begun::Open(card)) => self.go_on(Interview::new(*card), Next::Ask, context).await,
+            Ok(Begun::Open(card)) => {
+                self.go_on(Interview::new(*card, Room::of(&client(context))), Next::Ask, context)
+                    .await
+            }
             begun => complete(&agent.finish_tool(begun).await),
         }
     }
 
     fn target(&self, context: &Context) -> Target {
-        let client = context.client_info().map(|client| client.name).unwrap_or_default();
+        let client = client(context);
         let host =
             ["codex", "claude", "codewhale"].into_iter().find(|host| client.starts_with(host));
         self.target.clone().or_else(|| host?.parse().ok()).unwrap_or_default()
@@ -186,6 +195,7 @@ impl Server {
                     return self.ask_by_retry(interview).await;
                 }
                 Next::Ask => {}
+                Next::Wait => break Ok(()),
             }
             let reply = tokio::select! {
                 reply = context.peer.create_elicitation(typed(interview.form())?) => reply,
@@ -211,6 +221,10 @@ impl Server {
         waiting.insert(state.clone(), interview);
         Ok(InputRequiredResult::new(Some(requests), Some(state)).into())
     }
+}
+
+fn client(context: &Context) -> String {
+    context.client_info().map(|client| client.name).unwrap_or_default()
 }
 
 /// An empty capability means forms.

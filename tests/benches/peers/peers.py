@@ -59,9 +59,7 @@ class Checkpoints:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self.saver = SqliteSaver(connection)
         self.saver.setup()
-        self.thread: RunnableConfig = {
-            "configurable": {"thread_id": "1", "checkpoint_ns": ""}
-        }
+        self.thread: RunnableConfig = {"configurable": {"thread_id": "1", "checkpoint_ns": ""}}
         self.latest = self.thread
 
     def append(self, n: int) -> None:
