@@ -30,6 +30,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(result) = commands::hook::as_installed() {
+        return result.map_or_else(|failure| failure.report(false), |()| ExitCode::SUCCESS);
+    }
     let Cli { context, command } = Cli::parse();
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_time().build() {
         Ok(runtime) => runtime,

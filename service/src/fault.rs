@@ -17,7 +17,7 @@ pub(crate) fn store(error: assent_store::Error) -> Error {
     let (code, hint) = match error {
         Store::Damaged { .. } | Store::Corrupt(_) => (
             Code::DamagedLog,
-            "`assent log`, `show --at` and `export` read up to the damage. To carry on, put back a copy of log.db, or move it aside to start a new log; settings files stay as they are",
+            "`assent log`, `show --at` and `export` read up to the damage. To carry on, move log.db and any log.db-wal aside, and put back a copy or let a new log start; settings files stay as they are",
         ),
         Store::NewerFormat(_) => (Code::DamagedLog, "upgrade Assent to use this home"),
         _ => (Code::Io, "check the home's permissions and the free space, then try again"),

@@ -85,25 +85,24 @@ fn work(mut engine: Engine, jobs: &mpsc::Receiver<Job>) {
 }
 
 /// Opens a home for one call, and commits it. This is for a process that does nothing else.
+/// With `more_to_come`, folding the write-ahead log into the main file is left to a later one.
 #[cfg(feature = "hosts")]
-pub(crate) fn once<T: Send>(
+pub(crate) fn once<T>(
     options: Options,
-    who: Who,
-    call: impl FnOnce(&mut Engine) -> Result<T, Error> + Send,
+    more_to_come: bool,
+    call: impl FnOnce(&mut Engine) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    let run = || {
-        let mut engine = Engine::open(options)?;
-        let result = engine.call(who, call);
-        engine.end().and(result)
-    };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run);
-        thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(|| Err(stopped()))
+    // Each such process folds the events after the cached state again.
+    let cache_every = options.cache_every.min(24);
+    stacker::grow(STACK, || {
+        let mut engine = Engine::open(Options { cache_every, ..options })?;
+        let result = engine.call(Who::Host, call);
+        let committed = engine.end();
+        if more_to_come {
+            engine.audit.log.close_lazily();
+        }
+        committed.and(result)
     })
-}
-
-fn stopped() -> Error {
-    Error::new(Code::Io, "Assent's worker has stopped").with_hint("open the home again")
 }
 
 /// A handle's way to the worker.
@@ -192,6 +191,9 @@ impl Link {
             // If the thread has died the job is dropped, which the receiver sees.
             let _ = jobs.send(Job { alone, run });
         }
-        receiver.await.unwrap_or_else(|_| Err(stopped()))
+        receiver.await.unwrap_or_else(|_| {
+            Err(Error::new(Code::Io, "Assent's worker has stopped")
+                .with_hint("open the home again"))
+        })
     }
 }

@@ -2,6 +2,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, params};
 
 use crate::{Error, Head, Record, schema};
@@ -46,6 +47,14 @@ impl Log {
         db.pragma_update(None, "writable_schema", access == OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         schema::check(&db)?;
         Ok(Self { db })
+    }
+
+    /// Skips the checkpoint on close, which costs three more syncs, for as long as the write-ahead log
+    /// is short. What was committed is durable either way.
+    pub fn close_lazily(&self) {
+        let wal = self.db.path().and_then(|path| std::fs::metadata(format!("{path}-wal")).ok());
+        let short = wal.is_some_and(|wal| wal.len() < 256 << 10);
+        let _ = self.db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, short);
     }
 
     /// Takes the write lock at once: a deferred transaction fails when it meets another writer.

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 use rusqlite::Connection;
@@ -47,6 +47,15 @@ pub(crate) fn create(path: &Path) -> Result<(), Error> {
     folder.lock()?;
     if path.exists() {
         return Ok(());
+    }
+    // The end of a log that was moved aside must neither be lost nor be read into this one.
+    let mut wal = path.as_os_str().to_owned();
+    wal.push("-wal");
+    if let Ok(left) = std::fs::metadata(&wal) {
+        std::fs::rename(
+            &wal,
+            Path::new(&wal).with_added_extension(format!("left-{}", left.mtime())),
+        )?;
     }
     let draft = path.with_extension("new");
     File::options().write(true).create(true).truncate(true).mode(0o600).open(&draft)?;

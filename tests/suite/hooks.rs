@@ -387,6 +387,32 @@ fn a_payload_that_cannot_be_read_or_a_damaged_log_refuses_and_names_the_way_out(
 }
 
 #[test]
+fn the_write_ahead_log_stays_short_and_is_not_read_into_a_new_log() {
+    let mut world = World::new();
+    world.person =
+        assent_service::Person::open(world.options.clone().home(world.path("other"))).unwrap();
+    let hosted = Hosted::new(&world, "claude");
+    let wal = || world.path("home/log.db-wal").metadata().map_or(0, |file| file.len());
+    let sizes: Vec<_> = (0..60).map(|_| (hosted.shell("ls"), wal()).1).collect();
+    assert!(sizes.contains(&0) && sizes.iter().all(|size| *size < 256 << 10), "{sizes:?}");
+    hosted.send("SessionEnd", json!({}));
+    assert_eq!(wal(), 0);
+
+    hosted.prompt();
+    std::fs::rename(world.path("home/log.db"), world.path("aside.db")).unwrap();
+    assert_eq!(
+        (
+            hosted.shell(&format!("{}ls{}", "( ".repeat(190), " )".repeat(190))),
+            world.run("verify").0
+        ),
+        ("none".into(), 0)
+    );
+    assert!(
+        world.files("home").iter().any(|(path, _)| path.to_string_lossy().contains("-wal.left-"))
+    );
+}
+
+#[test]
 fn codewhale_is_gated_through_its_variables() {
     let world = World::new();
     let hook = |mode: &str, tool: &str, arguments: &str| {

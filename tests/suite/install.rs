@@ -121,6 +121,7 @@ fn doctor_names_each_fault_of_the_wiring_and_the_log() {
         (good.replace("/assent --home", "/gone --home"), "not there"),
         (good.replacen('{', "{\"disableAllHooks\": true,", 1), "every hook off"),
         (good.replace("]", ""), "cannot be read"),
+        (good.replacen('{', "{\"cleanupPeriodDays\": \"90\",", 1), "may ignore the whole file"),
         ("{}".into(), "not installed"),
     ] {
         world.write(CLAUDE, text);

@@ -56,6 +56,9 @@ pub struct Entry {
     #[serde(rename = "type", default = "any")]
     pub kind: Type,
     pub about: String,
+    /// Other words that a person may use for it, which only a search reads.
+    #[serde(default)]
+    pub(super) words: String,
     #[serde(default)]
     pub file: String,
     #[serde(default = "next_session")]

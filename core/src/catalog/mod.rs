@@ -25,10 +25,10 @@ use crate::words::fold;
 use crate::{Change, Class, Code, Error, Target, toml};
 
 const BUILT_IN: [(&str, &str); 4] = [
-    ("assent", include_str!("../../catalogs/assent.toml")),
-    ("claude", include_str!("../../catalogs/claude.toml")),
-    ("codex", include_str!("../../catalogs/codex.toml")),
-    ("codewhale", include_str!("../../catalogs/codewhale.toml")),
+    ("assent", include_str!(concat!(env!("OUT_DIR"), "/assent.json"))),
+    ("claude", include_str!(concat!(env!("OUT_DIR"), "/claude.json"))),
+    ("codex", include_str!(concat!(env!("OUT_DIR"), "/codex.json"))),
+    ("codewhale", include_str!(concat!(env!("OUT_DIR"), "/codewhale.json"))),
 ];
 
 #[derive(Debug, Deserialize)]
@@ -82,7 +82,9 @@ impl Catalog {
             [const { OnceLock::new() }; BUILT_IN.len()];
         let ((name, text), parsed) =
             BUILT_IN.iter().zip(&PARSED).find(|((name, _), _)| *name == target.as_str())?;
-        Some(parsed.get_or_init(|| Self::parse(name, text).map(Arc::new)).clone())
+        let read =
+            || serde_json::from_str(text).map_err(|error| bad_catalog(name, &error.to_string()));
+        Some(parsed.get_or_init(|| Self::completed(name, read()?).map(Arc::new)).clone())
     }
 
     pub fn own() -> Result<Arc<Self>, Error> {
@@ -92,8 +94,11 @@ impl Catalog {
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        Self::completed(name, from_toml(name, text)?)
+    }
+
+    fn completed(name: &str, mut catalog: Self) -> Result<Self, Error> {
         let bad = |why: String| bad_catalog(name, &why);
-        let mut catalog: Self = from_toml(name, text)?;
         let first = catalog.files.first().ok_or_else(|| bad("`files` is empty".into()))?;
         if let Some(file) = catalog
             .files

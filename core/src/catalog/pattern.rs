@@ -4,7 +4,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use crate::Error;
-use crate::key::Key;
+use crate::key::{Key, is_bare};
 
 /// A key in which `<name>` or `*` stands for one segment, and a final `**` for one or more.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -94,6 +94,9 @@ impl TryFrom<String> for Pattern {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self, Error> {
+        if text.split('.').all(|piece| is_bare(piece) || name_of(piece).is_some()) {
+            return Ok(Self(text.split('.').map(Into::into).collect()));
+        }
         let quote = |piece: &str| {
             if name_of(piece).is_some() { format!("'{piece}'") } else { piece.to_owned() }
         };

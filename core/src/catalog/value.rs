@@ -143,6 +143,17 @@ impl Entry {
         self.min.is_none_or(|min| number >= min) && self.max.is_none_or(|max| number <= max)
     }
 
+    /// Whether a value in a file is of the right kind as it stands, whatever it says.
+    pub fn has_type_of(&self, value: &Value) -> bool {
+        match self.kind {
+            Type::Bool => value.is_boolean(),
+            Type::Integer | Type::Float => value.is_number(),
+            Type::Text | Type::Url | Type::Variable | Type::Choice => value.is_string(),
+            Type::List | Type::Rules | Type::Tables => value.is_array(),
+            Type::Table | Type::Any => true,
+        }
+    }
+
     pub fn is_list(&self) -> bool {
         matches!(self.kind, Type::List | Type::Rules | Type::Tables)
     }

@@ -129,11 +129,11 @@ pub(super) enum Script {
     Dd,
 }
 
-const SOURCE: &str = include_str!("../../data/commands.toml");
+const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/commands.json"));
 
 /// Were the table unreadable, nothing would be read-only. A test holds it to be readable.
 pub(super) static TABLE: LazyLock<Table> =
-    LazyLock::new(|| toml_edit::de::from_str(SOURCE).unwrap_or_default());
+    LazyLock::new(|| serde_json::from_str(SOURCE).unwrap_or_default());
 
 impl Table {
     /// A command's own entry, and the one that has its flags.
@@ -149,7 +149,7 @@ mod tests {
 
     #[test]
     fn the_table_is_readable_and_each_entry_can_be_reached() {
-        let table: Table = toml_edit::de::from_str(SOURCE).unwrap();
+        let table: Table = serde_json::from_str(SOURCE).unwrap();
         for name in table.commands.keys() {
             assert!(table.command(name).is_some() && !table.plain.has(name), "{name}");
             assert!(

@@ -19,3 +19,11 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
         }
     }
 }
+
+/// Runs the command line that an install writes. Setting up the parser and a runtime would take a tenth of a hook's time.
+pub(crate) fn as_installed() -> Option<Outcome> {
+    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let [flag, home, command, host] = &arguments[..] else { return None };
+    let host = host.to_str()?.parse().ok().filter(|_| flag == "--home" && command == "hook")?;
+    Some(run(&Context { home: Some(home.into()), ..Context::default() }, &Args { host }))
+}

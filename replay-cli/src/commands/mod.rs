@@ -6,7 +6,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod export;
-mod hook;
+pub(crate) mod hook;
 mod import;
 mod install;
 mod log;

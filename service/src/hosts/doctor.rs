@@ -162,6 +162,23 @@ fn check(
             format!("run `assent settings unset --target {} {}`", host.word(), switch.join("."));
         found.add(Health::Problem, "its settings turn every hook off", Some(unset));
     }
+    if host == Host::Claude {
+        for (key, leaf) in &governed.text(file)?.leaves {
+            if let Some(entry) = governed
+                .entry(file, key)
+                .map(|known| known.entry)
+                .filter(|entry| !entry.has_type_of(&leaf.value))
+            {
+                let message =
+                    format!("`{key}` is not {}, so it may ignore the whole file", entry.expects());
+                found.add(
+                    Health::Problem,
+                    message,
+                    Some("`claude doctor` names every bad value".into()),
+                );
+            }
+        }
+    }
     if host == Host::Codex && !is_trusted(governed, &wired) {
         let how = "start `codex`, and trust them when it asks or under /hooks";
         found.add(Health::Problem, "Codex skips the hooks until you trust them", Some(how.into()));

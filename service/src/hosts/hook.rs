@@ -4,12 +4,12 @@ use std::io::Read;
 
 use assent_core::gate::Band;
 use assent_core::secrets::Masker;
-use assent_core::{Door, Error, Verdict, Who, limits};
+use assent_core::{Door, Error, Verdict, limits};
 use serde_json::{Value, json};
 
 use super::drive::{Told, drive};
 use super::payload::{BEFORE_TOOL, Payload, unreadable};
-use super::visit::Visit;
+use super::visit::{Moment, Visit};
 use super::{Host, claude, codewhale, codex};
 use crate::Options;
 use crate::worker::once;
@@ -30,7 +30,8 @@ pub fn hook(options: Options, host: Host, input: impl Read) -> Reply {
         Err(error) => return Reply::Refuse(way_out(host, &error, "refused this call")),
     };
     let run = |visit: Visit| {
-        once(options.door(Door::Hook), Who::Host, |engine| drive(engine, host, &visit))
+        let more_to_come = !matches!(visit.moment, Moment::Ended);
+        once(options.door(Door::Hook), more_to_come, |engine| drive(engine, host, &visit))
     };
     match visit.and_then(|visit| visit.map(run).transpose()) {
         Ok(told) => Reply::Print(told.and_then(|told| output(host, &event, told))),

@@ -38,6 +38,8 @@ pub(crate) fn measure(ours: &Ours, floor: &Path) {
                 "tool_name": "Bash", "tool_input": { "command": line }, "tool_use_id": format!("call_{number}"),
             });
             let mut child = command()
+                .arg("--home")
+                .arg(ours.root.join("home"))
                 .args(["hook", host])
                 .stdin(Stdio::piped())
                 .stdout(Stdio::null())
