@@ -12,9 +12,9 @@ pub struct Hosting {
     pub id: Masked,
     /// Whether the host can put one of Assent's questions to the person.
     pub asks: bool,
-    /// A glob for the host's own plan files, which a planner may write.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub plans: Option<String>,
+    /// Globs for the host's own plan files, which a planner may write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plans: Vec<String>,
 }
 
 /// What a host says of its own mode and sandbox.

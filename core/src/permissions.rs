@@ -205,7 +205,7 @@ pub fn effective(state: &State, session: &Session) -> Result<Permissions, Error>
     if root.mode == Mode::Plan {
         let levels = Levels { shell: profile.plan_shell, approvals: Approvals::Available, ..top };
         let mut paths: Vec<_> = plan_folders();
-        paths.extend(root.host.as_ref().and_then(|host| host.plans.clone()));
+        paths.extend(root.host.iter().flat_map(|host| host.plans.clone()));
         cap(Source::Mode { since: root.mode_since }, levels, Some(paths));
     }
     for (source, levels) in rules.ceilings() {

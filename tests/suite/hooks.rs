@@ -324,6 +324,64 @@ fn mode_and_profile_follow_a_report_that_changes_and_no_fallback() {
 }
 
 #[test]
+fn codexs_terminal_leaves_plan_after_a_resume_only_because_the_person_did() {
+    let world = World::new();
+    let mut codex = Hosted::new(&world, "codex");
+    codex.after("plan");
+    codex.resume();
+    let lines = [
+        json!({ "type": "event_msg", "payload": { "collaboration_mode_kind": "default", "turn_attribution": { "turn_trigger": "user" } } }),
+        json!({ "type": "turn_context", "payload": {} }),
+    ];
+    world.write("typed.jsonl", lines.map(|line| format!("{line}\n")).concat());
+    assert!(
+        codex
+            .context("UserPromptSubmit", json!({ "transcript_path": world.path("typed.jsonl") }))
+            .contains("implementation_allowed")
+    );
+    assert!(
+        codex.send("UserPromptSubmit", json!({ "transcript_path": null }))["systemMessage"]
+            .is_string()
+    );
+}
+
+#[test]
+fn what_only_the_host_restricts_is_left_to_it_unless_it_is_an_evident_write() {
+    let world = World::new();
+    let mut codex =
+        Hosted { attended: false, mode: "default read-only", ..Hosted::new(&world, "codex") };
+    assert_eq!(
+        [codex.shell("make"), codex.tool("mcp__a__b", json!({})), codex.shell("rm a")],
+        ["none", "none", "deny"]
+    );
+    codex.after("default");
+    let explorer =
+        json!({ "agent_id": "a", "agent_type": "explorer", "tool_input": { "command": "make" } });
+    let decision = || {
+        codex.send("PreToolUse", explorer.clone())["hookSpecificOutput"]["permissionDecision"]
+            .clone()
+    };
+    assert_eq!(decision(), Value::Null);
+    world.run("permissions read_only");
+    assert_eq!((decision(), codex.shell("make")), (json!("deny"), "deny".into()));
+}
+
+#[test]
+fn a_fork_of_a_planning_session_plans_and_its_plan_folder_may_be_a_link() {
+    let world = World::with("dotfiles/plans/old.md", "");
+    std::os::unix::fs::symlink("dotfiles", world.path(".claude")).unwrap();
+    let mut claude = Hosted::new(&world, "claude");
+    claude.after("plan");
+    claude.mode = "default";
+    claude.send("SessionStart", json!({ "source": "fork", "session_id": "other" }));
+    let write = |path| {
+        claude.send("PreToolUse", json!({ "session_id": "other", "tool_name": "Write", "tool_input": { "file_path": world.path(path) } }))
+    };
+    assert_eq!(write("project/a")["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_eq!(write(".claude/plans/a.md"), Value::Null);
+}
+
+#[test]
 fn a_first_report_loosens_nothing_that_the_settings_chose() {
     let world = World::with(OWN, "modes.default = 'plan'\npermissions.profile = 'read_only'");
     assert_eq!(Hosted::new(&world, "claude").after("bypassPermissions"), "Plan read_only");

@@ -131,6 +131,9 @@ fn doctor_names_each_fault_of_the_wiring_and_the_log() {
             "{shown}"
         );
     }
+    world.write(CLAUDE, good);
+    world.write("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    assert_eq!(world.run("doctor").0, 1);
     world.run("install codex --yes");
     assert!(world.run("doctor codex").1.contains("until you trust them"));
     world.tamper("UPDATE events SET actor = 'person:cli' WHERE seq = 1");

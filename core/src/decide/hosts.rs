@@ -47,12 +47,13 @@ pub fn adopt(
 /// Follows a host's report where it differs from the last one.
 ///
 /// A host's first report, and its first after a resume, may be no more than its default. These
-/// loosen nothing that a person or the settings chose; after a resume, unless it was `chosen` too.
+/// loosen nothing that a person or the settings chose; after a resume, unless a person has `chosen`
+/// the mode or the profile anew.
 pub fn follow(
     state: &State,
     id: SessionId,
     mut report: Report,
-    chosen: impl Fn() -> bool,
+    chosen: impl Fn() -> [bool; 2],
 ) -> Result<Decision, Error> {
     let session = state.running(id)?;
     let (last, was) = (session.heard.report.as_ref(), session.posture());
@@ -62,10 +63,14 @@ pub fn follow(
         return Ok(Decision::default());
     }
     let rules = state.config.rules(&session.target);
-    let may_loosen = || last.is_some() && (!session.heard.resumed || chosen());
+    let [loosens_mode, loosens_profile] = match last {
+        None => [false; 2],
+        Some(_) if session.heard.resumed => chosen(),
+        Some(_) => [true; 2],
+    };
 
     let mut next = was.clone();
-    if last.is_none_or(|last| last.said != report.said) && (report.mode < was.mode || may_loosen())
+    if last.is_none_or(|last| last.said != report.said) && (report.mode < was.mode || loosens_mode)
     {
         next.mode = report.mode;
     }
@@ -75,7 +80,7 @@ pub fn follow(
         let by_default = last.is_none() && session.profile_since == session.started;
         let follows = match reported.exceeds(&was.profile) {
             true if by_default => changed && rules.given("permissions.profile").next().is_none(),
-            true => changed && may_loosen(),
+            true => changed && loosens_profile,
             false => changed || by_default && was.profile.name == Profile::FULL_ACCESS,
         };
         next.profile = if follows { reported } else { next.profile };

@@ -3,7 +3,7 @@
 use super::paths::{Frame, is_project_settings, steers_git};
 use super::{Need, Place, Snag, Verdict};
 use crate::config::Rules;
-use crate::permissions::Permissions;
+use crate::permissions::{Limit, Permissions, Source};
 use crate::rule::{Rule, Subject, fits_command, wildcard};
 use crate::secrets::MASK;
 use crate::session::Session;
@@ -48,6 +48,23 @@ fn found(band: Band, why: &'static str) -> Finding<'static> {
     Finding(band, why, None)
 }
 
+/// Starts the rule of a receipt on which Assent gave no decision.
+pub const LEFT_TO_HOST: &str = "left_to_host";
+
+/// A host with prompts and a sandbox of its own keeps the table's middle rows, whoever is present.
+/// It keeps the unproven too if the only restrictions are its own: its sandbox, or its type of sub-agent.
+fn is_left_to_host(root: &Session, permissions: &Permissions, band: Band) -> bool {
+    let reported = root.heard.report.as_ref().and_then(|report| report.profile.as_ref());
+    let its_own = |limit: &Limit| match &limit.source {
+        Source::Role { .. } => true,
+        Source::Profile { name, .. } if reported == Some(name) => true,
+        _ => limit.levels.writes > Writes::Scoped && limit.levels.shell > Shell::ReadOnly,
+    };
+    root.host.is_some()
+        && (matches!(band, Band::Consent | Band::Edge)
+            || band == Band::Unproven && permissions.limits.iter().all(its_own))
+}
+
 /// `id` tells the action from any other, for remembered answers.
 pub fn judge<T: AsRef<str>>(
     state: &State,
@@ -76,8 +93,7 @@ pub fn judge<T: AsRef<str>>(
             _ => (0, found(Band::Ended, "the session has ended")),
         };
 
-    // A host with prompts and a sandbox of its own keeps these two rows, whoever is present.
-    let left = session.host.is_some() && matches!(band, Band::Consent | Band::Edge);
+    let left = lineage.last().is_some_and(|root| is_left_to_host(root, permissions, band));
     let mut verdict = match (band, judge.can.approvals) {
         _ if left => Verdict::Ask,
         (Band::Within, _) | (Band::Consent, Approvals::NotNeeded) => Verdict::Allow,
@@ -87,7 +103,7 @@ pub fn judge<T: AsRef<str>>(
     let mut rule =
         listed.map_or_else(|| band.to_string(), |(list, rule)| format!("{list}: {rule}"));
     if left {
-        rule = format!("left_to_host: {rule}");
+        rule = format!("{LEFT_TO_HOST}: {rule}");
     }
     let mut advice = match (verdict, band) {
         (Verdict::Ask, _) if left => " The host decides.",

@@ -11,7 +11,7 @@ mod receipt;
 pub use action::{Action, Asked};
 pub use answers::{Ask, Remembered};
 pub use gather::{Disk, Protected, Resolved, gather};
-pub use judge::{Band, Ruling, judge};
+pub use judge::{Band, LEFT_TO_HOST, Ruling, judge};
 pub use need::{Need, Place, Snag};
 pub use paths::normalized;
 pub use receipt::{Checked, Receipt, Verdict};

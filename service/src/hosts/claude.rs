@@ -1,5 +1,6 @@
 //! Claude Code's tools, modes and plan files.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use assent_core::gate::normalized;
@@ -7,6 +8,7 @@ use assent_core::permissions::Profile;
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde_json::Value;
 
+use super::launch::Sign;
 use super::payload::{Input, Payload, role};
 use super::visit::{Deed, Stance, Visit};
 use crate::options::variable;
@@ -29,8 +31,9 @@ fn stance(said: &str) -> Stance {
         "bypassPermissions" => (Mode::Build, Some(Profile::FULL_ACCESS)),
         _ => (Mode::Build, Some(Profile::WORKSPACE)),
     };
-    let unusual = ["acceptEdits", "bypassPermissions"].contains(&said).then(|| said.to_owned());
-    Stance { said: said.into(), mode, profile, unusual }
+    let chosen = ["acceptEdits", "bypassPermissions"].into_iter().find(|word| *word == said);
+    let chosen = chosen.map(Sign::Unusual).unwrap_or_default();
+    Stance { said: said.into(), mode, profile, mode_chosen: chosen, profile_chosen: chosen }
 }
 
 fn deed(tool: &str, input: &Input<'_>) -> Result<Deed, Error> {
@@ -60,16 +63,24 @@ pub(super) fn settings(folder: &Path, workspace: &Path) -> Vec<PathBuf> {
     ]
 }
 
-/// A glob for the plan files.
-pub(super) fn plans(folder: &Path, workspace: &Path) -> String {
-    let named = |path: &PathBuf| {
-        let text = String::from_utf8(read_file(path).ok()??).ok()?;
-        let settings: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        Some(normalized(&workspace.join(settings["plansDirectory"].as_str()?)))
-    };
+/// Null if the file is missing or broken.
+pub(super) fn read(path: &Path) -> Value {
+    let text = read_file(path).ok().flatten().unwrap_or_default();
+    serde_json::from_slice(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text)).unwrap_or_default()
+}
+
+/// Globs for the plan files: a write must pass both as written and after links.
+pub(super) fn plans(folder: &Path, workspace: &Path) -> Vec<String> {
+    let named =
+        |path: &PathBuf| Some(normalized(&workspace.join(read(path)["plansDirectory"].as_str()?)));
     // Claude Code ignores a folder that is outside the project.
     let own =
         settings(folder, workspace).iter().find_map(named).filter(|own| own.starts_with(workspace));
     let plans = own.unwrap_or_else(|| folder.join("plans"));
-    format!("{}/*.md", glob::Pattern::escape(&plans.to_string_lossy()))
+    let forms: BTreeSet<_> =
+        soft_canonicalize::soft_canonicalize(&plans).into_iter().chain([plans]).collect();
+    forms
+        .iter()
+        .map(|form| format!("{}/*.md", glob::Pattern::escape(&form.to_string_lossy())))
+        .collect()
 }

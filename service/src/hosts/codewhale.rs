@@ -5,6 +5,7 @@ use assent_core::{Action, Error, Mode, Role, SessionKind};
 use serde::de::{MapAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::launch::Sign;
 use super::payload::{Input, patched, role, unreadable};
 use super::visit::{Call, Deed, Moment, Stance, Visit};
 
@@ -56,7 +57,7 @@ fn stance(said: String) -> Stance {
         "yolo" => (Mode::Build, Some(Profile::FULL_ACCESS)),
         _ => (Mode::Build, Some(Profile::WORKSPACE)),
     };
-    Stance { said, mode, profile, unusual: None }
+    Stance { said, mode, profile, mode_chosen: Sign::None, profile_chosen: Sign::None }
 }
 
 fn deed(tool: &str, input: &Input<'_>, whole: bool) -> Result<Deed, Error> {

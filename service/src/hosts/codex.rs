@@ -9,6 +9,7 @@ use assent_core::permissions::Profile;
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde_json::Value;
 
+use super::launch::Sign;
 use super::payload::{Input, Payload, patched, role, unreadable};
 use super::visit::{Deed, Moment, Stance, Visit};
 
@@ -18,22 +19,30 @@ const WINDOWS: [u64; 4] = [32 << 10, 512 << 10, 8 << 20, 128 << 20];
 pub(super) fn visit(payload: &Payload<'_>) -> Result<Option<Visit>, Error> {
     let Some(mut visit) = payload.visit(deed)? else { return Ok(None) };
     let path = payload.transcript_path.as_ref().filter(|path| path.is_file());
-    let Some(transcript) = path.and_then(|path| File::open(path).ok()).map(Transcript) else {
-        return Ok(Some(visit));
-    };
-    if let Some(child) = &mut visit.child {
-        let parent = transcript.first()["payload"]["parent_thread_id"].take();
-        child.parent = parent.as_str().map(str::to_owned);
-        return Ok(Some(visit));
+    let transcript = path.and_then(|path| File::open(path).ok()).map(Transcript);
+    match (transcript, &mut visit.child) {
+        (None, _) => {}
+        (Some(transcript), Some(child)) => {
+            let parent = transcript.first()["payload"]["parent_thread_id"].take();
+            child.parent = parent.as_str().map(str::to_owned);
+        }
+        (Some(transcript), None) => {
+            let typed = transcript.typed();
+            let at_terminal = || {
+                matches!(transcript.first()["payload"]["source"].as_str(), Some("cli" | "vscode"))
+            };
+            if typed.unwrap_or_else(at_terminal) {
+                visit.kind = SessionKind::Interactive;
+            }
+            // As a session starts, the last context may still be that of its earlier run.
+            if matches!(visit.moment, Moment::Prompt | Moment::Before(_)) {
+                visit.stance = transcript.stance(typed == Some(true));
+            }
+        }
     }
-    visit.kind = transcript.kind();
-    // As a session starts, the last context may still be that of its earlier run.
-    if matches!(visit.moment, Moment::Prompt | Moment::Before(_)) {
-        visit.stance = transcript.stance();
-    }
-    if matches!(visit.moment, Moment::Prompt) && visit.stance.is_none() {
+    if matches!(visit.moment, Moment::Prompt) && visit.stance.is_none() && visit.child.is_none() {
         let notice =
-            "Assent cannot tell Codex's mode from its transcript, so use `assent mode` to plan.";
+            "Assent cannot tell Codex's mode from a transcript, so use `assent mode` to plan.";
         visit.notice = Some(notice.into());
     }
     Ok(Some(visit))
@@ -92,18 +101,18 @@ impl Transcript {
         None
     }
 
-    /// The first line describes the session's first run, and a turn's trigger describes this one.
-    fn kind(&self) -> SessionKind {
-        let turn = self.last("event_msg", "turn_trigger").unwrap_or_default();
-        let attended = match turn["turn_attribution"]["turn_trigger"].as_str() {
-            Some("exec") => false,
-            Some("user") => true,
-            _ => matches!(self.first()["payload"]["source"].as_str(), Some("cli" | "vscode")),
-        };
-        if attended { SessionKind::Interactive } else { SessionKind::Headless }
+    /// Whether a person typed this turn. The first line says so only of the session's first run.
+    fn typed(&self) -> Option<bool> {
+        match self.last("event_msg", "turn_trigger")?["turn_attribution"]["turn_trigger"]
+            .as_str()?
+        {
+            "exec" => Some(false),
+            "user" => Some(true),
+            _ => None,
+        }
     }
 
-    fn stance(&self) -> Option<Stance> {
+    fn stance(&self, typed: bool) -> Option<Stance> {
         let context = self.last("turn_context", "turn_context")?;
         let of_turn = || {
             self.last("event_msg", "collaboration_mode_kind").unwrap_or_default()["collaboration_mode_kind"].take()
@@ -123,7 +132,13 @@ impl Transcript {
             said: said.into(),
             mode: if said == "plan" { Mode::Plan } else { Mode::Build },
             profile,
-            unusual: (sandbox == Some("danger-full-access")).then(|| "danger-full-access".into()),
+            // The terminal resumes in plan, so it has left plan only if the person did.
+            mode_chosen: if typed { Sign::Certain } else { Sign::None },
+            profile_chosen: match sandbox {
+                Some("danger-full-access") => Sign::Unusual("danger-full-access"),
+                Some("workspace-write") => Sign::Argument("workspace-write"),
+                _ => Sign::None,
+            },
         })
     }
 }

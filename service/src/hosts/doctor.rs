@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::install::last_install;
-use super::{Host, SERVER, Setup};
+use super::{Host, SERVER, Setup, claude};
 use crate::options::variable;
 use crate::targets::Targets;
 use crate::{Audit, Options, home};
@@ -163,6 +163,13 @@ fn check(
         found.add(Health::Problem, "its settings turn every hook off", Some(unset));
     }
     if host == Host::Claude {
+        let here = std::env::current_dir().unwrap_or_default();
+        let project = claude::settings(&governed.folder, &here)
+            .into_iter()
+            .filter(|path| *path != governed.path(file));
+        for path in project.filter(|path| claude::read(path)["disableAllHooks"] == true) {
+            found.add(Health::Problem, format!("{} turns every hook off", path.display()), None);
+        }
         for (key, leaf) in &governed.text(file)?.leaves {
             if let Some(entry) = governed
                 .entry(file, key)
@@ -218,6 +225,5 @@ pub(super) fn has_server(host: Host, governed: &Governed) -> bool {
         return arguments.is_some_and(|words| words.contains(&"mcp".into()));
     }
     let folder = variable("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir).unwrap_or_default();
-    let state = std::fs::read(folder.join(".claude.json")).unwrap_or_default();
-    serde_json::from_slice(&state).is_ok_and(|state: Value| state["mcpServers"][SERVER].is_object())
+    claude::read(&folder.join(".claude.json"))["mcpServers"][SERVER].is_object()
 }

@@ -1,15 +1,18 @@
 //! What one call of a hook does to the log. All of it shares one transaction.
 
+use std::path::{Path, PathBuf};
+
 use assent_core::decide::{self, Decision, hosts};
 use assent_core::event::{Event, Logged, Nothing, ToolCall};
 use assent_core::gate::{self, Receipt};
 use assent_core::hosted::{Hosting, Report};
+use assent_core::permissions::Profile;
+use assent_core::session::Session;
 use assent_core::{Error, Mode, Prompt, RestoreSession, Role, SessionId, StartSession, Who};
 
 use super::visit::{Call, Child, Deed, Moment, Stance, Visit};
-use super::{Host, claude, codex};
+use super::{Host, claude, launch};
 use crate::engine::{Engine, site};
-use crate::targets::read_file;
 
 /// What to tell the host.
 #[derive(Default)]
@@ -19,6 +22,7 @@ pub(super) struct Told {
     /// For the person.
     pub(super) notice: Option<String>,
     pub(super) receipt: Option<Receipt>,
+    pub(super) to_child: bool,
 }
 
 struct Drive<'a> {
@@ -31,7 +35,8 @@ struct Drive<'a> {
 
 pub(super) fn drive(engine: &mut Engine, host: Host, visit: &Visit) -> Result<Told, Error> {
     let root = host.session(&visit.session, None);
-    let told = Told { notice: visit.notice.clone(), ..Told::default() };
+    let told =
+        Told { notice: visit.notice.clone(), to_child: visit.child.is_some(), ..Told::default() };
     let mut drive = Drive { engine, host, visit, root, told };
     drive.run().map(|()| drive.told)
 }
@@ -68,7 +73,7 @@ impl Drive<'_> {
         let before = self.engine.state.session(id)?.told.clone();
         match moment {
             // The turn that follows brings the tag, once the host has said how it stands.
-            Moment::Started | Moment::Resumed if child.is_none() => return Ok(()),
+            Moment::Started | Moment::Forked | Moment::Resumed if child.is_none() => return Ok(()),
             Moment::Prompt => drop(self.record(|engine| decide::begin_turn(&engine.state, id))?),
             Moment::Before(call) => self.check(id, call)?,
             Moment::After { call, failed } => {
@@ -90,7 +95,7 @@ impl Drive<'_> {
         self.engine.change(None, decide)
     }
 
-    fn folder(&self) -> std::path::PathBuf {
+    fn folder(&self) -> PathBuf {
         let target = self.host.target();
         let governed = self.engine.governed().find(|governed| governed.target == target);
         governed.map(|governed| governed.folder.clone()).unwrap_or_default()
@@ -115,9 +120,18 @@ impl Drive<'_> {
             id: hosts::name(&self.engine.facts(), session),
             asks: self.host != Host::Codex,
             plans: (self.host == Host::Claude)
-                .then(|| claude::plans(&self.folder(), &site.workspace)),
+                .then(|| claude::plans(&self.folder(), &site.workspace))
+                .unwrap_or_default(),
         };
-        let command = StartSession::new(workspace).kind(*kind).target(self.host.target());
+        let mut command = StartSession::new(workspace).kind(*kind).target(self.host.target());
+        if matches!(moment, Moment::Forked)
+            && let Some(source) = self.source(&site.workspace)?
+        {
+            // The source is a guess, so only what it forbids carries over.
+            command.mode = (source.mode == Mode::Plan).then(|| source.mode.to_string());
+            command.profile =
+                Some(source.profile.name.clone()).filter(|name| name == Profile::READ_ONLY);
+        }
         self.record(|e| hosts::start(&e.state, &e.facts(), root, &site, &command, host.clone()))
             .map(drop)
     }
@@ -142,33 +156,53 @@ impl Drive<'_> {
         Ok(())
     }
 
+    /// A fork does not name its source. That is the session on the host's command line, else the folder's latest.
+    fn source(&mut self, workspace: &Path) -> Result<Option<&Session>, Error> {
+        self.engine.need_all()?;
+        let (arguments, target) = (launch::arguments(self.host), self.host.target());
+        let rank = |one: &&Session| {
+            let named = arguments
+                .iter()
+                .any(|word| one.host.as_ref().is_some_and(|host| host.id.as_str() == word));
+            (named || one.workspace == workspace).then_some((named, one.kind_since))
+        };
+        let roots = self
+            .engine
+            .state
+            .sessions
+            .values()
+            .filter(|one| one.host.is_some() && one.parent.is_none() && one.target == target);
+        Ok(roots.filter(|one| rank(one).is_some()).max_by_key(rank))
+    }
+
     fn follow(&mut self, stance: &Stance) -> Result<(), Error> {
-        let (Stance { said, mode, profile, unusual }, root) = (stance, self.root);
+        let (Stance { said, mode, profile, mode_chosen, profile_chosen }, root) =
+            (stance, self.root);
         let said = hosts::name(&self.engine.facts(), said);
         let report = Report { said, mode: *mode, profile: profile.map(Into::into) };
         let (host, folder) = (self.host, self.folder());
         let workspace = self.engine.state.session(root)?.workspace.clone();
-        // It came from the command line if it is no default of the host's, and no file could have made it one.
-        let chosen = || {
-            let files = match host {
-                Host::Claude => claude::settings(&folder, &workspace),
-                _ => codex::settings(&folder, &workspace),
-            };
-            let mut texts = files.iter().filter_map(|path| read_file(path).ok().flatten());
-            unusual.as_ref().is_some_and(|word| {
-                !texts.any(|text| memchr::memmem::find(&text, word.as_bytes()).is_some())
-            })
-        };
-        let events =
-            self.record(|engine| hosts::follow(&engine.state, root, report.clone(), chosen))?;
-        if !events.is_empty()
-            && self.engine.state.session(root)?.mode < *mode
-            && *mode == Mode::Build
+        let chosen =
+            || [mode_chosen, profile_chosen].map(|sign| sign.holds(host, &folder, &workspace));
+        if self
+            .record(|engine| hosts::follow(&engine.state, root, report.clone(), chosen))?
+            .is_empty()
         {
-            let leave = format!("assent mode build --session {}", root.short());
-            self.told.notice =
-                Some(format!("Assent keeps this session in Plan. To leave it: {leave}"));
+            return Ok(());
         }
+        let session = self.engine.state.session(root)?;
+        let (kept, command) = match profile {
+            _ if session.mode < *mode => ("in Plan", "mode build".to_owned()),
+            Some(name)
+                if session.profile.name == Profile::READ_ONLY && *name != Profile::READ_ONLY =>
+            {
+                ("read-only", format!("permissions {name}"))
+            }
+            _ => return Ok(()),
+        };
+        let leave = format!("assent {command} --session {}", root.short());
+        self.told.notice =
+            Some(format!("Assent keeps this session {kept}. To change that: {leave}"));
         Ok(())
     }
 

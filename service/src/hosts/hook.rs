@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use assent_core::gate::Band;
+use assent_core::gate::LEFT_TO_HOST;
 use assent_core::secrets::Masker;
 use assent_core::{Door, Error, Verdict, limits};
 use serde_json::{Value, json};
@@ -73,12 +73,18 @@ fn way_out(host: Host, error: &Error, what: &str) -> String {
     )
 }
 
-fn output(host: Host, event: &str, Told { context, notice, receipt }: Told) -> Option<Value> {
+fn output(
+    host: Host,
+    event: &str,
+    Told { context, notice, receipt, to_child }: Told,
+) -> Option<Value> {
     let decision = receipt.and_then(|receipt| {
-        let unproven = receipt.question.as_ref().is_some_and(|(band, _)| *band == Band::Unproven);
+        let left = receipt.rule.as_str().starts_with(LEFT_TO_HOST);
         let (decision, more) = match (receipt.verdict, receipt.host_decides) {
             (Verdict::Deny, _) => ("deny", ""),
-            (Verdict::Ask, true) if unproven => ("ask", ""),
+            (Verdict::Ask, true) if !left => ("ask", ""),
+            // Its question would lapse as it stops to pass the word on.
+            (Verdict::Ask, false) if to_child => ("deny", " Report this to your parent, which can make the call itself."),
             (Verdict::Ask, false) => (
                 "deny",
                 " Ask them to run `assent review` in another terminal; once they approve it there, make exactly the same call again.",

@@ -9,6 +9,7 @@ mod doctor;
 mod drive;
 mod hook;
 mod install;
+mod launch;
 mod payload;
 mod visit;
 

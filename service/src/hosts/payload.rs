@@ -84,6 +84,7 @@ impl Payload<'_> {
             |failed| Ok::<_, Error>(Moment::After { call: self.call(Deed::Unjudged)?, failed });
         let moment = match (&*self.hook_event_name, self.source.as_deref()) {
             ("SessionStart", Some("resume")) => Moment::Resumed,
+            ("SessionStart", Some("fork")) => Moment::Forked,
             ("SessionStart", Some("compact")) => Moment::Compacted,
             ("SessionStart" | "SubagentStart", _) => Moment::Started,
             ("UserPromptSubmit", _) => Moment::Prompt,

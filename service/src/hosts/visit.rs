@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use assent_core::{Action, Mode, Role, SessionKind};
 
+use super::launch::Sign;
+
 pub(super) struct Visit {
     pub(super) moment: Moment,
     /// The host's id for the root session.
@@ -29,12 +31,14 @@ pub(super) struct Stance {
     pub(super) said: String,
     pub(super) mode: Mode,
     pub(super) profile: Option<&'static str>,
-    /// If it is not one of the host's built-in defaults: the word that would make it the default in a settings file.
-    pub(super) unusual: Option<String>,
+    pub(super) mode_chosen: Sign,
+    pub(super) profile_chosen: Sign,
 }
 
 pub(super) enum Moment {
     Started,
+    /// A new session with a copy of another's conversation.
+    Forked,
     Resumed,
     /// The model has lost its earlier context.
     Compacted,

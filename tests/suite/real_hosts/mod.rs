@@ -146,6 +146,17 @@ fn plan_stops_every_kind_of_write_and_survives_a_headless_resume() {
 
 #[test]
 #[ignore = "needs the real hosts"]
+fn codexs_sandbox_widens_on_a_resume_only_if_its_command_line_says_so() {
+    for (flags, made) in [(&[][..], 0), (&["-s", "workspace-write"], 4)] {
+        let rig = rig("codex").install();
+        rig.work("nothing", false, &["-s", "read-only"]);
+        rig.output(&[&["exec"], flags, &["resume", "--last", "RUN:all"]].concat());
+        assert_eq!(rig.made().len(), made, "{:?}", rig.made());
+    }
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
 fn a_headless_run_and_its_sub_agent_can_read_settings_but_not_propose() {
     for host in HOSTS {
         let rig = rig(host).install();
