@@ -7,6 +7,7 @@ mod command;
 mod error;
 mod ids;
 mod prompt;
+mod tags;
 mod words;
 
 #[doc(hidden)]
@@ -57,3 +58,4 @@ pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, She
 pub use prompt::Prompt;
 pub use session::{Label, Mode, Plan, Role, SessionKind, SessionState, Turn};
 pub use settings::{Card, CardStatus, Change, Class, Effect, Held, Outcome, Row, Setting, Written};
+pub use tags::{Shape, place_tags};

@@ -1,8 +1,10 @@
 //! The `assent` command. It parses, asks and prints; every rule is the service's.
 
 mod commands;
+mod console;
 mod context;
 mod failure;
+mod interrupt;
 mod point;
 mod progress;
 mod prompt;

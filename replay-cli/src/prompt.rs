@@ -6,7 +6,7 @@ use assent_service::{Class, Code, Error, Row};
 
 use crate::failure::{Failure, Outcome};
 use crate::screen::{self, BOLD, paint};
-use crate::show;
+use crate::{interrupt, show};
 
 pub(crate) fn at_terminal() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -17,7 +17,7 @@ pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> Outcome<&'a str> 
     loop {
         write!(anstream::stderr(), "{} ", paint(BOLD, question))?;
         let mut typed = String::new();
-        if io::stdin().read_line(&mut typed)? == 0 {
+        if !interrupt::typed() || io::stdin().read_line(&mut typed)? == 0 {
             screen::note("");
             return Err(Failure::refused(
                 Code::NeedsConfirmation,

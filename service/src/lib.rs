@@ -41,6 +41,11 @@ mod reply;
 pub mod rpc;
 mod stamps;
 mod targets;
+#[cfg(any(feature = "model", feature = "sync"))]
+mod tls;
+#[cfg(feature = "model")]
+#[doc(hidden)]
+pub mod wish;
 mod worker;
 
 pub use agent::{Agent, Spawned};
@@ -49,8 +54,8 @@ pub use assent_core::{
     Checked, Class, Code, Decide, DecideHeld, DecidePlan, Door, Effect, Error, Execution,
     ForkSession, Held, ImportSession, Label, Mode, Network, Outcome, Plan, PlanId, Planning,
     Problem, Prompt, ProposalId, Propose, Remembered, RestoreSession, Reverse, Role, Row, Seq,
-    SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell, Spawn,
-    StartSession, Target, Turn, Verdict, Who, Writes, Written,
+    SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shape, Shell, Spawn,
+    StartSession, Target, Turn, Verdict, Who, Writes, Written, place_tags,
 };
 pub use assent_projections::{Altered, Blame, Difference, Mismatch, Origin, Replayed, Snapshot};
 pub use audit::{Audit, Checkpoint, Event, Listed, Query, Step, Verified, Why};

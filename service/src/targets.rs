@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use assent_core::catalog::{Catalog, bad_catalog};
+use assent_core::key::Key;
 use assent_core::secrets::Masker;
 use assent_core::settings::{Content, Governed};
 use assent_core::{Code, Error, Target, limits};
@@ -100,10 +101,25 @@ impl Targets {
         self.governed.insert(target.clone(), governed);
         if changed {
             // A secret stays one after it has left its file.
-            self.secrets.extend(self.governed.values().flat_map(Governed::secrets));
+            let found = self.governed.values().flat_map(Governed::secrets).chain(self.model_key());
+            self.secrets.extend(found.collect::<Vec<_>>());
             self.masker = Masker::new(self.secrets.iter().cloned());
         }
         Ok(changed)
+    }
+
+    /// The key in the variable that Assent's own config names. An endpoint may quote it, and a model repeat it.
+    fn model_key(&self) -> Option<String> {
+        let own = self.governed.get(&Target::default())?.text("config.toml").ok()?;
+        let variable = own.leaves.get(&Key::new(["model", "api_key_env"]))?.value.as_str()?;
+        Some(
+            std::env::vars_os()
+                .find(|(name, _)| name == variable.trim())?
+                .1
+                .to_str()?
+                .trim()
+                .to_owned(),
+        )
     }
 
     /// Adds to `watched` the paths whose change could give another answer.

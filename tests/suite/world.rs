@@ -269,13 +269,18 @@ impl World {
 
     /// Runs the binary at a terminal, answering each question in turn: its exit status and what it showed.
     pub(crate) fn converse(&self, line: &str, answers: &[(&str, &str)]) -> (i32, String) {
-        let mut command = self.command(line);
+        Self::converse_with(self.command(line), answers)
+    }
+
+    /// An answer that ends in Ctrl-C, Ctrl-D or a tab is typed with no line end.
+    pub(crate) fn converse_with(mut command: Command, answers: &[(&str, &str)]) -> (i32, String) {
         command.env("NO_COLOR", "1");
         let mut terminal = rexpect::session::spawn_command(command, Some(60_000)).unwrap();
         let mut shown = String::new();
         for (question, answer) in answers {
             shown += &(terminal.exp_string(question).unwrap() + question + "\n");
-            terminal.send_line(answer).unwrap();
+            let end = if answer.ends_with(['\u{3}', '\u{4}', '\t']) { "" } else { "\n" };
+            terminal.send(&format!("{answer}{end}")).and_then(|_| terminal.flush()).unwrap();
         }
         shown += &terminal.exp_eof().unwrap();
         let rexpect::process::WaitStatus::Exited(_, status) = terminal.process().wait().unwrap()

@@ -3,6 +3,7 @@
 mod entry;
 mod handoff;
 mod loosen;
+mod nearest;
 mod pattern;
 mod search;
 mod value;

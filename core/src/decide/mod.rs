@@ -21,7 +21,8 @@ pub use observe::observe;
 pub use plans::{decide_plan, submit_plan};
 pub use proposals::{cancel, decide, expire, model_target, propose, reachable};
 pub use sessions::{
-    Site, begin_turn, choose, end, fork, import, renew_tag, restore, saved_mode, set_mode, start,
+    MODE_WORDS, Site, begin_turn, choose, end, fork, import, renew_tag, restore, saved_mode,
+    set_mode, start,
 };
 pub use undo::{Direction, pick, reverse};
 

@@ -139,6 +139,9 @@ pub(super) fn profile(rules: Rules<'_>, name: &str) -> Result<Profile, Error> {
     })
 }
 
+/// The words to offer for a mode. [`choose`] takes a few more for `agent`.
+pub const MODE_WORDS: [&str; 4] = ["plan", "build", "agent", "yolo"];
+
 /// Where the words that people know lead from `now`.
 pub fn choose(
     rules: Rules<'_>,

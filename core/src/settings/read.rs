@@ -97,8 +97,8 @@ impl Reader<'_> {
                     .is_some_and(|found| std::ptr::eq(found.entry, entry))
             };
             let root = Key::default();
-            let instances =
-                self.slots(&entry.file, &root).filter(|(key, _)| own(key)).take(MOST_INSTANCES);
+            let most = if query.trim().is_empty() { usize::MAX } else { MOST_INSTANCES };
+            let instances = self.slots(&entry.file, &root).filter(|(key, _)| own(key)).take(most);
             settings.push(self.setting(pattern, entry, None));
             settings
                 .extend(instances.map(|(key, _)| self.setting(key.to_string(), entry, Some(key))));

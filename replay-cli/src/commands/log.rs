@@ -59,7 +59,8 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     if args.follow {
         audit.verify().err().iter().for_each(crate::screen::warn);
         let mut events = audit.subscribe(&query)?;
-        while let Some(event) = events.next().await {
+        while let Some(event) = tokio::select! { event = events.next() => event, () = crate::interrupt::raised() => None }
+        {
             let printed = event.map(|event| output.print(&event, show::event));
             _ = output.finish(printed)?;
         }

@@ -1,7 +1,9 @@
+mod ask;
 mod blame;
 mod check;
 mod checkpoint;
 mod completions;
+mod console;
 mod demo;
 mod diff;
 mod doctor;
@@ -52,6 +54,8 @@ pub(crate) enum Command {
     Settings(settings::Command),
     /// Answer the pending cards, plans, asks and held edits
     Review,
+    /// Wish, set, undo and review from one prompt
+    Console,
     /// List the events
     Log(log::Args),
     /// Show a session and the config at a position, a turn or a time
@@ -100,6 +104,7 @@ impl Command {
             Self::Check(command) => check::run(context, command).await,
             Self::Settings(command) => settings::run(context, command).await,
             Self::Review => review::run(context).await,
+            Self::Console => console::run(context).await,
             Self::Log(args) => log::run(context, args).await,
             Self::Show(args) => show::run(context, args),
             Self::Diff(args) => diff::run(context, args),

@@ -55,7 +55,7 @@ pub(crate) async fn run(context: &Context) -> Outcome {
         answered &= carry_on(answer_plan(&person, plan).await)?;
     }
     for card in &cards {
-        answered &= carry_on(answer_card(&person, card).await)?;
+        answered &= carry_on(answer_card(&person, card, false).await)?;
     }
     if answered { Ok(()) } else { Err(Failure::Told) }
 }
@@ -116,7 +116,8 @@ async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
     }
 }
 
-async fn answer_card(person: &Person, card: &Card) -> Outcome {
+/// With `aside`, standard output is left to the caller.
+pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Outcome {
     screen::note(format_args!("\n{}\n", show::card(card)));
     let elevating = card.rows.iter().filter(|row| row.class == Class::Elevating).count();
     if elevating > 0 {
@@ -145,7 +146,12 @@ async fn answer_card(person: &Person, card: &Card) -> Outcome {
         keys.extend(taken.then(|| row.key.clone()));
     }
     let decided = person.decide(Decide::new(card.proposal).accept(accept).confirm(confirm)).await?;
-    screen::say(format_args!("\n{}", show::outcomes(&decided.rows)))?;
+    let outcomes = format!("\n{}", show::outcomes(&decided.rows));
+    if aside {
+        screen::note(outcomes)
+    } else {
+        screen::say(outcomes)?
+    }
     if decided
         .rows
         .iter()

@@ -10,13 +10,18 @@ use crate::{prompt, show};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
+    /// Say what you want, and approve a model's proposal by row
+    Ask {
+        #[arg(required = true)]
+        wish: Vec<String>,
+    },
     /// Find settings by words; with none, list them all
     Search { words: Vec<String> },
-    /// Show one setting
+    /// Show one setting, or all that are set
     Get {
-        key: String,
+        key: Option<String>,
         /// As the log had it at this position
-        #[arg(long, value_name = "SEQ")]
+        #[arg(long, value_name = "SEQ", requires = "key")]
         at: Option<Seq>,
     },
     /// Change one setting
@@ -79,7 +84,22 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
                 if hits.is_empty() { none.into() } else { hits.join("\n") }
             });
         }
-        Command::Get { key, at } => {
+        Command::Ask { wish } => {
+            return super::ask::run(context, &wish.join(" "), &mut Default::default()).await;
+        }
+        Command::Get { key: None, .. } => {
+            let mut settings = person.search_settings("", target).await?;
+            settings.retain(|setting| setting.is_set);
+            let all: Vec<_> = settings.iter().map(show::setting_hit).collect();
+            return context.print(&json!({ "settings": settings }), |_| {
+                if all.is_empty() {
+                    "Every setting has its default.".into()
+                } else {
+                    all.join("\n")
+                }
+            });
+        }
+        Command::Get { key: Some(key), at } => {
             let setting = person.read_setting(key, target, at).await.map_err(with_search_hint)?;
             person.status(None).await?.warnings.iter().for_each(screen::warn);
             return context.print(&setting, show::setting);

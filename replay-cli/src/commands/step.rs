@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use ::console::{Key, Term};
 use assent_service::{Audit, Event, Step};
-use console::{Key, Term};
 use serde_json::json;
 
 use crate::context::{Context, no_session};

@@ -9,8 +9,10 @@ use assent_core::{
 };
 
 pub use gate::Spawned;
+#[cfg(any(feature = "mcp", feature = "model"))]
+pub(crate) use tool::Begun;
 #[cfg(feature = "mcp")]
-pub(crate) use tool::{Begun, Call, shown};
+pub(crate) use tool::{Call, shown};
 
 use crate::engine::Engine;
 use crate::reply;

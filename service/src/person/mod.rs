@@ -45,6 +45,22 @@ impl Person {
         Self { link: self.link.clone(), who: Who::Script }
     }
 
+    /// The folder that holds the log.
+    pub fn home(&self) -> &std::path::Path {
+        self.link.home()
+    }
+
+    /// Whether a text holds a credential, or cannot be checked for one.
+    #[doc(hidden)]
+    pub async fn holds_secret(&self, text: &str) -> bool {
+        let text = text.to_owned();
+        let look = move |engine: &mut crate::engine::Engine| {
+            engine.observe(&Default::default())?;
+            Ok(engine.facts().masker.mask(&text).as_str().contains(assent_core::secrets::MASK))
+        };
+        self.link.read(look).await.unwrap_or(true)
+    }
+
     /// The state that the service decides on, for Assent's own tests to compare with replay.
     #[doc(hidden)]
     pub async fn live_state(&self) -> Result<assent_core::state::State, Error> {

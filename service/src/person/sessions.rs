@@ -102,6 +102,16 @@ impl Person {
         self.link.change(self.who, "mode.set", command, decide, reply::session).await
     }
 
+    /// The names of the profiles that a session can be given.
+    pub async fn profiles(&self) -> Result<Vec<String>, Error> {
+        let look = |engine: &mut Engine| {
+            let own = engine.observe_for(None, None)?;
+            let values = engine.state.config.rules(&own).own_values();
+            Ok(assent_core::config::profile_names(&values).into_iter().map(Into::into).collect())
+        };
+        self.link.read(look).await
+    }
+
     /// Every session, ended ones too, from the least to the most recently started or restored.
     pub async fn sessions(&self) -> Result<Vec<SessionState>, Error> {
         self.link

@@ -1,0 +1,184 @@
+use std::cell::RefCell;
+use std::time::Duration;
+
+use anstyle::Style;
+use assent_service::wish::{Conversation, Endpoint, Listener, Progress};
+use assent_service::{
+    Card, Code, Error, ForkSession, Person, SessionKind, SessionState, StartSession, Target,
+};
+use indicatif::{ProgressBar, ProgressFinish};
+use serde_json::json;
+
+use super::review::answer_card;
+use crate::context::{Context, latest_here};
+use crate::failure::{Failure, Outcome};
+use crate::screen::{self, DIM, paint, plain, wrap};
+use crate::{interrupt, prompt, show};
+
+const HITS: usize = 5;
+const NO_MODEL: &str = "To have a model propose the change, name any OpenAI-compatible endpoint:
+  assent settings set model.base_url http://localhost:11434/v1
+  assent settings set model.name qwen3
+  assent settings set model.api_key_env VARIABLE    # if it wants a key";
+
+/// The folder's latest interactive session for the target, unless a host drives that.
+async fn usual(context: &Context, person: &Person) -> Outcome<Option<SessionState>> {
+    let fits = |state: &SessionState| {
+        (state.kind, state.ended, &state.host_session) == (SessionKind::Interactive, false, &None)
+            && context.target.as_ref().is_none_or(|target| *target == state.target)
+    };
+    latest_here(person.sessions().await?.into_iter().filter(fits).collect(), true)
+}
+
+async fn start(
+    person: &Person,
+    kind: SessionKind,
+    target: Option<Target>,
+) -> Outcome<SessionState> {
+    let mut command = StartSession::new(".").kind(kind);
+    command.target = target;
+    Ok(person.start_session(command).await?)
+}
+
+/// That session, else a new one.
+pub(super) async fn usual_or_new(context: &Context, person: &Person) -> Outcome<SessionState> {
+    match usual(context, person).await? {
+        Some(state) => Ok(state),
+        None => start(person, SessionKind::Interactive, context.target.clone()).await,
+    }
+}
+
+pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conversation) -> Outcome {
+    if wish.trim().is_empty() {
+        return Err(Failure::usage(
+            "the wish is empty",
+            "say what you want, as in \"show me the thinking\"",
+        ));
+    }
+    let person = context.person()?;
+    let known = match context.named_session(&person).await? {
+        None => usual(context, &person).await?,
+        named => named,
+    };
+    let target = context.target.clone().or(known.as_ref().map(|state| state.target.clone()));
+    if let Some(state) = known.as_ref().filter(|state| Some(&state.target) != target.as_ref()) {
+        let message = format!("session {} is for {}", state.session.short(), state.target);
+        return Err(Failure::usage(message, "leave out --session or --target"));
+    }
+    let Some(endpoint) = Endpoint::configured(&person).await? else {
+        return without_model(context, &person, wish, target).await;
+    };
+
+    let _held = interrupt::Held::new()?;
+    // With nobody to answer a card, the turn runs in a headless session of its own, which cannot propose.
+    let (state, passing) = match (known, prompt::at_terminal()) {
+        (Some(state), true) => (state, false),
+        (Some(state), false) => (person.fork_session(ForkSession::new(state.session)).await?, true),
+        (None, true) => (start(&person, SessionKind::Interactive, target).await?, false),
+        (None, false) => (start(&person, SessionKind::Headless, target).await?, true),
+    };
+    let agent = person.agent(state.session);
+    let terminal = Terminal {
+        person: &person,
+        model: &endpoint.name,
+        json: context.json,
+        spinner: RefCell::default(),
+    };
+    let granted = conversation.ask(&agent, &endpoint, wish, &terminal).await;
+    drop(terminal);
+    if passing {
+        agent.end().await?;
+        screen::note(paint(DIM, "With no terminal, the model can only search and read."));
+    }
+    context.print(&granted?, |granted| match granted.text.trim() {
+        "" => paint(DIM, "The model had nothing to add."),
+        text => format!(
+            "{}\n{}",
+            paint(DIM, "The model (untrusted):"),
+            wrap("  │ ", Style::new(), text)
+        ),
+    })
+}
+
+async fn without_model(
+    context: &Context,
+    person: &Person,
+    wish: &str,
+    target: Option<Target>,
+) -> Outcome {
+    let whose = target.clone().unwrap_or_default();
+    let mut settings = person.search_settings(wish, target).await?;
+    settings.truncate(HITS);
+    context.print(&json!({ "settings": settings }), |_| match &settings[..] {
+        [] => format!(
+            "No model is set, and no setting of {whose} fits. --target names another program."
+        ),
+        hits => {
+            let hits: Vec<_> = hits.iter().map(show::setting_hit).collect();
+            format!("No model is set. These settings of {whose} fit best:\n\n{}", hits.join("\n"))
+        }
+    })?;
+    screen::note(format_args!("\n{NO_MODEL}"));
+    Ok(())
+}
+
+struct Terminal<'a> {
+    person: &'a Person,
+    model: &'a str,
+    json: bool,
+    /// Dropping it clears its line.
+    spinner: RefCell<Option<ProgressBar>>,
+}
+
+impl Listener for Terminal<'_> {
+    fn progress(&self, progress: Progress<'_>) {
+        self.spinner.take();
+        let message = match progress {
+            Progress::Thinking => format!("Asking {}…", self.model),
+            Progress::Waiting(wait) => {
+                format!("{} is busy; trying again in {} s…", self.model, wait.as_secs())
+            }
+            Progress::Called(result) => {
+                let done = match (
+                    result["error"]["message"].as_str(),
+                    &result["key"],
+                    result["settings"].as_array(),
+                ) {
+                    (Some(why), ..) => format!("refused: {why}"),
+                    (_, serde_json::Value::String(key), _) => format!("read {key}"),
+                    (.., Some(hits)) => {
+                        let keys: Vec<_> =
+                            hits.iter().take(3).filter_map(|hit| hit["key"].as_str()).collect();
+                        format!(
+                            "found {}",
+                            if keys.is_empty() { "nothing".into() } else { keys.join(", ") }
+                        )
+                    }
+                    _ if result["status"] == "decided" => return,
+                    _ => format!("the card was {}", result["status"].as_str().unwrap_or_default()),
+                };
+                return screen::note(wrap("  · ", DIM, done));
+            }
+        };
+        let spinner = ProgressBar::new_spinner()
+            .with_message(plain(message))
+            .with_finish(ProgressFinish::AndClear);
+        spinner.enable_steady_tick(Duration::from_millis(100));
+        self.spinner.replace(Some(spinner));
+    }
+
+    async fn card(&self, card: &Card) -> Result<(), Error> {
+        self.spinner.take();
+        match answer_card(self.person, card, self.json).await {
+            // It expired, or was answered elsewhere, and the model hears which.
+            Err(Failure::Refused(error)) if error.code() == Code::Closed => Ok(()),
+            Err(Failure::Refused(error)) => Err(error),
+            Err(_) => Err(Error::new(Code::Io, "the terminal has gone")),
+            Ok(()) => Ok(()),
+        }
+    }
+
+    async fn interrupted(&self) {
+        interrupt::raised().await;
+    }
+}

@@ -1,0 +1,115 @@
+use assent_service::wish::Conversation;
+use assent_service::{Code, Person, RestoreSession, SessionKind, SessionState};
+use clap::{CommandFactory, Parser};
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Editor};
+
+use super::{Command, ask, settings};
+use crate::console::complete::Choices;
+use crate::console::slash::{self, Line, SLASHES};
+use crate::context::Context;
+use crate::failure::{Failure, Outcome};
+use crate::screen::{self, BOLD, DIM, paint};
+use crate::{Cli, interrupt, prompt, show};
+
+pub(crate) async fn run(context: &Context) -> Outcome {
+    if !prompt::at_terminal() {
+        return Err(Failure::usage(
+            "the console needs a terminal",
+            "in a script, use the commands themselves",
+        ));
+    }
+    let person = context.person()?;
+    let state = match context.named_session(&person).await? {
+        Some(named) => {
+            person
+                .restore_session(RestoreSession::new(named.session, SessionKind::Interactive))
+                .await?
+        }
+        None => ask::usual_or_new(context, &person).await?,
+    };
+    let hint =
+        format!("Say what you want of {}'s settings. /help lists the commands.", state.target);
+    screen::say(format_args!("{}\n{}", show::headline(&state), paint(DIM, hint)))?;
+
+    let broken = |error: ReadlineError| std::io::Error::other(error.to_string());
+    let config = Config::builder().completion_type(CompletionType::List).build();
+    let mut editor = Editor::<Choices, FileHistory>::with_config(config).map_err(broken)?;
+    let (history, mut conversation) =
+        (person.home().join("console.history"), Conversation::default());
+    // There is none at first, and the console works without.
+    let _ = editor.load_history(&history);
+    while !interrupt::must_leave() {
+        let state = person.agent(state.session).state().await?;
+        editor.set_helper(Some(choices(&person, &state).await));
+        let plain = format!("{}> ", state.label);
+        let coloured =
+            anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+        let styled =
+            if coloured { format!("{}> ", show::label(state.label)) } else { plain.clone() };
+        let line = match editor.readline(&(plain, styled)) {
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => break,
+            line => line.map_err(broken)?,
+        };
+        let done = match slash::read(&line) {
+            Ok(Line::Empty) => continue,
+            Ok(Line::Quit) => break,
+            Ok(Line::Help) => Ok(screen::say(help())?),
+            Ok(Line::Command(words)) => perform(context, &state, words, &mut conversation).await,
+            Err(why) => Err(Failure::usage(why, "/help lists the commands")),
+        };
+        let secret = matches!(&done, Err(Failure::Refused(error)) if error.code() == Code::Secret);
+        if !secret && !person.holds_secret(&line).await {
+            let _ = editor.add_history_entry(&line).and_then(|_| editor.append_history(&history));
+        }
+        done.err().into_iter().for_each(|failure| _ = failure.report(false));
+    }
+    Ok(())
+}
+
+/// Runs the command line that a slash command stands for, in this session.
+async fn perform(
+    outer: &Context,
+    state: &SessionState,
+    words: Vec<String>,
+    conversation: &mut Conversation,
+) -> Outcome {
+    let Cli { mut context, command } =
+        match Cli::try_parse_from(["assent".to_owned()].into_iter().chain(words)) {
+            Ok(parsed) => parsed,
+            Err(help_or_fault) => return Ok(help_or_fault.print()?),
+        };
+    context.home = context.home.or(outer.home.clone());
+    context.session.get_or_insert(state.session.to_string());
+    let _held = interrupt::Held::new()?;
+    match command {
+        Command::Settings(settings::Command::Ask { wish }) => {
+            ask::run(&context, &wish.join(" "), conversation).await
+        }
+        command => Box::pin(command.run(&context)).await,
+    }
+}
+
+/// What cannot be read is only not offered.
+async fn choices(person: &Person, state: &SessionState) -> Choices {
+    Choices {
+        settings: person.search_settings("", Some(state.target.clone())).await.unwrap_or_default(),
+        profiles: person.profiles().await.unwrap_or_default(),
+    }
+}
+
+fn help() -> String {
+    let cli = Cli::command();
+    let line = |(name, operands, words): (&str, &str, &[&str])| {
+        let command = words.iter().try_fold(&cli, |command, word| command.find_subcommand(word));
+        let about = command
+            .and_then(|command| command.get_about())
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        format!("{} {about}", paint(BOLD, format_args!("{:<22}", format!("{name} {operands}"))))
+    };
+    let rest = "A line with no slash is a wish. Tab completes, and /quit or Ctrl-D leaves.\nA command takes its usual options, such as --target assent.";
+    format!("{}\n{}", SLASHES.map(line).join("\n"), paint(DIM, rest).replace("\\n", "\n"))
+}

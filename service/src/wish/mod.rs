@@ -1,0 +1,192 @@
+//! A model that turns a person's wish into a proposal. Its only tool is `settings`.
+//!
+//! The command line is its interface: `settings ask` and `console`.
+
+mod endpoint;
+mod reply;
+
+use std::time::Duration;
+
+use assent_core::{Card, Code, Error, Prompt, SessionKind, Shape, Turn, limits, place_tags};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub use endpoint::Endpoint;
+use endpoint::Fault;
+use reply::Reply;
+
+use crate::Agent;
+use crate::agent::Begun;
+
+const MOST_STEPS: usize = 12;
+/// How many replies in a row may hold no usable call.
+const MOST_MALFORMED: usize = 3;
+const BACK_OFF_SECS: [u64; 3] = [1, 2, 4];
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+pub enum Progress<'a> {
+    Thinking,
+    Waiting(Duration),
+    /// The model made a call, and this came of it.
+    Called(&'a Value),
+}
+
+/// The person's side of a wish.
+#[allow(async_fn_in_trait)]
+pub trait Listener {
+    fn progress(&self, progress: Progress<'_>);
+    /// Puts a card to the person. One that is left open is cancelled, and an error ends the wish.
+    async fn card(&self, card: &Card) -> Result<(), Error>;
+    /// Completes once the person wants to stop.
+    async fn interrupted(&self);
+}
+
+/// What came of a wish.
+#[derive(Debug, Default, Serialize)]
+pub struct Granted {
+    /// The model's last words, masked but not to be trusted.
+    pub text: String,
+    pub proposals: Vec<Card>,
+}
+
+/// The wishes of one sitting. The log keeps no message, so this does.
+#[derive(Default)]
+pub struct Conversation {
+    messages: Vec<Value>,
+    turns: Vec<Turn>,
+}
+
+fn gave_up(why: impl Into<String>) -> Error {
+    Error::new(Code::InvalidRequest, why)
+        .with_hint("try other words or another model, or use `assent settings search`")
+}
+
+impl Conversation {
+    pub async fn ask(
+        &mut self,
+        agent: &Agent,
+        endpoint: &Endpoint,
+        wish: &str,
+        listener: &impl Listener,
+    ) -> Result<Granted, Error> {
+        limits::within("the wish", wish.chars().count(), limits::REASON_CHARS, "characters")?;
+        let state = agent.begin_turn().await?;
+        self.turns.push(Turn::new(state.turn, state.seq, state.tag));
+        self.messages.push(json!({ "role": "user", "content": Prompt::wish(wish) }));
+        let prompt = agent.prompt().await?;
+        let tools =
+            Prompt::new(state.kind != SessionKind::Interactive || state.parent.is_some()).tools;
+        let function = |tool: &Value| json!({ "type": "function", "function": { "name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"] } });
+        let request = json!({
+            "model": endpoint.name,
+            "messages": [{ "role": "system", "content": prompt.text }],
+            "tools": tools.iter().map(function).collect::<Vec<_>>(),
+        });
+        let granted = self.run(agent, endpoint, request, listener).await;
+        if granted.is_err() {
+            // Chat templates want an assistant's message between two of the user's.
+            self.messages.push(json!({ "role": "assistant", "content": "(stopped)" }));
+        }
+        // The engine knows every secret that the model may have repeated.
+        agent
+            .link
+            .read(|engine| {
+                granted.map(|granted| Granted {
+                    text: engine.facts().masker.mask(&granted.text).to_string(),
+                    ..granted
+                })
+            })
+            .await
+    }
+
+    async fn run(
+        &mut self,
+        agent: &Agent,
+        endpoint: &Endpoint,
+        request: Value,
+        listener: &impl Listener,
+    ) -> Result<Granted, Error> {
+        let (mut proposals, mut malformed) = (Vec::new(), 0);
+        for _ in 0..MOST_STEPS {
+            let (mut body, tagged) =
+                (request.clone(), place_tags(&self.messages, &self.turns, Shape::OpenAi)?);
+            body["messages"] = [request["messages"][0].clone()].into_iter().chain(tagged).collect();
+            // Only this wait can be cut short, so no card is ever open when it is.
+            let message = tokio::select! {
+                biased;
+                () = listener.interrupted() => Err(Error::new(Code::Closed, "interrupted")),
+                message = complete(endpoint, body.to_string(), listener) => message,
+            };
+            let Reply { message, text, calls } = Reply::read(message?, self.messages.len());
+            if calls.is_empty() && text.trim().is_empty() && proposals.is_empty() {
+                return Err(gave_up("the model's reply was empty"));
+            }
+            self.messages.push(message);
+            if calls.is_empty() {
+                return Ok(Granted { text, proposals });
+            }
+            malformed += 1;
+            for (id, arguments) in calls {
+                let begun = match arguments {
+                    Ok(arguments) => agent.begin_tool(arguments).await,
+                    Err(refusal) => Err(refusal),
+                };
+                if !begun.as_ref().is_err_and(|refusal| refusal.code() == Code::InvalidRequest) {
+                    malformed = 0;
+                }
+                let mut answered = Ok(());
+                if let Ok(Begun::Open(card)) = &begun {
+                    answered = listener.card(card).await;
+                    proposals.push(close(agent, card).await?);
+                }
+                let result = agent.finish_tool(begun).await;
+                listener.progress(Progress::Called(&result));
+                self.messages.push(
+                    json!({ "role": "tool", "tool_call_id": id, "content": result.to_string() }),
+                );
+                answered?;
+            }
+            if malformed == MOST_MALFORMED {
+                return Err(gave_up("the model keeps making malformed tool calls"));
+            }
+        }
+        Err(gave_up(format!("the model had not finished after {MOST_STEPS} steps")))
+    }
+}
+
+/// The card as it ends: cancelled, unless it has been closed.
+async fn close(agent: &Agent, card: &Card) -> Result<Card, Error> {
+    match agent.cancel(card.proposal).await {
+        Err(error) if error.code() == Code::Closed => agent.wait(card.proposal).await,
+        cancelled => cancelled,
+    }
+}
+
+async fn complete(
+    endpoint: &Endpoint,
+    body: String,
+    listener: &impl Listener,
+) -> Result<Value, Error> {
+    let mut back_off = BACK_OFF_SECS.map(Duration::from_secs).into_iter();
+    loop {
+        listener.progress(Progress::Thinking);
+        let (endpoint, body) = (endpoint.clone(), body.clone());
+        let sent = tokio::task::spawn_blocking(move || endpoint.complete(&body)).await;
+        let wait = match (
+            sent.map_err(|_| Error::new(Code::Io, "the request to the model failed"))?,
+            back_off.next(),
+        ) {
+            (Ok(message), _) => return Ok(message),
+            (Err(Fault::Busy(error, Some(asked))), _) if asked > LONGEST_WAIT => {
+                return Err(error.with_hint(format!(
+                    "it asks for a wait of {} seconds; try again then",
+                    asked.as_secs()
+                )));
+            }
+            (Err(Fault::Busy(_, asked)), Some(usual)) => asked.unwrap_or(usual),
+            (Err(Fault::Busy(error, _) | Fault::Final(error)), _) => return Err(error),
+        };
+        listener.progress(Progress::Waiting(wait));
+        tokio::time::sleep(wait).await;
+    }
+}

@@ -1,0 +1,73 @@
+//! A model's message, mended so that it can be sent back with the next request.
+
+use serde_json::{Value, json};
+
+use assent_core::{Code, Error};
+
+const MOST_CALLS: usize = 8;
+
+pub(super) struct Reply {
+    /// With whatever else the provider put in it, as some want that back.
+    pub(super) message: Value,
+    pub(super) text: String,
+    /// Each call's id, and its arguments or why it is not run.
+    pub(super) calls: Vec<(Value, Result<Value, Error>)>,
+}
+
+impl Reply {
+    /// `step` makes ids for the calls that lack one of their own.
+    pub(super) fn read(mut message: Value, step: usize) -> Self {
+        let parts = message["content"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part["text"].as_str());
+        let text = message["content"].as_str().map_or_else(|| parts.collect(), str::to_owned);
+        let mut given = message["tool_calls"].as_array().cloned().unwrap_or_default();
+        given.truncate(MOST_CALLS);
+        let (alone, mut calls) = (given.len() == 1, Vec::<(Value, _)>::new());
+        for (index, call) in given.iter_mut().enumerate() {
+            let arguments = arguments(&call["function"], alone);
+            let own = |id: &&str| !id.is_empty() && calls.iter().all(|(earlier, _)| earlier != id);
+            let id = json!(
+                call["id"]
+                    .as_str()
+                    .filter(own)
+                    .map_or_else(|| format!("call_{step}_{index}"), str::to_owned)
+            );
+            if !call.is_object() {
+                *call = json!({});
+            }
+            // Some servers refuse a history whose arguments are not JSON.
+            let written = arguments.as_ref().map_or_else(|_| "{}".into(), Value::to_string);
+            (call["id"], call["type"]) = (id.clone(), "function".into());
+            call["function"] = json!({ "name": "settings", "arguments": written });
+            calls.push((id, arguments));
+        }
+        (message["role"], message["content"]) = ("assistant".into(), text.as_str().into());
+        match message.as_object_mut().filter(|_| given.is_empty()) {
+            Some(fields) => drop(fields.shift_remove("tool_calls")),
+            None => message["tool_calls"] = given.into(),
+        }
+        Self { message, text, calls }
+    }
+}
+
+fn arguments(function: &Value, alone: bool) -> Result<Value, Error> {
+    let refuse =
+        |why: &str| Err(Error::new(Code::InvalidRequest, why).with_hint("call `settings` again"));
+    let given = &function["arguments"];
+    let arguments = given
+        .as_str()
+        .map_or_else(|| given.clone(), |text| serde_json::from_str(text).unwrap_or_default());
+    match &arguments {
+        _ if function["name"] != "settings" => refuse("the only tool is `settings`"),
+        Value::Object(fields)
+            if !alone && fields.get("action").is_some_and(|action| action == "propose") =>
+        {
+            refuse("a proposal must be the only call of its reply, with every change in it")
+        }
+        Value::Object(_) => Ok(arguments),
+        _ => refuse("the arguments are not one JSON object"),
+    }
+}
