@@ -11,6 +11,7 @@ use crate::{Code, Error};
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Seq(pub u64);
 
 impl fmt::Display for Seq {
@@ -178,6 +179,7 @@ words! {
         Cli = "cli",
         Hook = "hook",
         Mcp = "mcp",
+        Http = "http",
     }
 }
 

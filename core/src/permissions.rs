@@ -46,6 +46,7 @@ words! {
 /// The six facts of the capability tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Capabilities {
     /// Where the session may write.
     pub writes: Writes,

@@ -14,6 +14,7 @@ The host's own sandbox and prompts apply too, and they decide whatever needs app
 /// What a host sends with every request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Prompt {
     /// For the system prompt.
     pub text: String,

@@ -57,8 +57,9 @@ const PATTERNS: [(&[&str], &str); 8] = [
             "tvly-",
             "nvapi-",
             "pypi-",
+            "assent_",
         ],
-        r"(?:^|[^A-Za-z0-9])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xai-|tvly-|nvapi-|pypi-Ag)[\w-]{16,})",
+        r"(?:^|[^A-Za-z0-9])((?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xai-|tvly-|nvapi-|pypi-Ag|assent_[0-9a-f]{16}_)[\w-]{16,})",
     ),
     (
         &["akia", "asia", "aiza", "hf_", "npm_", "gsk_", "eyj"],

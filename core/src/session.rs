@@ -88,6 +88,7 @@ pub struct Session {
 /// A session at one position in the log.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SessionState {
     /// The session's id.
     pub session: SessionId,
@@ -159,6 +160,7 @@ impl SessionState {
 /// A turn, and the exact tag that stays with its user message.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Turn {
     /// Its number, from 1.
     pub turn: u32,
@@ -178,6 +180,7 @@ impl Turn {
 /// A plan that waits for the person's answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Plan {
     /// Its id.
     pub plan: PlanId,

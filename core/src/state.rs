@@ -76,12 +76,17 @@ impl State {
         Ok(lineage)
     }
 
+    /// Whether a session is `root` or lies beneath it.
+    pub fn is_within(&self, id: SessionId, root: SessionId) -> bool {
+        let parent = |id: &SessionId| self.sessions.get(id)?.parent;
+        self.sessions.contains_key(&id)
+            && std::iter::successors(Some(id), parent).any(|id| id == root)
+    }
+
     /// The sessions beneath this one that are still running, oldest first.
     pub fn descendants(&self, id: SessionId) -> Vec<&Session> {
-        let beneath = |session: &&Session| {
-            let lineage = self.lineage(session).unwrap_or_default();
-            lineage.iter().skip(1).any(|member| member.id == id)
-                && lineage.iter().all(|member| !member.ended)
+        let beneath = |one: &&Session| {
+            one.id != id && self.is_within(one.id, id) && self.running(one.id).is_ok()
         };
         let mut found: Vec<_> = self.sessions.values().filter(beneath).collect();
         found.sort_by_key(|session| session.started);

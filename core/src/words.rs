@@ -39,6 +39,8 @@ macro_rules! words {
             }
         }
 
+        $crate::words::described!($name, { "type": "string", "enum": [$($word),+] });
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.serialize_str(self.as_str())
@@ -58,6 +60,8 @@ macro_rules! words {
 /// Stores a type as the text that its `Display` writes and its `FromStr` reads.
 macro_rules! stored_as_text {
     ($name:ty) => {
+        $crate::words::described!($name, { "type": "string" });
+
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.collect_str(self)
@@ -72,7 +76,23 @@ macro_rules! stored_as_text {
     };
 }
 
-pub(crate) use {stored_as_text, words};
+/// Gives a type that serializes by hand its JSON Schema.
+macro_rules! described {
+    ($name:ty, $schema:tt) => {
+        #[cfg(feature = "schema")]
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!($schema)
+            }
+        }
+    };
+}
+
+pub(crate) use {described, stored_as_text, words};
 
 /// The form in which typed words are compared.
 pub(crate) fn fold(word: &str) -> String {

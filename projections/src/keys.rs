@@ -23,6 +23,10 @@ impl KeyFilter {
         Ok(Self(Catalog::built_in_names().filter_map(meant).chain([(None, key.clone())]).collect()))
     }
 
+    pub fn any() -> Self {
+        Self(vec![(None, Key::default())])
+    }
+
     /// Whether a key is the one meant, lies beneath it, or is a table above it.
     fn fits(&self, target: Option<&Target>, key: &Key) -> bool {
         self.0.iter().any(|(only, meant)| {
@@ -62,6 +66,7 @@ impl KeyFilter {
 /// A value that a key was given.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Blame {
     /// The event that gave it.
     pub seq: Seq,

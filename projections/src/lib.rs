@@ -15,6 +15,7 @@ mod keys;
 mod rederive;
 mod snapshot;
 mod summary;
+mod timeline;
 mod turns;
 mod what_if;
 
@@ -26,5 +27,6 @@ pub use keys::{Blame, BlameFold, KeyFilter};
 pub use rederive::{Mismatch, Replayed};
 pub use snapshot::{Difference, Origin, Snapshot};
 pub use summary::summary;
+pub use timeline::{Lane, LaneFold, mark};
 pub use turns::TurnFold;
 pub use what_if::{Altered, WhatIf};

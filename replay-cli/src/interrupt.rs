@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::flag;
 
 const LOOK_EVERY: Duration = Duration::from_millis(40);
@@ -22,7 +22,9 @@ pub(crate) struct Held;
 impl Held {
     pub(crate) fn new() -> io::Result<Self> {
         static REGISTERED: OnceLock<()> = OnceLock::new();
-        for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|_| REGISTERED.get().is_none()) {
+        for signal in
+            [SIGINT, SIGTERM, SIGHUP, SIGQUIT].into_iter().filter(|_| REGISTERED.get().is_none())
+        {
             flag::register_conditional_default(signal, IDLE.clone())?;
             flag::register(signal, RAISED.clone())?;
             if signal != SIGINT {

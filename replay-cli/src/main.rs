@@ -36,7 +36,7 @@ fn main() -> ExitCode {
         return result.map_or_else(|failure| failure.report(false), |()| ExitCode::SUCCESS);
     }
     let Cli { context, command } = Cli::parse();
-    let runtime = match tokio::runtime::Builder::new_current_thread().enable_time().build() {
+    let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => return failure::Failure::from(error).report(context.json),
     };

@@ -12,6 +12,11 @@ pub(crate) fn at_terminal() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
+/// What was typed before a question could be seen is no answer to it.
+pub(crate) fn forget_typing() {
+    let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
 /// Asks until the answer is one of the words or its first letter. An empty answer is the last word.
 pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> Outcome<&'a str> {
     loop {

@@ -31,10 +31,16 @@ mod home;
 #[cfg(feature = "hosts")]
 #[doc(hidden)]
 pub mod hosts;
+#[cfg(feature = "http")]
+#[doc(hidden)]
+pub mod http;
 #[cfg(feature = "mcp")]
 #[doc(hidden)]
 pub mod mcp;
 mod options;
+#[cfg(feature = "http")]
+#[doc(hidden)]
+pub mod page;
 mod person;
 mod reply;
 #[cfg(feature = "rpc")]
@@ -43,6 +49,7 @@ mod stamps;
 mod targets;
 #[cfg(any(feature = "model", feature = "sync"))]
 mod tls;
+mod tokens;
 #[cfg(feature = "model")]
 #[doc(hidden)]
 pub mod wish;
@@ -61,3 +68,4 @@ pub use assent_projections::{Altered, Blame, Difference, Mismatch, Origin, Repla
 pub use audit::{Audit, Checkpoint, Event, Listed, Query, Step, Verified, Why};
 pub use options::Options;
 pub use person::{Person, Preset, Status};
+pub use tokens::{Token, TokenInfo};

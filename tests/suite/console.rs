@@ -40,8 +40,10 @@ fn it_completes_remembers_no_secret_and_outlives_mistakes() {
         ("iffs ", "su\t"),
         ("mmary ", ""),
         ("applied", "/set api_key hunter2"),
-        ("is a secret", "/nonsense"),
-        ("no command", "/set"),
+        ("is a secret", "/nonsense model.api_key hunter2"),
+        ("no command", r#"/set --target assent permissions.deny ["shell:a #b"]"#),
+        ("shell:a #b\"]\r\n", "/settings --target assent offline"),
+        ("settings of assent fit", "/set"),
         ("Usage", "/permissions full\t"),
         ("_access ", ""),
         ("[y/N]", "\u{3}"),
@@ -57,7 +59,10 @@ fn it_completes_remembers_no_secret_and_outlives_mistakes() {
         (world.read(SETTINGS), world.state(&session)["profile"].clone()),
         ("inline_diffs = \"summary\"\n".into(), json!("workspace"))
     );
-    assert_eq!(each(&json!(world.events_of("settings_applied")), "session"), json!([session]));
+    assert_eq!(
+        each(&json!(world.events_of("settings_applied")), "session"),
+        json!([session, session])
+    );
     assert!(!world.read("home/console.history").contains("hunter2"));
     assert_eq!(
         World::converse_with(console(), &[("Plan> ", "\u{1b}[A"), ("session_restored", "/quit")]).0,

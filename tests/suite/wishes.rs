@@ -38,8 +38,8 @@ fn searches() -> Response {
 pub(crate) fn scripted(script: Vec<Response>) -> (World, Endpoint) {
     let model = Endpoint::start(move |_, number| {
         let response = script[number.min(script.len() - 1)].clone();
-        while response.0 == "never" {
-            std::thread::park();
+        if response.0 == "never" {
+            std::thread::sleep(std::time::Duration::MAX);
         }
         response
     });
@@ -220,7 +220,7 @@ fn ctrl_c_a_skip_and_a_timeout_leave_no_card_open() {
         (vec![card()], &[("skip?", "\u{3}")], 1),
         (vec![card()], &[("skip?", "a"), ("[y/N]", "\u{3}")], 1),
         (vec![card()], &[("skip?", "\u{4}")], 1),
-        (vec![card(), says("Very well.")], &[("skip?", "s")], 0),
+        (vec![card()], &[("skip?", "s")], 0),
     ] {
         let (world, _model) = scripted(script);
         assert_eq!(ask(&world, answers).0, status, "{answers:?}");
@@ -229,6 +229,22 @@ fn ctrl_c_a_skip_and_a_timeout_leave_no_card_open() {
     let (world, _model) = scripted(vec![never()]);
     world.apply("assent", set("model.timeout_secs", 1));
     assert!(ask(&world, &[]).1.contains("did not answer in time"));
+}
+
+#[test]
+fn what_is_typed_before_the_card_answers_nothing_and_an_answer_outlasts_a_failing_model() {
+    let busy = ("503 Busy\r\nretry-after: 1".into(), String::new());
+    let (world, _model) = scripted(vec![
+        busy,
+        proposes(json!([set("theme", "dark"), set("telemetry", true)]), ""),
+        ("400 Bad".into(), String::new()),
+    ]);
+    let (status, shown) = ask(&world, &[("is busy", "a\ny"), ("skip?", "a"), ("[y/N]", "n")]);
+    assert!(status == 0 && shown.contains("your answer stands"), "{shown}");
+    assert_eq!(
+        (world.read(SETTINGS), world.path(CONFIG).exists()),
+        ("theme = \"dark\"\n".into(), false)
+    );
 }
 
 #[test]
@@ -255,5 +271,13 @@ fn the_key_goes_to_the_endpoint_and_nowhere_else() {
         assert!(!stored.chain([shown.clone()]).any(|text| text.contains(&KEY[..9])), "{shown}");
     }
     assert!(elsewhere.requests().is_empty());
+    let (world, model) = scripted(vec![says("No.")]);
+    command(&world, "settings ask use sk-madeup0123456789abcdef").output().unwrap();
+    assert!(model.requests()[0].text.contains("use [masked]"));
+    world.refused(
+        "invalid_value",
+        "settings.set",
+        json!({ "changes": [set("model.api_key_env", "Ab3dEf6hIj9kLm2n")] }),
+    );
     assert!(scripted(vec![]).0.run(ASK).2.contains("MODEL_KEY is not set"));
 }

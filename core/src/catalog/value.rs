@@ -181,7 +181,7 @@ impl Entry {
             Type::Float => format!("a number{range}"),
             Type::Text => "one line of text".into(),
             Type::Url => "an http or https URL".into(),
-            Type::Variable => "the name of an environment variable".into(),
+            Type::Variable => "the name of an environment variable, such as MODEL_KEY".into(),
             Type::Choice => format!("one of {}", self.values.join(", ")),
             Type::List => "a list of text".into(),
             Type::Rules => "a list of rules, such as `shell:cargo test *`".into(),
@@ -210,8 +210,11 @@ fn is_url(text: &str) -> bool {
         && !text.contains(' ')
 }
 
+/// Digits among small letters are more likely the key itself, pasted where its variable's name belongs.
 fn is_variable(text: &str) -> bool {
-    !text.starts_with(|c: char| c.is_ascii_digit())
+    !(text.contains(|c: char| c.is_ascii_digit())
+        && text.contains(|c: char| c.is_ascii_lowercase()))
+        && !text.starts_with(|c: char| c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 

@@ -167,7 +167,7 @@ pub fn follow_up(
     child: SessionId,
 ) -> Result<Decision, Error> {
     let (parent, found) = (state.running(parent)?, state.running(child)?);
-    let beneath = state.lineage(found)?.iter().skip(1).any(|ancestor| ancestor.id == parent.id);
+    let beneath = child != parent.id && state.is_within(child, parent.id);
     let Some(role) = found.role.filter(|_| beneath) else {
         return Err(Error::new(
             Code::Denied,

@@ -112,6 +112,43 @@ impl<'de> Deserialize<'de> for Action {
     }
 }
 
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Action {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Action".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let kinds = [
+            Self::read(""),
+            Self::write(""),
+            Self::moving("", ""),
+            Self::patch([""]),
+            Self::shell(""),
+            Self::mcp("", ""),
+            Self::network(""),
+        ];
+        let schema = |sample: Self| {
+            let (sample, text) =
+                (serde_json::json!(sample), serde_json::json!({ "type": "string" }));
+            let mut fields = serde_json::json!({ "cwd": text });
+            for (name, value) in sample.as_object().into_iter().flatten() {
+                fields[name] = match value {
+                    _ if name == "kind" => serde_json::json!({ "const": value }),
+                    serde_json::Value::Array(_) => {
+                        serde_json::json!({ "type": "array", "items": text })
+                    }
+                    _ => text.clone(),
+                };
+            }
+            let required: Vec<_> =
+                sample.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
+            serde_json::json!({ "type": "object", "properties": fields, "required": required, "additionalProperties": false })
+        };
+        schemars::json_schema!({ "oneOf": kinds.map(schema) })
+    }
+}
+
 impl Action {
     pub(crate) fn of(asked: Asked<String>) -> Self {
         Self { cwd: None, asked }

@@ -7,6 +7,7 @@ use crate::{Role, Seq, SessionId};
 /// An action that waits for the person's answer.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Ask {
     /// The receipt's position, which names the question.
     pub seq: Seq,
@@ -45,6 +46,7 @@ impl Ask {
 /// An answer that holds for the same action, in a session and its children, until it is revoked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Remembered {
     /// The answer's position, by which it is revoked.
     pub seq: Seq,

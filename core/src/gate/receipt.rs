@@ -132,6 +132,7 @@ fn without_documents(command: &str) -> String {
 /// The gate's answer to one action.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Checked {
     /// Whether the action may go ahead.
     pub verdict: Verdict,

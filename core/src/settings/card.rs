@@ -50,6 +50,7 @@ words! {
 /// One change, as a person sees it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Row {
     /// The key, as its file spells it.
     pub key: String,
@@ -78,6 +79,7 @@ pub struct Row {
 /// A proposal, as a person sees it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Card {
     /// The proposal's id.
     pub proposal: ProposalId,
@@ -121,6 +123,7 @@ impl Card {
 /// What a set, an undo or a redo did.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Written {
     /// Its event, which undo takes.
     pub seq: Seq,
@@ -138,6 +141,7 @@ impl Written {
 /// An outside edit that would loosen Assent's verdicts, and that no person has confirmed yet.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Held {
     /// The program whose file was edited.
     pub target: Target,

@@ -4,6 +4,7 @@ use serde_json::Value;
 /// One change to one key. The key may be an alias, in any letter case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Change {
     pub(crate) key: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]

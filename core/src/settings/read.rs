@@ -19,6 +19,7 @@ const MOST_INSTANCES: usize = 3;
 /// A key, its value and what the catalog says of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Setting {
     /// The key. In a search result, `<name>` stands for a segment of your choice.
     pub key: String,

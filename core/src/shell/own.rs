@@ -17,7 +17,7 @@ const READING: [&str; 12] = [
     "completions",
     "help",
 ];
-const CHANGING: [&str; 13] = [
+const CHANGING: [&str; 14] = [
     "settings",
     "mode",
     "permissions",
@@ -31,6 +31,7 @@ const CHANGING: [&str; 13] = [
     "console",
     "import",
     "sync",
+    "token",
 ];
 
 pub(super) fn is_assent(word: &Word) -> bool {
@@ -70,7 +71,7 @@ fn conduct_of_command(arguments: &[Word]) -> Conduct {
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
             Conduct::ReadOnly
         }
-        ["demo" | "check" | "export" | "doctor", ..] => Conduct::Unknown,
+        ["demo" | "check" | "export" | "doctor" | "report", ..] => Conduct::Unknown,
         _ => Conduct::Governs,
     }
 }

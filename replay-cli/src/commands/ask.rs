@@ -40,6 +40,15 @@ async fn start(
     Ok(person.start_session(command).await?)
 }
 
+/// A model cannot be given one target's session to work on another.
+pub(super) fn same_target(context: &Context, state: &SessionState) -> Outcome {
+    if context.target.as_ref().is_none_or(|target| *target == state.target) {
+        return Ok(());
+    }
+    let message = format!("session {} is for {}", state.session.short(), state.target);
+    Err(Failure::usage(message, "name another session with --session, or leave out --target"))
+}
+
 /// That session, else a new one.
 pub(super) async fn usual_or_new(context: &Context, person: &Person) -> Outcome<SessionState> {
     match usual(context, person).await? {
@@ -61,9 +70,9 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
         named => named,
     };
     let target = context.target.clone().or(known.as_ref().map(|state| state.target.clone()));
-    if let Some(state) = known.as_ref().filter(|state| Some(&state.target) != target.as_ref()) {
-        let message = format!("session {} is for {}", state.session.short(), state.target);
-        return Err(Failure::usage(message, "leave out --session or --target"));
+    // Any session's model can reach Assent's own settings.
+    if let Some(state) = known.as_ref().filter(|_| target != Some(Target::default())) {
+        same_target(context, state)?;
     }
     let Some(endpoint) = Endpoint::configured(&person).await? else {
         return without_model(context, &person, wish, target).await;
@@ -74,8 +83,8 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
     let (state, passing) = match (known, prompt::at_terminal()) {
         (Some(state), true) => (state, false),
         (Some(state), false) => (person.fork_session(ForkSession::new(state.session)).await?, true),
-        (None, true) => (start(&person, SessionKind::Interactive, target).await?, false),
-        (None, false) => (start(&person, SessionKind::Headless, target).await?, true),
+        (None, true) => (start(&person, SessionKind::Interactive, target.clone()).await?, false),
+        (None, false) => (start(&person, SessionKind::Headless, target.clone()).await?, true),
     };
     let agent = person.agent(state.session);
     let terminal = Terminal {
@@ -84,19 +93,23 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
         json: context.json,
         spinner: RefCell::default(),
     };
-    let granted = conversation.ask(&agent, &endpoint, wish, &terminal).await;
+    let granted = conversation.ask(&agent, &endpoint, wish, target, &terminal).await;
     drop(terminal);
     if passing {
         agent.end().await?;
         screen::note(paint(DIM, "With no terminal, the model can only search and read."));
     }
-    context.print(&granted?, |granted| match granted.text.trim() {
-        "" => paint(DIM, "The model had nothing to add."),
-        text => format!(
+    let granted = granted?;
+    granted.trouble.iter().for_each(screen::warn);
+    if granted.text.trim().is_empty() && !context.json {
+        return Ok(());
+    }
+    context.print(&granted, |granted| {
+        format!(
             "{}\n{}",
             paint(DIM, "The model (untrusted):"),
-            wrap("  │ ", Style::new(), text)
-        ),
+            wrap("  │ ", Style::new(), granted.text.trim())
+        )
     })
 }
 
@@ -169,9 +182,15 @@ impl Listener for Terminal<'_> {
 
     async fn card(&self, card: &Card) -> Result<(), Error> {
         self.spinner.take();
+        prompt::forget_typing();
         match answer_card(self.person, card, self.json).await {
             // It expired, or was answered elsewhere, and the model hears which.
-            Err(Failure::Refused(error)) if error.code() == Code::Closed => Ok(()),
+            Err(Failure::Refused(error)) if error.code() == Code::Closed => {
+                screen::warn(
+                    "the card had closed before you answered, so your answer changed nothing",
+                );
+                Ok(())
+            }
             Err(Failure::Refused(error)) => Err(error),
             Err(_) => Err(Error::new(Code::Io, "the terminal has gone")),
             Ok(()) => Ok(()),

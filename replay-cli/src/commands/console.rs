@@ -23,6 +23,7 @@ pub(crate) async fn run(context: &Context) -> Outcome {
     let person = context.person()?;
     let state = match context.named_session(&person).await? {
         Some(named) => {
+            ask::same_target(context, &named)?;
             person
                 .restore_session(RestoreSession::new(named.session, SessionKind::Interactive))
                 .await?
@@ -56,12 +57,16 @@ pub(crate) async fn run(context: &Context) -> Outcome {
         let done = match slash::read(&line) {
             Ok(Line::Empty) => continue,
             Ok(Line::Quit) => break,
+            Ok(Line::Clear) => {
+                conversation = Conversation::default();
+                Ok(screen::say("The model has forgotten the earlier wishes.")?)
+            }
             Ok(Line::Help) => Ok(screen::say(help())?),
             Ok(Line::Command(words)) => perform(context, &state, words, &mut conversation).await,
             Err(why) => Err(Failure::usage(why, "/help lists the commands")),
         };
         let secret = matches!(&done, Err(Failure::Refused(error)) if error.code() == Code::Secret);
-        if !secret && !person.holds_secret(&line).await {
+        if !secret && !slash::names_secret(line.trim()) && !person.holds_secret(&line).await {
             let _ = editor.add_history_entry(&line).and_then(|_| editor.append_history(&history));
         }
         done.err().into_iter().for_each(|failure| _ = failure.report(false));
@@ -96,6 +101,7 @@ async fn perform(
 async fn choices(person: &Person, state: &SessionState) -> Choices {
     Choices {
         settings: person.search_settings("", Some(state.target.clone())).await.unwrap_or_default(),
+        own: person.search_settings("", None).await.unwrap_or_default(),
         profiles: person.profiles().await.unwrap_or_default(),
     }
 }
@@ -110,6 +116,6 @@ fn help() -> String {
             .unwrap_or_default();
         format!("{} {about}", paint(BOLD, format_args!("{:<22}", format!("{name} {operands}"))))
     };
-    let rest = "A line with no slash is a wish. Tab completes, and /quit or Ctrl-D leaves.\nA command takes its usual options, such as --target assent.";
+    let rest = "A line with no slash is a wish. /clear forgets the earlier ones, and /quit leaves.\nTab completes. Options such as --target assent come right after the command.";
     format!("{}\n{}", SLASHES.map(line).join("\n"), paint(DIM, rest).replace("\\n", "\n"))
 }

@@ -16,6 +16,7 @@ mod mcp;
 mod mode;
 mod permissions;
 mod replay;
+mod report;
 mod review;
 mod serve;
 mod session;
@@ -24,6 +25,7 @@ mod show;
 mod status;
 mod step;
 mod tag;
+mod token;
 mod uninstall;
 mod verify;
 mod why;
@@ -72,6 +74,8 @@ pub(crate) enum Command {
     Verify(verify::Args),
     /// Print the log's id, length and head hash, to keep elsewhere
     Checkpoint,
+    /// Write a session's timeline as one HTML file
+    Report(report::Args),
     /// Write the log as JSON Lines
     Export,
     /// Load an export into an empty home, for inspection
@@ -86,8 +90,11 @@ pub(crate) enum Command {
     Hook(hook::Args),
     /// Offer the settings tool over MCP, on standard input and output
     Mcp,
-    /// Offer the API to a host program
+    /// Offer the API to a host program, or the API and the page over HTTP
     Serve(serve::Args),
+    /// Make, list or revoke tokens for HTTP
+    #[command(subcommand)]
+    Token(token::Command),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -113,6 +120,8 @@ impl Command {
             Self::Replay(args) => replay::run(context, args),
             Self::Verify(args) => verify::run(context, args),
             Self::Checkpoint => checkpoint::run(context),
+            Self::Report(args) => report::run(context, args),
+            Self::Token(command) => token::run(context, command).await,
             Self::Export => export::run(context),
             Self::Import(args) => import::run(context, args),
             Self::Install(args) => install::run(context, args).await,

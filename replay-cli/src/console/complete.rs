@@ -13,6 +13,8 @@ use super::slash::{OWN, SLASHES};
 pub(crate) struct Choices {
     /// Those of the session's target.
     pub(crate) settings: Vec<Setting>,
+    /// Assent's own, for `--target assent`.
+    pub(crate) own: Vec<Setting>,
     pub(crate) profiles: Vec<String>,
 }
 
@@ -23,7 +25,13 @@ impl Choices {
         // A key with a name of the person's choice in it is completed up to that name.
         let key =
             |setting: &Setting| setting.key.split(['<', '*']).next().unwrap_or_default().to_owned();
-        match words {
+        let (settings, words) = match *words {
+            [command, "--target", "assent", ref rest @ ..] => {
+                (&self.own, [&[command], rest].concat())
+            }
+            _ => (&self.settings, words.to_vec()),
+        };
+        match words[..] {
             [] => SLASHES
                 .iter()
                 .map(|(name, ..)| *name)
@@ -34,10 +42,9 @@ impl Choices {
             ["/settings"] => own(&["undo", "redo"]),
             ["/mode"] => own(&assent_core::decide::MODE_WORDS),
             ["/permissions"] => self.profiles.clone(),
-            ["/set" | "/config"] | ["/unset", ..] => self.settings.iter().map(key).collect(),
+            ["/set" | "/config"] | ["/unset", ..] => settings.iter().map(key).collect(),
             ["/set", key] => {
-                let setting =
-                    self.settings.iter().find(|setting| setting.key.eq_ignore_ascii_case(key));
+                let setting = settings.iter().find(|setting| setting.key.eq_ignore_ascii_case(key));
                 let values =
                     setting.into_iter().flat_map(|setting| setting.allowed.iter().flatten());
                 values

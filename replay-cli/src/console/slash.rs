@@ -14,10 +14,11 @@ pub(crate) const SLASHES: [(&str, &str, &[&str]); 11] = [
     ("/review", "", &["review"]),
     ("/log", "", &["log"]),
 ];
-pub(crate) const OWN: [&str; 2] = ["/help", "/quit"];
+pub(crate) const OWN: [&str; 3] = ["/clear", "/help", "/quit"];
 
 pub(crate) enum Line {
     Empty,
+    Clear,
     Help,
     Quit,
     /// The words after `assent`.
@@ -31,19 +32,19 @@ pub(crate) fn read(line: &str) -> Result<Line, String> {
     let command = |words: &[&str], rest: Vec<String>| {
         Ok(Line::Command(words.iter().map(|&word| word.to_owned()).chain(rest).collect()))
     };
-    let wish = |text: &str| command(&["settings", "ask", "--"], vec![text.trim().into()]);
-    let words = shlex::split(rest);
+    let wish = |text: &str| command(&["settings", "ask"], with_options(text));
+    let words = split(rest);
     // "undo the dark theme" is a wish.
-    let is_option =
-        |word: &String| word.starts_with('-') || word.parse::<assent_service::Seq>().is_ok();
+    let is_event = |word: &String| word.parse::<assent_service::Seq>().is_ok();
     match (&*name.to_lowercase(), words.as_deref()) {
         ("", _) => Ok(Line::Empty),
         (name, _) if !name.starts_with('/') => wish(line),
         ("/help", _) | ("/settings", Some([])) => Ok(Line::Help),
+        ("/clear", _) => Ok(Line::Clear),
         ("/quit" | "/exit", _) => Ok(Line::Quit),
         ("/settings", Some([verb, rest @ ..]))
             if ["undo", "redo"].contains(&&*verb.to_lowercase())
-                && rest.first().is_none_or(is_option) =>
+                && rest.iter().take(2).take_while(|word| !word.starts_with('-')).all(is_event) =>
         {
             command(&["settings", &verb.to_lowercase()], rest.to_vec())
         }
@@ -56,4 +57,38 @@ pub(crate) fn read(line: &str) -> Result<Line, String> {
             command(stands_for, words.ok_or("a quote is not closed")?.to_vec())
         }
     }
+}
+
+/// As a shell would, but a list or a table needs no quotes around it, and `#` starts no comment.
+fn split(text: &str) -> Option<Vec<String>> {
+    let (plain, rest) = text.split_at(text.find(['\'', '"', '\\', '[', '{']).unwrap_or(text.len()));
+    let structured = plain.ends_with(' ') && rest.starts_with(['[', '{']);
+    if structured || rest.is_empty() {
+        let words = plain.split_whitespace().chain(structured.then_some(rest));
+        return Some(words.map(Into::into).collect());
+    }
+    shlex::split(text)
+}
+
+/// A wish's leading options as words, and the rest as it was typed.
+fn with_options(text: &str) -> Vec<String> {
+    let (mut words, mut rest) = (Vec::<String>::new(), text.trim());
+    let wants_value = |words: &[String]| {
+        words.last().is_some_and(|last| ["--target", "--session", "--home"].contains(&&**last))
+    };
+    while !rest.is_empty() && (rest.starts_with("--") || wants_value(&words)) {
+        let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
+        words.push(word.into());
+        rest = after.trim_start();
+    }
+    [words, vec!["--".into(), rest.into()]].concat()
+}
+
+/// Whether a line names a secret key, in which case the secret may follow.
+pub(crate) fn names_secret(line: &str) -> bool {
+    let is_secret =
+        |word: &str| word.parse().is_ok_and(|key| assent_core::secrets::is_secret_key(&key));
+    line.starts_with('/')
+        && !line.starts_with("/settings ")
+        && line.to_lowercase().split([' ', '=', '"', '\'']).any(is_secret)
 }

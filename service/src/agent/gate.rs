@@ -13,6 +13,7 @@ use crate::reply;
 /// A new child.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Spawned {
     /// The child. Its tag goes to its model.
     #[serde(flatten)]

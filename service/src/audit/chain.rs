@@ -15,6 +15,7 @@ const MARK_BYTES: usize = 4;
 /// A chain that holds from its first event to its last.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Verified {
     /// How many events there are.
     pub length: u64,

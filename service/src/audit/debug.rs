@@ -97,13 +97,16 @@ impl Audit {
         Ok(snapshot)
     }
 
-    /// Visits each value that a key, or any beneath a table, has had.
+    /// Visits each value that a key, or any beneath a table, has had. An empty key stands for every one.
     pub fn blame(
         &self,
         key: &str,
         mut visit: impl FnMut(Blame) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let (mut blame, mut head) = (BlameFold::new(KeyFilter::new(key)?), Head::default());
+        let (mut blame, mut head) = (
+            BlameFold::new(if key.is_empty() { KeyFilter::any() } else { KeyFilter::new(key)? }),
+            Head::default(),
+        );
         self.scan(&Filter::default(), |record| {
             head.follow(record).map_err(crate::fault::store)?;
             Ok(blame.fold(&decode(record)?).into_iter().try_for_each(&mut visit))
@@ -139,7 +142,7 @@ impl Audit {
         self.walk(None, |state, logged| {
             let counts = logged.seq > since
                 && session
-                    .is_none_or(|root| logged.session.is_some_and(|id| is_within(state, id, root)));
+                    .is_none_or(|root| logged.session.is_some_and(|id| state.is_within(id, root)));
             Ok(counts
                 .then(|| what_if.judge(state, logged))
                 .transpose()?
@@ -171,7 +174,7 @@ impl Audit {
                 let after = Snapshot::of(&state, Some(session))?;
                 changes = std::mem::replace(before, after).differences(before);
             }
-            let own = logged.session.is_some_and(|id| is_within(&state, id, session));
+            let own = logged.session.is_some_and(|id| state.is_within(id, session));
             Ok(if own || !changes.is_empty() { visit(Step { seq: logged.seq, changes }) } else { Continue(()) })
         })
     }
@@ -180,11 +183,4 @@ impl Audit {
     pub fn event(&self, seq: Seq) -> Result<Event, Error> {
         Ok(Event::from_record(&self.record(seq)?))
     }
-}
-
-fn is_within(state: &State, id: SessionId, root: SessionId) -> bool {
-    state
-        .session(id)
-        .and_then(|session| state.lineage(session))
-        .is_ok_and(|lineage| lineage.iter().any(|member| member.id == root))
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 /// An event as it is stored. Its fields are text, so that one from a newer version can still be read.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Event {
     /// Its position, from 1.
     pub seq: Seq,

@@ -5,6 +5,8 @@ mod debug;
 mod event;
 mod project;
 mod query;
+#[cfg(feature = "http")]
+mod timeline;
 mod transfer;
 mod why;
 

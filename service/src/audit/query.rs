@@ -74,6 +74,17 @@ impl Query {
         Self { until: Some(until), ..self }
     }
 
+    /// The conditions that the doors offer.
+    #[cfg(feature = "rpc")]
+    pub(crate) fn of(after: Option<Seq>, session: Option<SessionId>, kind: Option<String>) -> Self {
+        Self {
+            after: after.unwrap_or_default(),
+            session,
+            kinds: kind.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+
     /// The part of the conditions that SQLite can test.
     pub(super) fn filter(&self) -> Filter {
         let session = self.session.filter(|_| !self.children).map(|id| id.to_string());

@@ -12,10 +12,12 @@ use super::{Audit, Event};
 
 /// A chain of undo and redo can be as long as the log.
 const DEEPEST: usize = 8;
+pub(super) const ANSWERED: &str = "it was answered by";
 
 /// An event and what it rests on.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Why {
     /// How it bears on the event above it. Empty at the top.
     pub relation: String,
@@ -47,38 +49,50 @@ impl Audit {
                 .follow(Some(answer.0), |_| Ok(()))
                 .err()
                 .map(|damage| format!(" (not to be trusted: {damage})"));
-            first.push((format!("it was answered by{}", doubt.unwrap_or_default()), answer));
+            first.push((format!("{ANSWERED}{}", doubt.unwrap_or_default()), answer));
         }
-        self.explain(String::new(), &logged, first, &mut BTreeSet::from([seq]), 0)
+        let causes =
+            self.explain_all(self.direct_causes(&logged, first)?, &mut BTreeSet::from([seq]), 0)?;
+        Ok(Why { relation: String::new(), event: self.event(seq)?, causes })
     }
 
-    fn explain(
+    /// Adds to an event's `grounds` the causes that need no state.
+    pub(super) fn direct_causes(
         &self,
-        relation: String,
         logged: &Logged,
-        mut direct: Vec<Link>,
-        seen: &mut BTreeSet<Seq>,
-        depth: usize,
-    ) -> Result<Why, Error> {
+        mut grounds: Vec<Link>,
+    ) -> Result<Vec<Link>, Error> {
         if let Decoded::SessionStarted(Started { fork: Some(fork), .. }) = &logged.event {
             let source = self.state_at(fork.at)?.session(fork.source)?.clone();
-            direct.push((format!("it copied the mode {}, set by", source.mode), source.mode_since));
-            direct.push((
+            grounds
+                .push((format!("it copied the mode {}, set by", source.mode), source.mode_since));
+            grounds.push((
                 format!("it copied the profile {}, set by", source.profile.name),
                 source.profile_since,
             ));
         }
-        direct.extend(self.approvals(logged)?);
-        direct
-            .extend(links(logged).into_iter().filter(|(_, seq)| depth == 0 || !seen.contains(seq)));
+        Ok([grounds, self.approvals(logged)?, links(logged)].concat())
+    }
+
+    pub(super) fn explain_all(
+        &self,
+        direct: Vec<Link>,
+        seen: &mut BTreeSet<Seq>,
+        depth: usize,
+    ) -> Result<Vec<Why>, Error> {
         let fresh: Vec<_> =
             direct.iter().map(|(_, seq)| seen.insert(*seq) && depth < DEEPEST).collect();
-        let cause = |((relation, seq), fresh): (Link, bool)| match fresh {
-            true => self.explain(relation, &self.logged(seq)?, vec![], seen, depth + 1),
-            false => Ok(Why { relation, event: self.event(seq)?, causes: vec![] }),
+        let explain = |((relation, seq), fresh): (Link, bool)| {
+            let mut causes = Vec::new();
+            if fresh {
+                let logged = self.logged(seq)?;
+                let (named, mut own) = (links(&logged), self.direct_causes(&logged, vec![])?);
+                own.retain(|link| !(named.contains(link) && seen.contains(&link.1)));
+                causes = self.explain_all(own, seen, depth + 1)?;
+            }
+            Ok(Why { relation, event: self.event(seq)?, causes })
         };
-        let causes = direct.into_iter().zip(fresh).map(cause).collect::<Result<_, _>>()?;
-        Ok(Why { relation, event: self.event(logged.seq)?, causes })
+        direct.into_iter().zip(fresh).map(explain).collect()
     }
 
     /// A write's decision and confirmations, which are appended right before its intent.

@@ -20,6 +20,9 @@ use assent_store::Head;
 use chrono::{DateTime, SubsecRound, Utc};
 use sha2::{Digest, Sha256};
 
+#[cfg(feature = "http")]
+pub(crate) use transaction::encode;
+
 use crate::audit::Audit;
 use crate::disk::{RealDisk, Seen};
 use crate::fault;

@@ -132,7 +132,7 @@ impl Engine {
     }
 }
 
-pub(super) fn encode(value: &impl serde::Serialize) -> Result<String, Error> {
+pub(crate) fn encode(value: &impl serde::Serialize) -> Result<String, Error> {
     serde_json::to_string(value).map_err(|error| {
         Error::new(Code::InvalidValue, format!("this cannot be recorded: {error}"))
             .with_hint("use paths that are UTF-8 text")

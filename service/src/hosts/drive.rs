@@ -119,9 +119,11 @@ impl Drive<'_> {
         let host = Hosting {
             id: hosts::name(&self.engine.facts(), session),
             asks: self.host != Host::Codex,
-            plans: (self.host == Host::Claude)
-                .then(|| claude::plans(&self.folder(), &site.workspace))
-                .unwrap_or_default(),
+            plans: if self.host == Host::Claude {
+                claude::plans(&self.folder(), &site.workspace)
+            } else {
+                vec![]
+            },
         };
         let mut command = StartSession::new(workspace).kind(*kind).target(self.host.target());
         if matches!(moment, Moment::Forked)

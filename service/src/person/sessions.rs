@@ -12,6 +12,7 @@ use crate::reply;
 /// How things stand, and what waits for a person.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Status {
     /// The session, if one was named.
     #[serde(flatten)]

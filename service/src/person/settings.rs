@@ -14,6 +14,7 @@ use crate::{agent, reply};
 /// A catalog's named list of changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
 pub struct Preset {
     /// Its name.
     pub name: String,

@@ -10,10 +10,10 @@ pub(super) const UNKNOWN_METHOD: i32 = -32601;
 pub(super) const INVALID_PARAMS: i32 = -32602;
 const REFUSED: i32 = -32000;
 
-pub(super) struct Request {
+pub(crate) struct Request {
     /// `None` for a notification, which gets no reply.
     pub(super) id: Option<Value>,
-    pub(super) method: String,
+    pub(crate) method: String,
     pub(super) params: Map<String, Value>,
 }
 
@@ -57,9 +57,15 @@ pub(super) fn reply(id: Value, result: Result<Value, Failure>) -> Value {
     }
 }
 
+/// The reply to a request that was refused before it was read.
+#[cfg(feature = "http")]
+pub(crate) fn refusal(error: Error) -> Value {
+    reply(Value::Null, Err(error.into()))
+}
+
 impl Request {
     /// The error is the reply to send.
-    pub(super) fn parse(line: &[u8]) -> Result<Self, Value> {
+    pub(crate) fn parse(line: &[u8]) -> Result<Self, Value> {
         let nameless = |failure| reply(Value::Null, Err(failure));
         let size = line
             .strip_suffix(b"\n")

@@ -1,21 +1,26 @@
 //! The JSON-RPC 2.0 door: one request a line, one reply a line.
 
+mod caller;
+mod describe;
 mod envelope;
 mod methods;
 mod params;
+mod table;
 
 use std::io;
 
-use assent_core::{Code, Error, limits};
+use assent_core::{Error, limits};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_stream::StreamExt;
 
-use crate::Person;
-use envelope::Request;
-use methods::Answer;
+use crate::{Person, Query};
+pub(crate) use caller::Caller;
+pub(crate) use envelope::Request;
+#[cfg(feature = "http")]
+pub(crate) use {envelope::refusal, methods::NAMES};
 
 /// Past this many unanswered requests, no more are read until one is done.
 const IN_FLIGHT: usize = 4_096;
@@ -85,37 +90,15 @@ async fn respond(
 ) {
     // Sending fails only once the output has, and then the server is ending.
     let send = async |reply: Value| replies.send(reply).await.is_ok();
-    let Request { id, method, params } = match request {
-        Ok(request) => request,
-        Err(refusal) => {
-            send(refusal).await;
-            return;
+    let (reply, events) = match request {
+        Ok(request) => {
+            let mut caller = Caller::new(person.clone(), None, closed.clone());
+            answer(&mut caller, request, |query| person.subscribe(query)).await
         }
+        Err(refusal) => (Some(refusal), None),
     };
-    let mut events = None;
-    let result = match methods::call(&person, &method, params).await {
-        Ok(Answer::Result(result)) => Ok(result),
-        Ok(Answer::Wait(proposal)) => tokio::select! {
-            card = person.wait(proposal) => card.map(|card| json!(card)).map_err(Into::into),
-            _ = closed.changed() => last_look(&person, proposal).await.map_err(Into::into),
-        },
-        Ok(Answer::WaitForPerson(agent, seq)) => tokio::select! {
-            approved = agent.wait_for_answer(seq) => approved.map(|approved| json!({ "approved": approved })).map_err(Into::into),
-            _ = closed.changed() => Err(input_ended().into()),
-        },
-        Ok(Answer::Subscribe(query)) => person
-            .subscribe(&query)
-            .map(|stream| events = Some(stream))
-            .map(|()| json!({}))
-            .map_err(Into::into),
-        Err(failure) => Err(failure),
-    };
-    let result = match result {
-        Err(failure) => Err(failure.masked_by(&person).await),
-        result => result,
-    };
-    if let Some(id) = id {
-        send(envelope::reply(id, result)).await;
+    if let Some(reply) = reply {
+        send(reply).await;
     }
     let Some(mut events) = events else { return };
     while let Some(event) =
@@ -131,12 +114,17 @@ async fn respond(
     }
 }
 
-async fn last_look(person: &Person, proposal: crate::ProposalId) -> Result<Value, Error> {
-    let card = person.link.read(move |engine| engine.card(proposal, None)).await?;
-    if card.status == crate::CardStatus::Pending { Err(input_ended()) } else { Ok(json!(card)) }
-}
-
-fn input_ended() -> Error {
-    Error::new(Code::Closed, "the input ended during the wait")
-        .with_hint("nothing was cancelled; wait again")
+/// The reply to a request, unless it is a notification, and what `subscribe` made of any subscription.
+pub(crate) async fn answer<S>(
+    caller: &mut Caller,
+    Request { id, method, params }: Request,
+    subscribe: impl FnOnce(&Query) -> Result<S, Error>,
+) -> (Option<Value>, Option<S>) {
+    let result = methods::call(caller, &method, params).await;
+    let (result, events) = match (result, caller.subscription.as_ref().map(subscribe).transpose()) {
+        (Ok(result), Ok(events)) => (Ok(result), events),
+        (Err(failure), _) => (Err(caller.masked(failure).await), None),
+        (_, Err(error)) => (Err(error.into()), None),
+    };
+    (id.map(|id| envelope::reply(id, result)), events)
 }

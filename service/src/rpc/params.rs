@@ -40,12 +40,6 @@ impl Params {
         })
     }
 
-    /// The last parameter, after which none may be left.
-    pub(super) fn last<T: DeserializeOwned>(mut self, name: &str) -> Result<T, Failure> {
-        let value = self.take(name)?;
-        self.none().map(|()| value)
-    }
-
     pub(super) fn none(self) -> Result<(), Failure> {
         self.0.keys().next().map_or(Ok(()), |name| {
             Err(Failure::new(INVALID_PARAMS, format!("unknown field `{name}`")))
@@ -53,8 +47,8 @@ impl Params {
     }
 
     /// All that are left, as one command.
-    pub(super) fn rest<T: DeserializeOwned>(self) -> Result<T, Failure> {
-        serde_json::from_value(self.0.into())
+    pub(super) fn rest<T: DeserializeOwned>(&mut self) -> Result<T, Failure> {
+        serde_json::from_value(std::mem::take(&mut self.0).into())
             .map_err(|error| Failure::new(INVALID_PARAMS, error.to_string()))
     }
 }

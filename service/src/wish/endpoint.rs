@@ -125,6 +125,8 @@ impl Endpoint {
             .read_to_vec()
             .map_err(broken)?;
         let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        // Some put an error in a list, and some send one with the status 200.
+        let reply = reply.get(0).unwrap_or(&reply);
         let (status, message) = (response.status(), &reply["choices"][0]["message"]);
         if status.is_success() && message.is_object() {
             return Ok(message.clone());
@@ -136,7 +138,9 @@ impl Endpoint {
             .or(reply["message"].as_str());
         let said = said.map(|text| format!(": {}", self.excerpt(text))).unwrap_or_default();
         let refusal = |hint| failed(format!("answered {status}{said}"), hint);
-        Err(match status.as_u16() {
+        let inner =
+            reply["error"]["code"].as_u64().filter(|code| status.is_success() && *code >= 400);
+        Err(match inner.unwrap_or(status.as_u16().into()) {
             429 | 500.. => {
                 let asked = response
                     .headers()

@@ -7,7 +7,9 @@ mod reply;
 
 use std::time::Duration;
 
-use assent_core::{Card, Code, Error, Prompt, SessionKind, Shape, Turn, limits, place_tags};
+use assent_core::{
+    Card, CardStatus, Code, Error, Prompt, SessionKind, Shape, Target, Turn, limits, place_tags,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -47,6 +49,9 @@ pub struct Granted {
     /// The model's last words, masked but not to be trusted.
     pub text: String,
     pub proposals: Vec<Card>,
+    /// What went wrong after a card had been decided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trouble: Option<String>,
 }
 
 /// The wishes of one sitting. The log keeps no message, so this does.
@@ -67,12 +72,19 @@ impl Conversation {
         agent: &Agent,
         endpoint: &Endpoint,
         wish: &str,
+        target: Option<Target>,
         listener: &impl Listener,
     ) -> Result<Granted, Error> {
         limits::within("the wish", wish.chars().count(), limits::REASON_CHARS, "characters")?;
         let state = agent.begin_turn().await?;
+        let mut wish = masked(agent, wish).await?;
+        wish.extend(
+            target
+                .filter(|named| *named != state.target)
+                .map(|named| format!(" (in the target `{named}`)")),
+        );
         self.turns.push(Turn::new(state.turn, state.seq, state.tag));
-        self.messages.push(json!({ "role": "user", "content": Prompt::wish(wish) }));
+        self.messages.push(json!({ "role": "user", "content": Prompt::wish(&wish) }));
         let prompt = agent.prompt().await?;
         let tools =
             Prompt::new(state.kind != SessionKind::Interactive || state.parent.is_some()).tools;
@@ -82,31 +94,35 @@ impl Conversation {
             "messages": [{ "role": "system", "content": prompt.text }],
             "tools": tools.iter().map(function).collect::<Vec<_>>(),
         });
-        let granted = self.run(agent, endpoint, request, listener).await;
-        if granted.is_err() {
+        let mut proposals = Vec::new();
+        let said = self.run(agent, endpoint, request, listener, &mut proposals).await;
+        if self.messages.last().is_some_and(|last| last["role"] != "assistant") {
             // Chat templates want an assistant's message between two of the user's.
             self.messages.push(json!({ "role": "assistant", "content": "(stopped)" }));
         }
-        // The engine knows every secret that the model may have repeated.
-        agent
-            .link
-            .read(|engine| {
-                granted.map(|granted| Granted {
-                    text: engine.facts().masker.mask(&granted.text).to_string(),
-                    ..granted
-                })
-            })
-            .await
+        // An error is masked on its way out of the engine.
+        let (text, trouble) = match agent.link.read(|_| said).await {
+            Ok(text) => (masked(agent, &text).await?, None),
+            Err(error)
+                if proposals.last().is_some_and(|card| card.status == CardStatus::Decided) =>
+            {
+                (String::new(), Some(format!("your answer stands, but afterwards {error}")))
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Granted { text, proposals, trouble })
     }
 
+    /// Gives the model's last words.
     async fn run(
         &mut self,
         agent: &Agent,
         endpoint: &Endpoint,
         request: Value,
         listener: &impl Listener,
-    ) -> Result<Granted, Error> {
-        let (mut proposals, mut malformed) = (Vec::new(), 0);
+        proposals: &mut Vec<Card>,
+    ) -> Result<String, Error> {
+        let mut malformed = 0;
         for _ in 0..MOST_STEPS {
             let (mut body, tagged) =
                 (request.clone(), place_tags(&self.messages, &self.turns, Shape::OpenAi)?);
@@ -119,11 +135,11 @@ impl Conversation {
             };
             let Reply { message, text, calls } = Reply::read(message?, self.messages.len());
             if calls.is_empty() && text.trim().is_empty() && proposals.is_empty() {
-                return Err(gave_up("the model's reply was empty"));
+                return Err(gave_up("the model's reply was empty, or was cut off before it began"));
             }
             self.messages.push(message);
             if calls.is_empty() {
-                return Ok(Granted { text, proposals });
+                return Ok(text);
             }
             malformed += 1;
             for (id, arguments) in calls {
@@ -145,6 +161,10 @@ impl Conversation {
                     json!({ "role": "tool", "tool_call_id": id, "content": result.to_string() }),
                 );
                 answered?;
+                // A card that was skipped or left to expire must not come straight back.
+                if matches!(result["status"].as_str(), Some("cancelled" | "expired")) {
+                    return Ok(String::new());
+                }
             }
             if malformed == MOST_MALFORMED {
                 return Err(gave_up("the model keeps making malformed tool calls"));
@@ -152,6 +172,11 @@ impl Conversation {
         }
         Err(gave_up(format!("the model had not finished after {MOST_STEPS} steps")))
     }
+}
+
+async fn masked(agent: &Agent, text: &str) -> Result<String, Error> {
+    let text = text.to_owned();
+    agent.link.read(move |engine| Ok(engine.facts().masker.mask(&text).to_string())).await
 }
 
 /// The card as it ends: cancelled, unless it has been closed.

@@ -22,7 +22,10 @@ impl Reply {
             .into_iter()
             .flatten()
             .filter_map(|part| part["text"].as_str());
-        let text = message["content"].as_str().map_or_else(|| parts.collect(), str::to_owned);
+        let text = message["content"]
+            .as_str()
+            .or(message["refusal"].as_str())
+            .map_or_else(|| parts.collect(), str::to_owned);
         let mut given = message["tool_calls"].as_array().cloned().unwrap_or_default();
         given.truncate(MOST_CALLS);
         let (alone, mut calls) = (given.len() == 1, Vec::<(Value, _)>::new());

@@ -1,0 +1,43 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use assent_service::{Code, page};
+
+use crate::context::{Context, no_session};
+use crate::failure::{Failure, Outcome};
+use crate::screen;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+    let audit = context.audit(false)?;
+    let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
+    let html = page::report(&audit, session)?;
+    let verified = audit.verify();
+    drop(audit);
+    match args.output {
+        None => std::io::stdout().write_all(html.as_bytes())?,
+        Some(path) => {
+            let failed = |error| {
+                Failure::refused(
+                    Code::Io,
+                    format!("cannot write {}: {error}", path.display()),
+                    "check the file's folder",
+                )
+            };
+            std::fs::write(&path, html).map_err(failed)?;
+            screen::note(screen::plain(format_args!(
+                "Session {} is in {}.",
+                session.short(),
+                path.display()
+            )));
+        }
+    }
+    // The report ends at any damage and says so, but a script must hear of it too.
+    Ok(verified.map(drop)?)
+}
