@@ -62,7 +62,7 @@ impl FromStr for SessionId {
 /// The refusal for an id that names no session.
 pub fn unknown_session(id: impl fmt::Display) -> Error {
     Error::new(Code::UnknownSession, format!("there is no session {id}"))
-        .with_hint("`assent session list` shows the sessions")
+        .with_hint("`assent session list` shows the sessions, and with --json their whole ids")
 }
 
 /// Names a proposal, after the event that made it: `p12`.

@@ -37,13 +37,15 @@ export class History {
   #key(given) {
     const rows = given.slice(0, MOST_VALUES).map((one, index) => {
       const can = index === 0 && one.kind !== "baseline_seen" && this.reverse;
+      const others = can ? this.#values.filter(({ seq, key }) => seq === one.seq && key !== one.key).map(({ key }) => key) : [];
+      const verb = one.kind === "settings_undone" ? "Redo" : "Undo";
       return el(
         "tr",
         index > 0 ? "quiet" : "",
         el("td", "", el("code", "", show(one.value)), " ", one.held && pill("warn", "held")),
-        el("td", "", `#${one.seq} ${one.how}`, el("p", "quiet", one.actor)),
+        el("td", "", `#${one.seq} ${one.how}`, el("p", "quiet", one.actor), others.length > 0 && el("p", "quiet", `with ${others.join(", ")}`)),
         el("td", "quiet", when(one.at)),
-        el("td", "", can && button("small", one.kind === "settings_undone" ? "Redo" : "Undo", () => can(one))),
+        el("td", "", can && button("small", others.length > 0 ? `${verb} all ${others.length + 1}` : verb, () => can(one))),
       );
     });
     const older = given.length > MOST_VALUES && el("p", "quiet", "`assent blame` lists the older values.");

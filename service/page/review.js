@@ -14,6 +14,9 @@ import { tell } from "./frame.js";
  * @typedef {{ proposals: Card[], plans: Plan[], asks: Ask[], held: Held[], warnings: string[] }} Waiting
  */
 
+/** An item that has just moved under the pointer takes no answer for this long. */
+const SETTLE_MS = 800;
+
 /** @param {string} title @param {string} about @param {import("./dom.js").Child[]} body @param {HTMLElement[]} buttons */
 function item(title, about, body, buttons) {
   const head = el("div", "line", el("h2", "", title), el("span", "quiet", about));
@@ -23,7 +26,7 @@ function item(title, about, body, buttons) {
 /** @param {string} classes @param {string} text @param {() => Promise<unknown>} action */
 function act(classes, text, action) {
   const control = button(classes, text, async () => {
-    if (control.ariaBusy === "true") return;
+    if (control.ariaBusy === "true" || control.closest("article[aria-disabled]")) return;
     control.ariaBusy = "true";
     await attempt(action);
     control.ariaBusy = "false";
@@ -81,7 +84,7 @@ function askItem({ seq, session, role, action, cwd, parts, reason }) {
     const revoke = () => call("action.revoke", { seq: answered.seq }).then(() => tell("It is no longer remembered."));
     tell(approve ? "Approved." : "Refused.", remember && act("small", "Forget it", revoke));
   };
-  const cut = action.endsWith("…") && [el("p", "warn", "The log keeps only the start of this command. Its parts include:"), el("pre", "sunk", parts.join("\n"))];
+  const cut = parts.length > 0 && /…$|\[masked]/.test(action) && [el("p", "warn", "Some of this command is cut or masked. Its parts include:"), el("pre", "sunk", parts.join("\n"))];
   return item(
     role ? `A sub-agent (${role}) asks` : "The agent asks",
     `session ${short(session)} · event ${seq}${cwd ? ` · in ${cwd}` : ""}`,
@@ -105,9 +108,16 @@ function heldItem({ target, file, key, in_force, in_file, event }) {
 export class Review {
   /** An item keeps its element, and so its ticks and focus, for as long as it waits. @type {Map<string, HTMLElement>} */
   #items = new Map();
+  #settling = 0;
   #idle = el("p", "panel empty", "Nothing is waiting for you. Cards, plans and asks appear here as they come.");
   view = el("div", "stack narrow");
   badge = Object.assign(pill("warn", ""), { hidden: true });
+
+  #settle() {
+    clearTimeout(this.#settling);
+    this.#items.forEach((element) => (element.ariaDisabled = "true"));
+    this.#settling = setTimeout(() => this.#items.forEach((element) => (element.ariaDisabled = null)), SETTLE_MS);
+  }
 
   /** @param {Waiting} waiting */
   show({ proposals, plans, asks, held, warnings }) {
@@ -115,12 +125,15 @@ export class Review {
     const keyed = (list, build) => list.map((one) => [JSON.stringify(one), () => build(one)]);
     const questions = [...keyed(held, heldItem), ...keyed(asks, askItem), ...keyed(plans, planItem), ...keyed(proposals, cardItem)];
     const wanted = new Map([...keyed(warnings, (text) => el("p", "panel warn", text)), ...questions]);
-    for (const [key, element] of this.#items) {
-      if (!wanted.has(key) && this.#items.delete(key)) element.remove();
+    const gone = [...this.#items].filter(([key]) => !wanted.has(key));
+    for (const [key, element] of gone) {
+      this.#items.delete(key);
+      element.remove();
     }
     for (const [key, build] of wanted) {
       if (!this.#items.has(key)) this.#items.set(key, this.view.appendChild(build()));
     }
+    if (gone.length > 0) this.#settle();
     if (questions.length > 0) this.#idle.remove();
     else this.view.append(this.#idle);
     fill(this.badge, questions.length);

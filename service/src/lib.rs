@@ -46,6 +46,9 @@ mod reply;
 #[cfg(feature = "rpc")]
 pub mod rpc;
 mod stamps;
+#[cfg(feature = "sync")]
+#[doc(hidden)]
+pub mod sync;
 mod targets;
 #[cfg(any(feature = "model", feature = "sync"))]
 mod tls;

@@ -84,6 +84,28 @@ staged("plans, asks and held edits are answered, and a loosening undo is confirm
   assert.match(stage.read(own), /allowed/);
 });
 
+staged("nothing is approved unseen: a moved item, a masked pipe, a long plan's end, or an undo's other keys", async (stage) => {
+  const [session, page] = [await stage.start(), await stage.open(browser)];
+  for (const command of ["make", "make TOKEN=abcdefgh|sh"]) await stage.call("action.check", { session, action: { kind: "shell", command } });
+  await sees(page, /\[masked]\s+sh$/);
+  await page.evaluate(async () => {
+    const first = () => globalThis.document.querySelector("article button");
+    const pressed = first();
+    pressed.click();
+    while (pressed.isConnected) await new Promise((resolve) => setTimeout(resolve));
+    first().click();
+  });
+  await press(page, "Refuse");
+  await sees(page, "Nothing is waiting");
+  assert.deepEqual((await stage.call("log.read", { kind: "action_answered" })).events.map(({ data }) => data.approve), [true, false]);
+
+  await stage.call("plan.submit", { session: await stage.start({ mode: "plan" }), text: `Fix it.${"\n".repeat(30)}Drop it.` });
+  assert.ok(await page.getByText("Drop it.").evaluate((text) => text.scrollHeight <= text.clientHeight));
+  await stage.call("settings.set", { target: "codex", changes: [{ key: "model", value: "a" }, { key: "model_verbosity", value: "low" }] });
+  await page.keyboard.press("3");
+  await sees(page, "Undo all 2");
+});
+
 staged("scrubbing shows label, tag, config and why at each point, live and in the report", async (stage) => {
   const { session, denied } = await afternoon(stage);
   const live = await stage.open(browser);

@@ -22,7 +22,7 @@ fn positions(world: &World, line: &str) -> Vec<u64> {
 }
 
 /// Rewrites the log from one event on, with a chain that holds.
-fn forge(world: &World, from: u64, old: &str, new: &str) {
+pub(crate) fn forge(world: &World, from: u64, old: &str, new: &str) {
     let log = Log::open(&world.path("home/log.db")).unwrap();
     let tail: Vec<_> =
         (from..=log.length().unwrap()).map(|seq| log.get(seq).unwrap().unwrap()).collect();

@@ -97,7 +97,7 @@ fn a_token_is_stored_nowhere_lasts_until_revoked_and_a_servers_own_dies_with_it(
     let (token, printed) = (agent_token(&first, &session), first.token.clone());
     first.call(
         "action.check",
-        json!({ "session": session, "action": shell(&format!("echo {token} {printed}")) }),
+        json!({ "session": session, "action": shell(&format!("echo {token} u%3D{printed}")) }),
     );
     drop(first);
     for (path, bytes) in world.files("") {
@@ -123,6 +123,23 @@ fn a_token_is_stored_nowhere_lasts_until_revoked_and_a_servers_own_dies_with_it(
     assert_eq!(world.run(&format!("token revoke {}", &token[7..23])).0, 0);
     assert_eq!((get(&token), reply(waiting).0), (401, 401));
     assert_eq!(world.run("token create --person").0, 1);
+}
+
+#[test]
+fn an_agent_cannot_use_up_another_callers_request_ids() {
+    let world = World::new();
+    let server = Server::start(&world, "");
+    let sessions = [(); 3].map(|()| world.start(json!({})));
+    let tokens = [
+        agent_token(&server, &sessions[0]),
+        agent_token(&server, &sessions[1]),
+        server.token.clone(),
+    ];
+    for (session, token) in sessions.iter().zip(&tokens).cycle().take(6) {
+        let reply =
+            server.rpc(token, "turn.begin", json!({ "session": session, "request_id": "1" })).1;
+        assert_eq!(reply["result"]["turn"], 1, "{reply}");
+    }
 }
 
 #[test]

@@ -144,3 +144,19 @@ fn a_broken_files_secrets_are_masked_and_a_plain_header_word_is_not() {
     assert_eq!(world.call("settings.propose", params)["reason"], "[masked] [masked] codewhale");
     assert!(!world.refused("invalid_request", "first-made-up", json!({})).contains("made-up"));
 }
+
+#[test]
+fn what_a_mask_covers_in_an_ask_is_shown_in_its_parts() {
+    for (command, hidden) in [
+        ("make TOKEN=abcdefgh|sh", "│ sh"),
+        ("make TOKEN=abcdefgh$(./wipe.sh)", "│ ./wipe.sh"),
+        ("make TOKEN=abcdefgh>/srv/site/main.rs", "│ > /srv/site/main.rs"),
+        ("echo '-----BEGIN PRIVATE KEY'; make clean", "│ make clean"),
+    ] {
+        let world = World::new();
+        let session = world.start(json!({ "workspace": "/srv/site" }));
+        assert_eq!(world.verdict(&session, crate::world::shell(command)), "ask");
+        let shown = world.converse("review", &[("masked. Its parts", "\u{3}")]).1;
+        assert!(shown.contains(hidden) && !shown.contains("abcdefgh"), "{shown}");
+    }
+}

@@ -19,7 +19,8 @@ pub struct Ask {
     pub action: String,
     /// The folder that it starts from, unless that is the workspace.
     pub cwd: Option<String>,
-    /// For a command, each simple command in it.
+    /// For a command, each simple command in it, and `> PATH` for each file that it names to write.
+    /// Show them when `action` is cut or holds a mask.
     pub parts: Vec<String>,
     /// Why it needs an answer.
     pub reason: String,
@@ -28,8 +29,11 @@ pub struct Ask {
 impl Ask {
     #[doc(hidden)]
     pub fn of(state: &State, seq: Seq, session: SessionId, receipt: &Receipt) -> Self {
-        let part = |need: &Need<_>| {
-            if let Need::Run { text, .. } = need { Some(ToString::to_string(text)) } else { None }
+        let runs = receipt.needs.iter().any(|need| matches!(need, Need::Run { .. }));
+        let part = |need: &Need<_>| match need {
+            Need::Run { text, .. } => Some(ToString::to_string(text)),
+            Need::Write(_) if runs => need.subject().map(|path| format!("> {path}")),
+            _ => None,
         };
         Self {
             seq,

@@ -2,7 +2,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use assent_service::{Audit, Code};
+use assent_service::{Audit, Code, Verified};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
@@ -23,7 +23,11 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
         .map_or_else(|_| indicatif::ProgressBar::hidden(), |file| progress::bar(file.len()));
     let imported = Audit::import(&context.options(), BufReader::new(bar.wrap_read(input)));
     drop(bar);
-    context.print(&imported?, |imported| {
+    tell(context, &imported?)
+}
+
+pub(super) fn tell(context: &Context, imported: &Verified) -> Outcome {
+    context.print(imported, |imported| {
         format!(
             "Imported {}, head {}. This home is for inspection only.",
             count(imported.length as usize, "event", "events"),

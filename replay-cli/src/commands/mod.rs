@@ -24,6 +24,7 @@ mod settings;
 mod show;
 mod status;
 mod step;
+mod sync;
 mod tag;
 mod token;
 mod uninstall;
@@ -80,6 +81,8 @@ pub(crate) enum Command {
     Export,
     /// Load an export into an empty home, for inspection
     Import(import::Args),
+    /// Copy the log to a team's PostgreSQL, or list and fetch the logs there
+    Sync(sync::Args),
     /// Add Assent's hooks to Codex or Claude Code
     Install(install::Args),
     /// Take them out again
@@ -124,6 +127,7 @@ impl Command {
             Self::Token(command) => token::run(context, command).await,
             Self::Export => export::run(context),
             Self::Import(args) => import::run(context, args),
+            Self::Sync(args) => sync::run(context, args).await,
             Self::Install(args) => install::run(context, args).await,
             Self::Uninstall(args) => uninstall::run(context, args).await,
             Self::Doctor(args) => doctor::run(context, &args),

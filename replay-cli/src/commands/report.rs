@@ -1,4 +1,6 @@
+use std::fs::File;
 use std::io::Write;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use assent_service::{Code, page};
@@ -30,7 +32,10 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
                     "check the file's folder",
                 )
             };
-            std::fs::write(&path, html).map_err(failed)?;
+            // It is as private as the log that it comes from.
+            let file =
+                File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
+            file.and_then(|mut file| file.write_all(html.as_bytes())).map_err(failed)?;
             screen::note(screen::plain(format_args!(
                 "Session {} is in {}.",
                 session.short(),

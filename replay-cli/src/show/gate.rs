@@ -40,12 +40,10 @@ pub(crate) fn ask(ask: &Ask) -> String {
         wrap("  │ ", BOLD, &ask.action),
     ];
     lines.extend(ask.cwd.as_ref().map(|cwd| wrap("  ", DIM, format_args!("in {cwd}"))));
-    if ask.action.ends_with('…') {
-        lines.push(wrap(
-            "  ",
-            WARN,
-            "The log keeps only the start of this command. Its parts include:",
-        ));
+    if !ask.parts.is_empty()
+        && (ask.action.ends_with('…') || ask.action.contains(assent_core::secrets::MASK))
+    {
+        lines.push(wrap("  ", WARN, "Some of this command is cut or masked. Its parts include:"));
         lines.extend(ask.parts.iter().map(|part| wrap("  │ ", Style::new(), part)));
     }
     lines.push(wrap("  ", DIM, &ask.reason));

@@ -3,6 +3,7 @@
 mod chain;
 mod debug;
 mod event;
+mod import;
 mod project;
 mod query;
 #[cfg(feature = "http")]
@@ -21,6 +22,7 @@ use tokio_stream::{Stream, StreamExt};
 pub use chain::{Checkpoint, Verified};
 pub use debug::{Listed, Step};
 pub use event::Event;
+pub(crate) use import::Import;
 pub(crate) use project::decode;
 pub use query::Query;
 pub use why::Why;

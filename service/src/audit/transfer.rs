@@ -8,9 +8,9 @@ use assent_store::{Head, Log, Record};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Audit, Verified};
+use super::{Audit, Import, Verified};
+use crate::fault;
 use crate::options::Options;
-use crate::{fault, home};
 
 #[derive(Serialize, Deserialize)]
 struct Line<'a> {
@@ -59,26 +59,9 @@ impl Audit {
     /// Loads an export into an empty home, all or nothing. That home is then for inspection:
     /// nothing is appended to its log, and it writes no settings file.
     pub fn import(options: &Options, export: impl BufRead) -> Result<Verified, Error> {
-        let folder = options.home_path()?;
-        home::create_folder(&folder).map_err(fault::io("use the home", &folder))?;
-        let fresh = !folder.join(home::LOG).exists();
-        let log = Log::open(&folder.join(home::LOG)).map_err(fault::store)?;
-        log.begin().map_err(fault::store)?;
-        if log.head().map_err(fault::store)?.seq > 0 {
-            return Err(Error::new(
-                Code::Conflict,
-                format!("{} already has a log", folder.display()),
-            )
-            .with_hint("name an empty folder with --home"));
-        }
-        let loaded = load(&log, export).and_then(|head| {
-            log.mark_imported().and_then(|()| log.commit()).map(|()| head).map_err(fault::store)
-        });
-        // Dropping the log rolls back. An empty one left behind would pass for a log that verifies.
-        drop(log);
-        let head = loaded
-            .inspect_err(|_| drop(fresh.then(|| std::fs::remove_file(folder.join(home::LOG)))))?;
-        Ok(Verified { length: head.seq, head: hex::encode(head.hash) })
+        let mut import = Import::begin(options)?;
+        import.head = load(&import.log, export)?;
+        import.finish()
     }
 }
 

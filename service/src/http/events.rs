@@ -36,7 +36,7 @@ pub(super) async fn stream(
         Err(error) => return refuse(StatusCode::INTERNAL_SERVER_ERROR, error),
     };
     let Ok(Query(Wanted { after, session, kind })) = query else {
-        return bad_query("the query takes `after`, `session` and `kind`");
+        return bad_query("the query takes `after`, `kind`, and `session` with a whole id");
     };
     let resumed = headers
         .get("last-event-id")

@@ -24,6 +24,13 @@ pub(super) fn router(shared: Arc<Shared>) -> Router {
         .route("/rpc", post(call))
         .route("/events", get(events::stream))
         .route("/page/timeline", get(timeline))
+        .method_not_allowed_fallback(async || {
+            let error = Error::new(Code::InvalidRequest, "this route does not take that method");
+            refuse(
+                StatusCode::METHOD_NOT_ALLOWED,
+                error.with_hint("/rpc takes POST, and the others GET"),
+            )
+        })
         .layer(axum::middleware::from_fn_with_state(shared.clone(), guard::same_site))
         .with_state(shared)
 }

@@ -38,7 +38,9 @@ impl Caller {
     }
 
     pub(super) fn name_request(&mut self, request: Option<String>) {
-        self.request = request;
+        // An agent must not be able to use up another caller's ids.
+        self.request =
+            request.map(|id| self.bound.map_or(id.clone(), |session| format!("{session}/{id}")));
     }
 
     pub(super) fn person(&self) -> Result<Person, Error> {

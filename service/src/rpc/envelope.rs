@@ -23,7 +23,7 @@ impl Failure {
     pub(super) fn new(number: i32, message: impl Into<String>) -> Self {
         let hint = match number {
             PARSE_ERROR | INVALID_REQUEST => {
-                r#"send one object a line: {"jsonrpc":"2.0","id":1,"method":"session.list"}"#
+                r#"send one object, on one line: {"jsonrpc":"2.0","id":1,"method":"session.list"}"#
             }
             _ => "the manual's API page lists the methods and their parameters",
         };
@@ -84,7 +84,7 @@ impl Request {
                         .err()
                         .filter(|_| error.to_string().starts_with("recursion limit"));
                     nameless(past_parser.unwrap_or_else(|| {
-                        Failure::new(PARSE_ERROR, format!("the line is not JSON: {error}"))
+                        Failure::new(PARSE_ERROR, format!("the request is not JSON: {error}"))
                     }))
                 })?;
 

@@ -18,11 +18,7 @@ pub(crate) fn measure(ours: &Ours, floor: &Path) {
         json!({ "type": "response_item", "payload": "x".repeat(20_000) }),
     ];
     std::fs::write(&transcript, lines.map(|line| format!("{line}\n")).concat()).unwrap();
-    let command = || {
-        let mut command = Command::new(&assent);
-        command.env_clear().env("HOME", &ours.root).env("ASSENT_HOME", ours.root.join("home"));
-        command
-    };
+    let command = || ours.command(&assent);
     for host in ["claude", "codex"] {
         assert!(command().args(["install", host, "--yes"]).output().unwrap().status.success());
     }

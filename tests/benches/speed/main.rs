@@ -3,7 +3,11 @@
 
 mod floor;
 mod hook;
+mod http;
 mod ours;
+#[path = "../../suite/postgres.rs"]
+mod postgres;
+mod sync;
 
 use std::path::Path;
 use std::process::Command;
@@ -18,7 +22,7 @@ const REBUILT: u64 = 10_000;
 const MILLION: u64 = 1_000_000;
 
 fn block_on<T>(future: impl Future<Output = T>) -> T {
-    tokio::runtime::Builder::new_current_thread().build().unwrap().block_on(future)
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
 }
 
 /// Each job's median time in seconds. They take turns, so that a change in the disk's mood hits all alike.
@@ -75,17 +79,20 @@ fn peers(scratch: &Path) -> Vec<(&'static str, f64, f64)> {
 fn short_logs(scratch: &Path) {
     let (ours, floor) = (Ours::create(scratch.join("rate")), Floor::open(&scratch.join("rate.db")));
     let agent = block_on(ours.start(&ours.open()));
+    let served = http::Served::start(&Ours::create(scratch.join("served")));
     // Settings files that changed in the last moments are read in full on every call.
     std::thread::sleep(std::time::Duration::from_secs(3));
     let (round, crowd) = (APPENDS / 10, APPENDS * 2);
-    let [single, bare, grouped] = race(
+    let [single, bare, grouped, remote] = race(
         21,
         [
             &mut || block_on(verdicts(&agent, round, 1)),
             &mut || (0..round).for_each(|_| floor.append(1)),
             &mut || block_on(verdicts(&agent, crowd, 64)),
+            &mut || block_on(served.verdicts(crowd, 64)),
         ],
     );
+    drop(served);
     let (single, bare, grouped) =
         (round as f64 / single, round as f64 / bare, crowd as f64 / grouped);
     let peers = peers(scratch);
@@ -109,6 +116,9 @@ fn short_logs(scratch: &Path) {
         "4 or more",
         grouped >= 4.0 * single,
     );
+    let remote = crowd as f64 / remote;
+    let figure = format!("{remote:.0}/s; ratio to in-process {:.2}", remote / grouped);
+    report("64 clients over HTTP", figure, "0.5 or more", remote >= 0.5 * grouped);
 
     let (ours, floor) =
         (Ours::create(scratch.join("rebuild")), Floor::open(&scratch.join("rebuild.db")));
@@ -160,11 +170,17 @@ fn run_alone(job: &str, ours: &Ours) {
         "verify" => drop(audit.verify().unwrap()),
         _ => drop(audit.export(|line| Ok(_ = std::hint::black_box(line))).unwrap()),
     }
-    // Only Linux has this file.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let kilobytes: f64 =
-        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
-    println!("[{}, {}]", start.elapsed().as_secs_f64(), kilobytes / 1e3);
+    println!(
+        "[{}, {}]",
+        start.elapsed().as_secs_f64(),
+        peak_megabytes(std::process::id()).unwrap()
+    );
+}
+
+/// Only Linux has this file.
+fn peak_megabytes(process: u32) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    Some(status.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse::<f64>().ok()? / 1e3)
 }
 
 fn long_logs(scratch: &Path) {
@@ -225,6 +241,7 @@ fn long_logs(scratch: &Path) {
     );
     drop(floor);
     hook::measure(&large, &scratch.join("large.db"));
+    sync::measure(&large);
 }
 
 fn main() {

@@ -1,7 +1,8 @@
 //! Assent through its Rust handles, with a governed CodeWhale config and a mix of everyday actions.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use assent_service::{
     Action, Agent, Audit, Options, Person, RestoreSession, SessionId, SessionKind, StartSession,
@@ -14,7 +15,7 @@ pub(crate) struct Ours {
 }
 
 /// Of each ten: four reads, two writes, three read-only commands and one command that asks.
-fn action(number: u64) -> Action {
+pub(crate) fn action(number: u64) -> Action {
     match number % 10 {
         0..4 => Action::read(format!("src/module_{}.rs", number % 40)),
         4 | 5 => Action::write(format!("src/module_{}.rs", number % 40)),
@@ -51,6 +52,13 @@ impl Ours {
 
     fn options(&self) -> Options {
         Options::new().home(self.root.join("home"))
+    }
+
+    /// The binary, with nothing of this machine's environment.
+    pub(crate) fn command(&self, assent: &Path) -> Command {
+        let mut command = Command::new(assent);
+        command.env_clear().env("HOME", &self.root).env("ASSENT_HOME", self.root.join("home"));
+        command
     }
 
     pub(crate) fn open(&self) -> Person {
