@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { afternoon, BEFORE, CONFIG } from "./afternoon.js";
+import { longTimeline } from "./long.js";
 import { launch, Stage } from "./stage.js";
 
 let browser;
@@ -153,14 +154,7 @@ staged("markup in a reason, a path, a command or a value stays text, in the repo
 });
 
 staged("a session of 100,000 events adds nothing to the document, and can be walked", async (stage) => {
-  const session = await stage.start();
-  const check = (at) => ({ method: "action.check", params: { session, action: { kind: "read", path: `src/${at}.rs` } } });
-  const calls = Array.from({ length: 100_000 }, (_, at) => (at % 100 ? check(at) : { method: "turn.begin", params: { session } }));
-  stage.run(["serve", "--stdio"], calls.map((call) => JSON.stringify({ jsonrpc: "2.0", ...call })).join("\n"));
-  const page = await stage.open(browser);
-  page.setDefaultTimeout(120_000);
-  await page.getByRole("tab", { name: "Timeline" }).click();
-  await sees(page.getByRole("tabpanel"), "100,001 events");
+  const { page } = await longTimeline(stage, browser);
   for (const key of ["Home", "]", "]", "+"]) await page.keyboard.press(key);
   await sees(panel(page, "State"), "turn 2");
   assert.ok((await page.locator("*").count()) < 400);

@@ -156,7 +156,7 @@ fn what_a_mask_covers_in_an_ask_is_shown_in_its_parts() {
         let world = World::new();
         let session = world.start(json!({ "workspace": "/srv/site" }));
         assert_eq!(world.verdict(&session, crate::world::shell(command)), "ask");
-        let shown = world.converse("review", &[("masked. Its parts", "\u{3}")]).1;
+        let shown = world.converse("review", &[("[s]kip?", "s")]).1;
         assert!(shown.contains(hidden) && !shown.contains("abcdefgh"), "{shown}");
     }
 }

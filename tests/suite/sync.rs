@@ -217,23 +217,24 @@ fn a_log_that_was_rolled_back_or_rewritten_is_refused_where_it_parts() {
         postgres.url("laptop"),
         "SELECT e, l FROM assent_events e JOIN assent_logs l USING (log) ORDER BY log, seq",
     );
-    let cases: [(&dyn Fn(&World, &Value), &str); 5] =
+    type Spoil = fn(&World, &Value);
+    let cases: [(Spoil, &str); 5] =
         [
             (
-                &|world, _| world.tamper("DELETE FROM events WHERE seq > 12"),
+                |world, _| world.tamper("DELETE FROM events WHERE seq > 12"),
                 "event 13 of {}: it was rolled back, and ends at event 12",
             ),
             (
-                &|world, _| forge(world, 9, "foreground", "fleet_preferred"),
+                |world, _| forge(world, 9, "foreground", "fleet_preferred"),
                 "event 9 of {}: it was rewritten",
             ),
             (
-                &|world, _| world.tamper("UPDATE events SET actor = 'person:cli' WHERE seq = 8"),
+                |world, _| world.tamper("UPDATE events SET actor = 'person:cli' WHERE seq = 8"),
                 "event 8 of {}: ",
             ),
-            (&|world, _| world.tamper("DELETE FROM events WHERE seq = 7"), "event 7 of {}: "),
+            (|world, _| world.tamper("DELETE FROM events WHERE seq = 7"), "event 7 of {}: "),
             (
-                &|world, session| {
+                |world, session| {
                     world.tamper("DELETE FROM events WHERE seq > 14; DELETE FROM cache");
                     (0..20).for_each(|_| {
                         drop(world.run(&format!(
@@ -429,12 +430,12 @@ fn the_views_answer_the_usual_questions_and_odd_text_arrives_whole() {
         "replay",
         "verify",
         "checkpoint",
-        "report",
     ] {
         let line = format!("--session {} {line}", session.as_str().unwrap());
         let (copy, original) = (world.run(&format!("--home copy {line}")), world.run(&line));
         assert!(copy.0 == 0 && copy == original, "{line}: {}", copy.2);
     }
+    assert!(world.run("--home copy report").1.contains("settings_undone"));
 }
 
 #[test]

@@ -212,9 +212,9 @@ fn is_url(text: &str) -> bool {
 
 /// Digits among small letters are more likely the key itself, pasted where its variable's name belongs.
 fn is_variable(text: &str) -> bool {
-    !(text.contains(|c: char| c.is_ascii_digit())
-        && text.contains(|c: char| c.is_ascii_lowercase()))
-        && !text.starts_with(|c: char| c.is_ascii_digit())
+    let digit = |c: char| c.is_ascii_digit();
+    !(text.starts_with(digit)
+        || text.contains(digit) && text.contains(|c: char| c.is_ascii_lowercase()))
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 

@@ -184,7 +184,11 @@ methods! { caller;
     person "settings.history" (key: Option<String>) -> History {
         let read = move |audit: crate::Audit| {
             let mut values = Vec::new();
-            audit.blame(&key.unwrap_or_default(), |value| Continue(values.push(value))).map(|()| values)
+            audit.blame(&key.unwrap_or_default(), |value| {
+                values.push(value);
+                Continue(())
+            })?;
+            Ok(values)
         };
         History { values: caller.audit(read).await? }
     }
