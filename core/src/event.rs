@@ -240,6 +240,9 @@ pub struct SeenChange {
     pub part: Part,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub held: Option<Hold>,
+    /// For an edit of a key that the catalog has, the class that it would have had on a card.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -108,6 +108,7 @@ fn a_bad_connection_string_is_named_and_never_quoted() {
         ("postgres://me:choose@/db", "names no host"),
         ("mysql://me:choose@127.0.0.1/db", "not a connection string"),
         ("host=127.0.0.1 password=one choose=two", "not a connection string"),
+        ("host=127.0.0.1 password=choose sslmode =require", "no space around"),
         ("host=127.0.0.1 password='choose", "not closed"),
         ("host=127.0.0.1 dbname=password=choose", "no value"),
         ("host=127.0.0.1 password=choose sslrootcert=missing.pem", "cannot set up TLS"),
@@ -259,7 +260,7 @@ fn a_log_that_was_rolled_back_or_rewritten_is_refused_where_it_parts() {
             drop(std::fs::remove_file(world.path("home").join(file)));
         }
         assert_eq!(world.run("session start").0, 0);
-        refused(&world, &url, "", 0, "this is a new log");
+        refused(&world, &url, "--home ../home/", 0, "this is a new log");
     }
 }
 
@@ -312,6 +313,8 @@ fn the_manuals_roles_can_only_append_to_their_own_logs_or_only_read() {
         &append(&id(&world), next + 1),
         &append(&id(&other), next),
         &append("unclaimed", 1),
+        &format!("SELECT assent_announce('{}', '', -1)", id(&world)),
+        &format!("SELECT assent_announce('{}x', '', 0)", id(&other)),
         &format!("{} ON CONFLICT (log, seq) DO UPDATE SET actor = ''", append(&id(&world), 1)),
         &format!("SELECT assent_announce('{}', '', 0)", id(&other)),
     ];
@@ -328,6 +331,7 @@ fn the_manuals_roles_can_only_append_to_their_own_logs_or_only_read() {
             "append-only",
             "duplicate key",
             "no gap",
+            "check constraint",
             "not belong",
             "may not append",
         ];
@@ -344,6 +348,14 @@ fn the_manuals_roles_can_only_append_to_their_own_logs_or_only_read() {
     grow(&world, &session, 1);
     refused(&world, &postgres.url("desktop"), "", 1, "does not belong to the role desktop");
     refused(&world, &postgres.url("auditor"), "", 1, "may not append");
+    refused(&world, &postgres.url("choose"), "", 1, "failed for user …");
+    refused(
+        &world,
+        &postgres.url("laptop").replace(":choose%20one", ""),
+        "--follow",
+        1,
+        "password missing",
+    );
     refused(
         &world,
         &postgres.url("laptop").replace("one", "two"),
@@ -377,7 +389,10 @@ fn the_views_answer_the_usual_questions_and_odd_text_arrives_whole() {
     world.start(json!({ "mode": "yolo", "workspace": "/srv/site" }));
     world.write("codewhale/config.toml", "allow_shell = false\n");
     world.turn(&session);
-    world.write("codewhale/config.toml", "allow_shell = true\n");
+    world.write(
+        "codewhale/config.toml",
+        "allow_shell = true\nsandbox_network_access = true\napi_key = 'made-up-0123456789'\n",
+    );
     world.write("codewhale/settings.toml", "locale = \"a\\u0000b\"\n");
     world.turn(&session);
     let edit = &world.call("status.get", json!({}))["held"][0];
@@ -385,6 +400,8 @@ fn the_views_answer_the_usual_questions_and_odd_text_arrives_whole() {
         "held.decide",
         json!({ "target": "codewhale", "key": edit["key"], "event": edit["event"], "keep": true }),
     );
+    world.write("codewhale/settings.toml", "[[");
+    world.turn(&session);
     assert_eq!(sync(&world, &postgres.url("laptop"), "").0, 0);
     assert_whole(&postgres, &world);
     assert!(world.run("export").1.contains(r"a\u0000b"));
@@ -395,10 +412,10 @@ fn the_views_answer_the_usual_questions_and_odd_text_arrives_whole() {
             .replace(world.root.to_str().unwrap(), "~")
     };
     let answers = [
-        "SELECT owner, how, target, key, old, new, confirmed_by FROM assent_loosenings ORDER BY seq",
+        "SELECT owner, how, target, key, old, new, confirmed_by FROM assent_loosenings ORDER BY seq, key",
         "SELECT action, rule FROM assent_denials",
         "SELECT actor, profile, target, workspace FROM assent_full_access_sessions ORDER BY seq",
-        "SELECT target, file, key, old, new, held FROM assent_outside_edits ORDER BY seq, key",
+        "SELECT target, file, key, old, new, class, held, broken IS NOT NULL FROM assent_outside_edits ORDER BY seq, key",
     ].map(|sql| format!("{sql}\n{}\n", ask(sql)));
     insta::assert_snapshot!(answers.join("\n"));
     assert_eq!(

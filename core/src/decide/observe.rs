@@ -30,7 +30,11 @@ pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Vec<Eve
             let unread = broken.is_some() && !known.has_baseline;
             let assumed = if unread { governed.catalog.worst_implications(file) } else { vec![] };
             sighting.files.push(SeenFile { file: file.clone(), broken, assumed });
-            sighting.changes.extend(parts.into_iter().map(|part| SeenChange { part, held: None }));
+            sighting.changes.extend(parts.into_iter().map(|part| SeenChange {
+                part,
+                held: None,
+                class: None,
+            }));
         }
     }
 
@@ -45,18 +49,18 @@ pub fn observe(state: &State, facts: &Facts<'_>, governed: &Governed) -> Vec<Eve
                 .map(|value| (part.key.clone(), value.clone())),
         );
     }
-    for SeenChange { part, held } in &mut edit.changes {
+    let context = Context { catalog: &governed.catalog, before: &before, after: &after };
+    for SeenChange { part, held, class } in &mut edit.changes {
+        let [old, new] =
+            [&part.old, &part.new].map(|value| value.as_ref().and_then(Recorded::meaning));
+        *class =
+            governed.entry(&part.file, &part.key).map(|found| found.class_of(old, new, context));
         let in_force = state
             .config
             .slot(&governed.target, &part.file, &part.key)
             .and_then(|slot| slot.in_force());
         *held = if governed.target.is_own() {
-            hold_own(
-                governed,
-                part,
-                in_force,
-                Context { catalog: &governed.catalog, before: &before, after: &after },
-            )
+            hold_own(governed, part, in_force, context)
         } else {
             hold_implied(part, in_force)
         };

@@ -39,7 +39,12 @@ impl Address {
             match option.split_once('=') {
                 Some(("sslmode", value)) => mode = Some(parts.decode(value)),
                 Some(("sslrootcert", value)) => roots = Some(parts.decode(value)),
-                _ => text.push(option.as_str()),
+                Some((key, _)) if !key.is_empty() => text.push(option.as_str()),
+                _ => {
+                    return Err(bad(
+                        "is not a connection string: an option is `key=value`, with no space around the `=`",
+                    ));
+                }
             }
         }
         let (mode, verify) = match mode.map(|mode| mode.to_ascii_lowercase()).as_deref() {
@@ -59,7 +64,7 @@ impl Address {
             Host::Tcp(name) => Some(name.as_str()),
             _ => None,
         });
-        // In `dbname= password=x`, the password is the database's name, which the server would quote.
+        // In `host=password=x`, the password would be looked up as a host.
         if hosts.chain(config.get_user()).chain(config.get_dbname()).any(|name| name.contains('='))
         {
             return Err(bad("has an option with no value"));
@@ -107,11 +112,8 @@ impl<'a> Parts<'a> {
     }
 
     fn join(&self, options: &[&str]) -> String {
-        let quoted = |option: &&str| match option.split_once('=') {
-            Some((key, value)) => {
-                format!("{key}='{}' ", value.replace('\\', r"\\").replace('\'', r"\'"))
-            }
-            None => format!("{option} "),
+        let quoted = |option: &&str| {
+            option.replace('\\', r"\\").replace('\'', r"\'").replacen('=', "='", 1) + "' "
         };
         match self.url {
             Some(url) => format!("{url}?{}", options.join("&")),

@@ -14,10 +14,10 @@ INSERT INTO assent_schema VALUES (1);
 GRANT SELECT ON assent_schema TO PUBLIC;
 
 CREATE TABLE assent_logs (
-  log      text COLLATE "C" PRIMARY KEY,
+  log      text COLLATE "C" PRIMARY KEY CHECK (char_length(log) = 36),
   owner    name NOT NULL,
   machine  text NOT NULL,
-  length   bigint NOT NULL,
+  length   bigint NOT NULL CHECK (length >= 0),
   heard_at timestamptz NOT NULL
 );
 
@@ -74,7 +74,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $$ BEGIN
     RAISE insufficient_privilege USING MESSAGE = format('the role %s may not append', session_user);
   END IF;
   INSERT INTO assent_logs AS known VALUES (wanted, session_user, place, events, now())
-    ON CONFLICT (log) DO UPDATE SET machine = place, length = events, heard_at = now() WHERE known.owner = session_user;
+    ON CONFLICT (log) DO UPDATE SET length = events, heard_at = now() WHERE known.owner = session_user;
   IF NOT FOUND THEN
     RAISE insufficient_privilege USING MESSAGE = format('log %s does not belong to the role %s', wanted, session_user);
   END IF;

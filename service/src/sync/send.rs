@@ -3,6 +3,7 @@
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::PathBuf;
 use std::pin::pin;
+use std::time::{Duration, Instant};
 
 use assent_core::{Code, Error};
 use assent_store::{Filter, Head, Record};
@@ -20,12 +21,19 @@ const BATCH_BYTES: usize = 8 << 20;
 /// Read at a time, so that the local log is never held open while the network is waited for.
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// An edit that leaves the hashes alone shows only when the chain is checked from its start.
+const RECHECK_EVERY: Duration = Duration::from_secs(3600);
+/// A laptop that sleeps in mid-batch must not keep its log locked, nor wait for a lock in silence.
+const PATIENCE: &str = "SET LOCAL lock_timeout = '1min'; SET LOCAL tcp_keepalives_idle = 30; SET LOCAL tcp_keepalives_interval = 10;
+                        SET LOCAL idle_in_transaction_session_timeout = '10min'";
+
 /// Sends one home's log.
 pub struct Sender {
     home: PathBuf,
     machine: String,
     /// How far the local chain has been checked, and the server holds it.
     agreed: Head,
+    checked_at: Instant,
 }
 
 /// Where things stand after one or more batches.
@@ -46,8 +54,9 @@ impl Sender {
     /// A sender that has checked nothing yet.
     pub fn new(options: &Options) -> Result<Self, Error> {
         let home = options.home_path()?;
-        let machine = format!("{}:{}", whoami::hostname().unwrap_or_default(), home.display());
-        Ok(Self { home, machine, agreed: Head::default() })
+        let real = soft_canonicalize::soft_canonicalize(&home).map_err(fault::io("find", &home))?;
+        let machine = format!("{}:{}", whoami::hostname().unwrap_or_default(), real.display());
+        Ok(Self { home, machine, agreed: Head::default(), checked_at: Instant::now() })
     }
 
     /// Opened anew each time, since the file may have been replaced.
@@ -86,6 +95,9 @@ impl Sender {
         progress: impl Fn(u64, u64),
     ) -> Result<Sent, Error> {
         let (audit, log) = self.open()?;
+        if self.checked_at.elapsed() > RECHECK_EVERY {
+            (self.agreed, self.checked_at) = (Head::default(), Instant::now());
+        }
         let (goal, mut sent) = (audit.length()?.0, Sent { log, ..Sent::default() });
         loop {
             self.batch(server, &audit, &mut sent).await?;
@@ -103,6 +115,7 @@ impl Sender {
         sent: &mut Sent,
     ) -> Result<(), Error> {
         let (transaction, log) = (server.begin().await.map_err(remote)?, &sent.log);
+        transaction.batch_execute(PATIENCE).await.map_err(remote)?;
         let announced = transaction
             .query_one(
                 "SELECT held, earlier FROM assent_announce($1, $2, $3)",

@@ -72,22 +72,31 @@ fn unreachable(why: String) -> Error {
 
 /// [`Code::Io`] is for what may pass by itself.
 pub(super) fn fault(error: tokio_postgres::Error) -> Error {
+    const SIGN_IN: &str = "check the user, the password and the database in ASSENT_SYNC_URL";
     let Some(refusal) = error.as_db_error() else {
-        return unreachable(
-            error.source().map_or(error.to_string(), |cause| format!("{error}: {cause}")),
-        );
+        let why = error.source().map_or(error.to_string(), |cause| format!("{error}: {cause}"));
+        // The library gives its errors no kind.
+        return match why.starts_with("invalid configuration") {
+            true => Error::new(Code::Denied, why).with_hint(SIGN_IN),
+            false => unreachable(why),
+        };
     };
+    let mut message = refusal.message().to_owned();
     let (code, hint) = match (&refusal.code().code()[..2], refusal.code().code()) {
-        // Connections, roll-backs, resources, a shutdown, system errors, a lock, and a standby.
-        ("08" | "40" | "53" | "57" | "58", _) | (_, "55P03" | "25006") => {
-            return unreachable(refusal.message().into());
+        // Connections, roll-backs, resources, a shutdown, system errors, timeouts, and a standby.
+        ("08" | "40" | "53" | "57" | "58", _) | (_, "55P03" | "25P03" | "25006") => {
+            return unreachable(message);
         }
-        ("28", _) => (Code::Denied, "check the user and the password in ASSENT_SYNC_URL"),
+        ("28" | "3D", _) => {
+            // A misplaced password would be among the names that it quotes.
+            message = message.split('"').step_by(2).collect::<Vec<_>>().join("…");
+            (Code::Denied, SIGN_IN)
+        }
         (_, "42501") => (
             Code::Denied,
-            "the database's owner makes the tables with `assent sync --list`, and grants the roles that the manual's page on teams describes",
+            "only a log's own role sends it, --list and --pull need a reading role, and the database's owner makes the tables: see the manual's page on teams",
         ),
         _ => (Code::InvalidRequest, "check the database that ASSENT_SYNC_URL names"),
     };
-    Error::new(code, format!("PostgreSQL refused: {}", refusal.message())).with_hint(hint)
+    Error::new(code, format!("PostgreSQL refused: {message}")).with_hint(hint)
 }

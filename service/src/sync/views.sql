@@ -24,7 +24,11 @@ CREATE FUNCTION assent_levels(posture jsonb) RETURNS integer[] LANGUAGE sql IMMU
   FROM array_position('{none,read_only,workspace,all}', posture #>> '{profile,shell}') AS shell,
        array_position('{none,read_only,workspace,all}', posture #>> '{profile,plan_shell}') AS plan_shell
 $$;
-GRANT EXECUTE ON FUNCTION assent_json, assent_time, assent_levels TO PUBLIC;
+
+CREATE FUNCTION assent_value(recorded jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE STRICT AS $$
+  SELECT coalesce(recorded -> 'value', '"(set, not recorded)"')
+$$;
+GRANT EXECUTE ON FUNCTION assent_json, assent_time, assent_levels, assent_value TO PUBLIC;
 
 CREATE VIEW assent_lag AS
   SELECT log, owner, machine, held, greatest(length - held, 0) AS lag, heard_at
@@ -36,8 +40,11 @@ CREATE VIEW assent_timeline AS
 
 CREATE VIEW assent_outside_edits AS
   SELECT log, owner, machine, seq, at, data ->> 'target' AS target, change ->> 'file' AS file, change ->> 'key' AS key,
-    change #> '{old,value}' AS old, change #> '{new,value}' AS new, change ? 'held' AS held
-  FROM assent_timeline LEFT JOIN jsonb_path_query(data, '$.changes[*]') AS change ON true
+    assent_value(change -> 'old') AS old, assent_value(change -> 'new') AS new,
+    change ->> 'class' AS class, change ? 'held' AS held, change ->> 'broken' AS broken
+  FROM assent_timeline, LATERAL (
+    SELECT jsonb_path_query(data, '$.changes[*]') UNION ALL SELECT jsonb_path_query(data, '$.files[*] ? (exists(@.broken))')
+  ) AS found (change)
   WHERE kind = 'outside_edit_seen';
 
 CREATE VIEW assent_loosenings AS
@@ -64,7 +71,12 @@ UNION ALL
   WHERE kind = 'action_answered' AND data @> '{"approve": true, "remember": true}'
 UNION ALL
   SELECT log, owner, machine, seq, at, NULL, 'outside', target, key, old, new, NULL
-  FROM assent_outside_edits WHERE held;
+  FROM assent_outside_edits WHERE held OR class IN ('elevating', 'handoff')
+UNION ALL
+  SELECT log, owner, machine, seq, at, session, 'start', data ->> 'target', NULL, NULL,
+    jsonb_build_array(data -> 'mode', data #> '{profile,name}'), actor
+  FROM assent_timeline
+  WHERE kind = 'session_started' AND NOT data ? 'parent' AND 'all' IN (data #>> '{profile,writes}', data #>> '{profile,shell}');
 
 CREATE VIEW assent_denials AS
   SELECT log, owner, machine, seq, assent_time(at) AS at, session, assent_json(data) -> 'action' AS action,

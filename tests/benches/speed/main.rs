@@ -40,7 +40,14 @@ fn race<const N: usize>(rounds: usize, jobs: [&mut dyn FnMut(); N]) -> [f64; N] 
 fn built(name: &str) -> std::path::PathBuf {
     let arguments =
         ["build", "--quiet", "--release", "--workspace", "--bin", "assent", "--example", "floor"];
-    assert!(Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
+    let mut cargo = Command::new(env!("CARGO"));
+    // Build scripts watch what the outer cargo has set, and would have everything compiled again.
+    for (name, _) in std::env::vars()
+        .filter(|(name, _)| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_"))
+    {
+        cargo.env_remove(name);
+    }
+    assert!(cargo.args(arguments).status().unwrap().success());
     Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("release").join(name)
 }
 
