@@ -88,13 +88,29 @@ pub(crate) fn create(
     make().map_err(fault::io("keep a token in", home))
 }
 
-/// What a token stands for, if it is one that has not been revoked.
+/// The token files that have been read. One never changes, so it is enough to see that it is still there.
 #[cfg(feature = "http")]
-pub(crate) fn check(home: &Path, token: &str) -> Option<TokenInfo> {
-    use subtle::ConstantTimeEq;
-    let Stored { info, sha256 } = read(&file(home, token)?)?;
-    bool::from(hex::encode(Sha256::digest(token)).as_bytes().ct_eq(sha256.as_bytes()))
-        .then_some(info)
+#[derive(Default)]
+pub(crate) struct Checker(std::sync::Mutex<std::collections::HashMap<PathBuf, Stored>>);
+
+#[cfg(feature = "http")]
+impl Checker {
+    /// What a token stands for, if it is one that has not been revoked.
+    pub(crate) fn check(&self, home: &Path, token: &str) -> Option<TokenInfo> {
+        use std::collections::hash_map::Entry;
+        use subtle::ConstantTimeEq;
+        let (path, mut known) =
+            (file(home, token).filter(|path| path.exists())?, self.0.lock().ok()?);
+        let Stored { info, sha256 } = match known.entry(path) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let stored = read(entry.key())?;
+                entry.insert(stored)
+            }
+        };
+        bool::from(hex::encode(Sha256::digest(token)).as_bytes().ct_eq(sha256.as_bytes()))
+            .then(|| info.clone())
+    }
 }
 
 impl Person {

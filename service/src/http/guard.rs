@@ -12,8 +12,8 @@ use axum::response::{IntoResponse, Response};
 use serde_json::Value;
 
 use super::Shared;
+use crate::TokenInfo;
 use crate::rpc::{Caller, refusal};
-use crate::{TokenInfo, tokens};
 
 pub(super) fn json(status: StatusCode, body: &Value) -> Response {
     (status, [(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
@@ -66,7 +66,8 @@ impl Shared {
 
     /// The token that a server printed dies with that server, also if it was killed.
     pub(super) fn check(&self, token: &str) -> Option<TokenInfo> {
-        tokens::check(self.person.home(), token)
+        self.tokens
+            .check(self.person.home(), token)
             .filter(|found| found.server.is_none() || found.id == self.token.info.id)
     }
 }

@@ -33,6 +33,7 @@ pub struct Server {
 }
 
 struct Shared {
+    tokens: tokens::Checker,
     person: Person,
     address: SocketAddr,
     /// More names by which it may be reached, in lower case.
@@ -66,7 +67,14 @@ impl Server {
             (names.iter().map(|name| name.to_lowercase()).collect(), watch::channel(()));
         Ok(Self {
             listener,
-            shared: Arc::new(Shared { person, address, names, token, closed }),
+            shared: Arc::new(Shared {
+                tokens: tokens::Checker::default(),
+                person,
+                address,
+                names,
+                token,
+                closed,
+            }),
             open,
         })
     }

@@ -71,6 +71,7 @@ async fn call(bearer: Bearer, body: Body) -> Response {
         )
     };
     let reply = tokio::select! {
+        biased;
         (reply, _) = rpc::answer(&mut caller, request, no_stream) => reply,
         () = bearer.revoked() => return guard::unauthorized(),
     };
