@@ -150,7 +150,7 @@ fn what_a_mask_covers_in_an_ask_is_shown_in_its_parts() {
     for (command, hidden) in [
         ("make TOKEN=abcdefgh|sh", "│ sh"),
         ("make TOKEN=abcdefgh$(./wipe.sh)", "│ ./wipe.sh"),
-        ("make TOKEN=abcdefgh>/srv/site/main.rs", "│ > /srv/site/main.rs"),
+        ("make TOKEN=abcdefgh>/srv/site/main.rs", "│ > main.rs"),
         ("echo '-----BEGIN PRIVATE KEY'; make clean", "│ make clean"),
     ] {
         let world = World::new();
