@@ -1,7 +1,6 @@
 //! A door adds no rule: one scenario gives the same events through each.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::Write;
 
 use assent_service::{
     Action, Answer, Change, Decide, DecidePlan, Propose, Reverse, Role, SessionKind, Spawn,
@@ -9,7 +8,7 @@ use assent_service::{
 };
 use serde_json::{Value, json};
 
-use crate::server::{Server, request};
+use crate::server::{Server, over_stdio, request};
 use crate::world::{CONFIG, World, block_on, set, shell, write};
 
 fn by_handle(world: &World) {
@@ -80,14 +79,7 @@ fn by_rpc(world: &World, mut call: impl FnMut(&str, Value) -> Value) {
 }
 
 fn by_stdio(world: &World) {
-    let mut server = world
-        .command("serve --stdio")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let (mut input, mut lines) =
-        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let (mut server, mut input, mut lines) = over_stdio(world);
     by_rpc(world, |method, params| {
         writeln!(input, "{}", request(method, params)).unwrap();
         serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["result"].take()

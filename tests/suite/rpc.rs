@@ -1,8 +1,8 @@
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::io::Write;
 
 use serde_json::{Value, json};
 
+use crate::server::over_stdio;
 use crate::world::{World, set};
 
 #[test]
@@ -56,14 +56,7 @@ fn a_notification_runs_and_gets_no_reply() {
 fn over_stdio_a_wait_blocks_nothing_and_other_processes_events_arrive() {
     let world = World::new();
     let session = world.start(json!({}));
-    let mut server = world
-        .command("serve --stdio")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let (mut input, mut lines) =
-        (server.stdin.take().unwrap(), BufReader::new(server.stdout.take().unwrap()).lines());
+    let (mut server, mut input, mut lines) = over_stdio(&world);
     let mut send = |id: u32, method, params: Value| {
         writeln!(
             input,

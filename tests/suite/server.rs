@@ -1,8 +1,8 @@
-//! `assent serve --port` as a process, and a client for it.
+//! `assent serve` as a process, and a client for its port.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
@@ -74,6 +74,14 @@ impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.process.kill().and_then(|()| self.process.wait());
     }
+}
+
+/// `assent serve --stdio`, its input and its replies.
+pub(crate) fn over_stdio(world: &World) -> (Child, ChildStdin, Lines<BufReader<ChildStdout>>) {
+    let mut command = world.command("serve --stdio");
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (input, output) = (server.stdin.take().unwrap(), server.stdout.take().unwrap());
+    (server, input, BufReader::new(output).lines())
 }
 
 pub(crate) fn bearer(token: &str) -> String {

@@ -124,47 +124,8 @@ impl Sender {
             .await
             .map_err(remote)?;
         let held = announced.try_get::<_, i64>(0).map_err(remote)? as u64;
-        let mut head = self.witness(&transaction, audit, log, held).await?;
-
-        let mut records = chunk(audit, &mut head)?;
-        if !records.is_empty() {
-            let copy = "COPY assent_events (log, seq, id, at, session, actor, kind, v, data, request, hash) FROM STDIN BINARY";
-            let (text, number, bytes) = (&Type::TEXT, &Type::INT8, &Type::BYTEA);
-            let types = [text, number, text, text, text, text, text, number, bytes, text, bytes]
-                .map(Type::clone);
-            let sink = transaction.copy_in(copy).await.map_err(remote)?;
-            let (mut writer, mut size) = (pin!(BinaryCopyInWriter::new(sink, &types)), 0);
-            while !records.is_empty() {
-                for record in records.drain(..) {
-                    size += weight(&record);
-                    let Record { seq, id, at, session, actor, kind, v, data, request, hash } =
-                        &record;
-                    let (seq, v, data) = (*seq as i64, i64::from(*v), data.as_bytes());
-                    writer
-                        .as_mut()
-                        .write(&[
-                            log,
-                            &seq,
-                            id,
-                            at,
-                            session,
-                            actor,
-                            kind,
-                            &v,
-                            &data,
-                            request,
-                            &&hash[..],
-                        ])
-                        .await
-                        .map_err(remote)?;
-                }
-                // Damage is reported by the next batch, which finds it first.
-                if size < BATCH_BYTES {
-                    records = chunk(audit, &mut head).unwrap_or_default();
-                }
-            }
-            writer.finish().await.map_err(remote)?;
-        }
+        let start = self.witness(&transaction, audit, log, held).await?;
+        let head = copy(&transaction, audit, log, start).await?;
         transaction.commit().await.map_err(remote)?;
         (self.agreed, sent.held) = (head, head.seq);
         sent.sent += head.seq - held;
@@ -195,11 +156,11 @@ impl Sender {
             let theirs =
                 server.query_one("SELECT assent_hash($1, $2)", &[&log, &(next as i64)]).await;
             let theirs: Option<Vec<u8>> = theirs.and_then(|row| row.try_get(0)).map_err(remote)?;
-            *(if theirs == stored(next)?.map(|link| link.hash.into()) {
-                &mut same
+            if theirs == stored(next)?.map(|link| link.hash.into()) {
+                same = next;
             } else {
-                &mut differs
-            }) = next;
+                differs = next;
+            }
             next = same.midpoint(differs);
         }
         let how = match checked {
@@ -217,6 +178,43 @@ impl Sender {
             "the server's copy is as it was; `assent --home EMPTY_FOLDER sync --pull {log}` fetches it. To carry on, put back the true log.db, or move it and any log.db-wal aside so that a new log starts"
         )))
     }
+}
+
+/// Sends a batch of the records after `head`, and gives the last one's link.
+async fn copy(
+    server: &Transaction<'_>,
+    audit: &Audit,
+    log: &str,
+    mut head: Head,
+) -> Result<Head, Error> {
+    let mut records = chunk(audit, &mut head)?;
+    if records.is_empty() {
+        return Ok(head);
+    }
+    let statement = "COPY assent_events (log, seq, id, at, session, actor, kind, v, data, request, hash) FROM STDIN BINARY";
+    let (text, number, bytes) = (&Type::TEXT, &Type::INT8, &Type::BYTEA);
+    let types =
+        [text, number, text, text, text, text, text, number, bytes, text, bytes].map(Type::clone);
+    let sink = server.copy_in(statement).await.map_err(remote)?;
+    let (mut writer, mut size) = (pin!(BinaryCopyInWriter::new(sink, &types)), 0);
+    while !records.is_empty() {
+        for record in records.drain(..) {
+            size += weight(&record);
+            let Record { seq, id, at, session, actor, kind, v, data, request, hash } = &record;
+            let (seq, v, data) = (*seq as i64, i64::from(*v), data.as_bytes());
+            writer
+                .as_mut()
+                .write(&[&log, &seq, id, at, session, actor, kind, &v, &data, request, &&hash[..]])
+                .await
+                .map_err(remote)?;
+        }
+        // Damage is reported by the next batch, which finds it first.
+        if size < BATCH_BYTES {
+            records = chunk(audit, &mut head).unwrap_or_default();
+        }
+    }
+    writer.finish().await.map_err(remote)?;
+    Ok(head)
 }
 
 fn weight(record: &Record<'_>) -> usize {
