@@ -161,12 +161,16 @@ pub struct ModeChange {
 pub struct TurnBegan {
     pub turn: u32,
     pub tag: String,
+    #[serde(default)]
+    pub rules_version: crate::RulesVersion,
 }
 
 /// The model was given a new tag within a turn, with a tool's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Renewal {
     pub tag: String,
+    #[serde(default)]
+    pub rules_version: crate::RulesVersion,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ mod command;
 mod error;
 mod ids;
 mod prompt;
+mod rules_version;
 mod tags;
 mod words;
 
@@ -56,6 +57,8 @@ pub use ids::{Actor, Door, PlanId, ProposalId, Seq, SessionId, Target, Who};
 pub use ids::{unknown_proposal, unknown_session};
 pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, Shell, Writes};
 pub use prompt::Prompt;
+#[doc(hidden)]
+pub use rules_version::RulesVersion;
 pub use session::{Label, Mode, Plan, Role, SessionKind, SessionState, Turn};
 pub use settings::{Card, CardStatus, Change, Class, Effect, Held, Outcome, Row, Setting, Written};
 pub use tags::{Shape, place_tags};

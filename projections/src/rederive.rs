@@ -5,8 +5,11 @@ use assent_core::gate::{Receipt, Ruling, judge};
 use assent_core::permissions::effective;
 use assent_core::secrets::MASK;
 use assent_core::state::State;
-use assent_core::{Error, Seq, SessionId};
+use assent_core::{Error, RulesVersion, Seq, SessionId};
 use serde::Serialize;
+
+/// A replay's memory must not grow with the log.
+const MOST_LISTED: usize = 1_000;
 
 /// What a replay checked, and where it stopped.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,8 +23,18 @@ pub struct Replayed {
     pub verdicts: u64,
     /// How many verdicts rest on text that was masked or cut, and could not be derived from what is left.
     pub undecidable: u64,
-    /// The first thing that did not match.
+    /// The first thing that did not match, although no earlier version of the rules gave it.
     pub difference: Option<Mismatch>,
+    /// How many verdicts and tags were given under earlier rules, and would be decided differently today.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub outdated_count: u64,
+    /// The first thousand of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<Mismatch>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A recorded tag or verdict that the rules do not give.
@@ -34,6 +47,15 @@ pub struct Mismatch {
     pub recorded: String,
     /// What the rules give.
     pub derived: String,
+    /// The version of the rules that the event records.
+    pub rules_version: u32,
+}
+
+impl Mismatch {
+    /// Whether a later Assent recorded it, under rules that this one does not have.
+    pub fn is_from_newer_rules(&self) -> bool {
+        RulesVersion(self.rules_version) > RulesVersion::CURRENT
+    }
 }
 
 pub(crate) fn rejudge(state: &State, id: SessionId, receipt: &Receipt) -> Result<Ruling, Error> {
@@ -48,34 +70,53 @@ impl Replayed {
     pub fn check(&mut self, state: &State, logged: &Logged) -> Result<(), Error> {
         self.events += 1;
         let Some(id) = logged.session else { return Ok(()) };
-        let mismatch = |recorded, derived| Some(Mismatch { seq: logged.seq, recorded, derived });
-        let tag = match &logged.event {
-            Event::TurnBegan(began) => &began.tag,
-            Event::TagRenewed(renewal) => &renewal.tag,
+        let (tag, version) = match &logged.event {
+            Event::TurnBegan(began) => (Some(&began.tag), began.rules_version),
+            Event::TagRenewed(renewal) => (Some(&renewal.tag), renewal.rules_version),
             Event::ActionChecked(receipt) => {
-                let Ruling { verdict, rule, .. } = rejudge(state, id, receipt)?;
-                if verdict == receipt.verdict
-                    && (rule == receipt.rule.as_str() || receipt.rule.as_str().contains(MASK))
-                {
-                    self.verdicts += 1;
-                } else if receipt.lossy {
-                    self.undecidable += 1;
-                } else {
-                    self.difference = mismatch(
-                        format!("{} ({})", receipt.verdict, receipt.rule),
-                        format!("{verdict} ({rule})"),
-                    );
-                    return Ok(());
-                }
-                let Some(tag) = &receipt.tag else { return Ok(()) };
-                tag
+                self.check_verdict(logged.seq, receipt, &rejudge(state, id, receipt)?);
+                (receipt.tag.as_ref(), receipt.rules_version)
             }
             _ => return Ok(()),
         };
-        match effective(state, state.session(id)?)?.tag() {
-            derived if derived == *tag => self.tags += 1,
-            derived => self.difference = mismatch(tag.clone(), derived),
+        let Some(tag) = tag else { return Ok(()) };
+        let derived = effective(state, state.session(id)?)?.tag();
+        if derived == *tag {
+            self.tags += 1;
+        } else {
+            self.note_mismatch(logged.seq, version, tag.clone(), derived);
         }
         Ok(())
+    }
+
+    fn check_verdict(&mut self, seq: Seq, receipt: &Receipt, ruling: &Ruling) {
+        let Ruling { verdict, rule, .. } = ruling;
+        let same_rule = rule == receipt.rule.as_str() || receipt.rule.as_str().contains(MASK);
+        if *verdict == receipt.verdict && same_rule {
+            self.verdicts += 1;
+        } else if receipt.lossy {
+            self.undecidable += 1;
+        } else {
+            let recorded = format!("{} ({})", receipt.verdict, receipt.rule);
+            self.note_mismatch(seq, receipt.rules_version, recorded, format!("{verdict} ({rule})"));
+        }
+    }
+
+    fn note_mismatch(
+        &mut self,
+        seq: Seq,
+        version: RulesVersion,
+        recorded: String,
+        derived: String,
+    ) {
+        let mismatch = Mismatch { seq, recorded, derived, rules_version: version.0 };
+        if version >= RulesVersion::CURRENT {
+            self.difference.get_or_insert(mismatch);
+            return;
+        }
+        self.outdated_count += 1;
+        if self.outdated.len() < MOST_LISTED {
+            self.outdated.push(mismatch);
+        }
     }
 }

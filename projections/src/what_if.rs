@@ -27,6 +27,9 @@ pub struct Altered {
     pub action: String,
     /// The verdict that was given.
     pub was: Verdict,
+    /// What today's rules give with nothing supposed, where earlier rules gave another verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub today: Option<Verdict>,
     /// The verdict that would have been. `None` if masking or truncation leaves it undecidable.
     pub would: Option<Verdict>,
     /// The rule that would have decided.
@@ -94,8 +97,9 @@ impl WhatIf {
             return Ok(None);
         };
         self.judged += 1;
-        let faithful =
-            !receipt.lossy || rejudge(state, session, receipt)?.rule == receipt.rule.as_str();
+        let unchanged = rejudge(state, session, receipt)?;
+        let faithful = !receipt.lossy || unchanged.rule == receipt.rule.as_str();
+        let today = if faithful { unchanged.verdict } else { receipt.verdict };
         let Ruling { verdict, rule, band, .. } = self.supposing(state, session, receipt)?;
         // What stops an action on the part that was kept stops it whatever the rest was.
         let rules = state.config.rules(&Target::default());
@@ -113,10 +117,11 @@ impl WhatIf {
             session,
             action: receipt.action.to_string(),
             was: receipt.verdict,
+            today: if today == receipt.verdict { None } else { Some(today) },
             would,
             rule,
         };
-        Ok((would != Some(receipt.verdict)).then_some(altered))
+        Ok((would != Some(today)).then_some(altered))
     }
 
     /// Levels look only at what kind of command a part is. Rules and scopes look at text.

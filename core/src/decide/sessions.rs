@@ -294,6 +294,7 @@ pub fn begin_turn(state: &State, id: SessionId) -> Result<Decision, Error> {
         Event::TurnBegan(TurnBegan {
             turn: session.turn + 1,
             tag: effective(state, session)?.tag(),
+            rules_version: crate::RulesVersion::CURRENT,
         }),
     ))
 }
@@ -305,6 +306,9 @@ pub fn renew_tag(state: &State, id: SessionId) -> Result<Decision, Error> {
     Ok(if tag == session.told {
         Decision::default()
     } else {
-        Decision::of(id, Event::TagRenewed(Renewal { tag }))
+        Decision::of(
+            id,
+            Event::TagRenewed(Renewal { tag, rules_version: crate::RulesVersion::CURRENT }),
+        )
     })
 }

@@ -44,6 +44,8 @@ pub struct Receipt {
     /// The host's id for the tool call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<Masked>,
+    #[serde(default)]
+    pub rules_version: crate::RulesVersion,
 }
 
 impl Receipt {
@@ -119,6 +121,7 @@ impl Receipt {
             tag,
             host_decides: ruling.host_decides,
             call: None,
+            rules_version: crate::RulesVersion::CURRENT,
         }
     }
 }

@@ -1,4 +1,4 @@
-use assent_service::{Altered, Replayed};
+use assent_service::{Altered, Mismatch, Replayed};
 use chrono::TimeDelta;
 
 use crate::context::Context;
@@ -34,29 +34,56 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn describe(replayed: &Replayed) -> String {
-    if let Some(first) = &replayed.difference {
-        let lead = paint(BAD, format_args!("Event {} is not what the rules give.", first.seq));
-        return format!(
-            "{lead}\n  recorded: {}\n  derived:  {}\n`assent why {}` shows what it rests on.",
-            plain(&first.recorded),
-            plain(&first.derived),
-            first.seq
-        );
+    let conclusion = match &replayed.difference {
+        Some(first) => describe_failure(first),
+        None => describe_success(replayed),
+    };
+    if replayed.outdated.is_empty() {
+        return conclusion;
     }
-    let counts = [
-        (replayed.events, "event", "events"),
-        (replayed.tags, "tag", "tags"),
-        (replayed.verdicts, "verdict", "verdicts"),
-    ];
-    let [events, tags, verdicts] =
-        counts.map(|(number, one, many)| count(number as usize, one, many));
-    let rest = (replayed.undecidable > 0)
-        .then(|| format!(" Masking or truncation leaves {} undecidable.", replayed.undecidable));
-    format!(
-        "{} {events} folded; {tags} and {verdicts} derived again.{}",
-        paint(GOOD, "No difference:"),
-        rest.unwrap_or_default()
-    )
+    format!("{}\n\n{conclusion}", describe_outdated(replayed))
+}
+
+fn describe_failure(first: &Mismatch) -> String {
+    let lead = paint(BAD, format_args!("Event {} is not what the rules give.", first.seq));
+    let advice = if first.is_from_newer_rules() {
+        format!(
+            "It was decided under rules version {}, which this Assent does not have: upgrade.",
+            first.rules_version
+        )
+    } else {
+        format!("`assent why {}` shows what it rests on.", first.seq)
+    };
+    let (recorded, derived) = (plain(&first.recorded), plain(&first.derived));
+    format!("{lead}\n  recorded: {recorded}\n  derived:  {derived}\n{advice}")
+}
+
+fn describe_success(replayed: &Replayed) -> String {
+    let lead = if replayed.outdated.is_empty() { "No difference:" } else { "No other difference:" };
+    let events = count(replayed.events as usize, "event", "events");
+    let tags = count(replayed.tags as usize, "tag", "tags");
+    let verdicts = count(replayed.verdicts as usize, "verdict", "verdicts");
+    let mut text =
+        format!("{} {events} folded; {tags} and {verdicts} derived again.", paint(GOOD, lead));
+    if replayed.undecidable > 0 {
+        text += &format!(" Masking or truncation leaves {} undecidable.", replayed.undecidable);
+    }
+    text
+}
+
+fn describe_outdated(replayed: &Replayed) -> String {
+    let lead = "The rules have changed since. These would be decided differently today:";
+    let mut lines = vec![paint(WARN, lead)];
+    for Mismatch { seq, recorded, derived, rules_version, .. } in &replayed.outdated {
+        lines.push(format!("Event {seq}, under rules version {rules_version}"));
+        lines.push(format!("  then:  {}", plain(recorded)));
+        lines.push(format!("  today: {}", plain(derived)));
+    }
+    let unlisted = replayed.outdated_count - replayed.outdated.len() as u64;
+    if unlisted > 0 {
+        lines.push(format!("…and {unlisted} more."));
+    }
+    lines.join("\n")
 }
 
 fn what_if(context: &Context, args: &Args) -> Outcome {
@@ -81,15 +108,22 @@ fn what_if(context: &Context, args: &Args) -> Outcome {
     Ok(())
 }
 
-fn line(altered: &Altered) -> String {
-    let would = altered.would.map_or_else(|| paint(WARN, "undecidable"), show::verdict);
-    let rule = format!("({})", altered.rule.as_deref().unwrap_or("the receipt is masked or cut"));
+fn line(change: &Altered) -> String {
+    let today = show::verdict(change.today.unwrap_or(change.was));
+    let would = match change.would {
+        Some(verdict) => show::verdict(verdict),
+        None => paint(WARN, "undecidable"),
+    };
+    let mut notes =
+        format!("({})", change.rule.as_deref().unwrap_or("the receipt is masked or cut"));
+    if change.today.is_some() {
+        notes += &format!(" (earlier rules gave {})", change.was);
+    }
     format!(
-        "{:>4} {} {} → {would}: {} {}",
-        altered.seq,
-        paint(DIM, altered.session.short()),
-        show::verdict(altered.was),
-        plain(&altered.action),
-        paint(DIM, rule)
+        "{:>4} {} {today} → {would}: {} {}",
+        change.seq,
+        paint(DIM, change.session.short()),
+        plain(&change.action),
+        paint(DIM, notes)
     )
 }

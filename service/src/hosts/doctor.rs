@@ -58,6 +58,14 @@ pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Ve
         None => found.add(Health::Note, format!("there is none in {} yet", home.display()), None),
         Some(Err(error)) => found.failed(&error),
         Some(Ok(replayed)) => match replayed.difference {
+            None if replayed.outdated_count > 0 => found.add(
+                Health::Good,
+                format!(
+                    "{} events verify and replay; {} would be decided differently today",
+                    replayed.events, replayed.outdated_count
+                ),
+                Some("`assent replay` lists them".into()),
+            ),
             None => found.add(
                 Health::Good,
                 format!("{} events verify and replay", replayed.events),
