@@ -15,14 +15,25 @@ pub(crate) fn checked(session: &mut Session, seq: Seq, receipt: &Receipt) {
     if receipt.verdict != Verdict::Deny {
         crate::hosts::called(session, seq, receipt.call.as_ref());
     }
-    if let Some(answer) = receipt.remembered() {
-        session.remembered.retain(|kept| !kept.once || kept.seq != answer);
-    }
     if receipt.verdict == Verdict::Ask && !receipt.host_decides {
         session.asks.insert(seq, receipt.clone());
     }
     if session.asks.len() > MOST_WAITING {
         session.asks.pop_first();
+    }
+}
+
+/// A one-time approval is gone after its first use, also if a child used its ancestor's.
+pub(crate) fn spend_answer(
+    state: &mut assent_core::state::State,
+    caller: assent_core::SessionId,
+    receipt: &Receipt,
+) {
+    let Some(answer) = receipt.remembered() else { return };
+    let mut next = Some(caller);
+    while let Some(session) = next.and_then(|id| state.sessions.get_mut(&id)) {
+        session.remembered.retain(|kept| !kept.once || kept.seq != answer);
+        next = session.parent;
     }
 }
 

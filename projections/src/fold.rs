@@ -8,7 +8,7 @@ use crate::decode::unreadable;
 use crate::{asks, config, history, hosts};
 
 /// Names the shape of [`State`] and the meaning of [`fold`]. Cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+2");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+3");
 
 /// Moves `state` on by one event. After an error, `state` is as it was.
 pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
@@ -58,7 +58,10 @@ pub fn fold(state: &mut State, logged: &Logged) -> Result<(), Error> {
             asks::lapse(session);
         }
         Event::TagRenewed(renewal) => existing(state, seq, id()?)?.told.clone_from(&renewal.tag),
-        Event::ActionChecked(receipt) => asks::checked(existing(state, seq, id()?)?, seq, receipt),
+        Event::ActionChecked(receipt) => {
+            asks::checked(existing(state, seq, id()?)?, seq, receipt);
+            asks::spend_answer(state, id()?, receipt);
+        }
         Event::HostReported(report) => {
             let heard = &mut existing(state, seq, id()?)?.heard;
             (heard.report, heard.resumed) = (Some(report.clone()), false);

@@ -256,6 +256,26 @@ fn codex_cannot_ask_so_one_approved_retry_goes_through() {
 }
 
 #[test]
+fn an_approval_that_a_sub_agent_has_used_stays_spent_in_the_cached_state() {
+    let world = World::new();
+    let hosted = Hosted { mode: "plan", ..Hosted::new(&world, "codex") };
+    assert_eq!(hosted.shell("make"), "deny");
+    world.converse("review", &[("[s]kip?", "y")]);
+    let as_child = |command: &str| {
+        let fields = json!({ "agent_id": "a", "tool_input": { "command": command } });
+        hosted.send("PreToolUse", fields)["hookSpecificOutput"]["permissionDecision"].clone()
+    };
+    // Enough calls for the state to be cached, so that the next hook starts from the cache.
+    let fill_the_cache = || (0..25).for_each(|_| assert_eq!(as_child("ls"), Value::Null));
+    fill_the_cache();
+    assert_eq!([as_child("make"), as_child("make")], [Value::Null, json!("deny")]);
+    fill_the_cache();
+    assert_eq!(as_child("make"), "deny");
+    assert_eq!(hosted.shell("make"), "deny");
+    assert_eq!(world.run("replay").0, 0);
+}
+
+#[test]
 fn every_file_of_a_patch_is_judged() {
     let world = World::new();
     let hosted = Hosted { mode: "plan", ..Hosted::new(&world, "codex") };

@@ -29,6 +29,7 @@ mod real_hosts;
 mod receipts;
 mod replay_property;
 mod rpc;
+mod rules_version;
 mod search;
 mod secrets;
 mod server;

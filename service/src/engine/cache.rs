@@ -161,6 +161,11 @@ impl Engine {
         if self.head.seq < self.cache.position + self.options.cache_every {
             return Ok(());
         }
+        // A child's event may have changed its ancestors too.
+        for id in self.cache.changed.clone() {
+            let lineage = self.state.lineage(self.state.session(id)?)?;
+            self.cache.changed.extend(lineage.iter().map(|member| member.id));
+        }
         let sessions = std::mem::take(&mut self.state.sessions);
         let changed = self
             .cache
