@@ -1,23 +1,46 @@
-//! Turns the built-in TOML data into JSON, which a short-lived hook process reads several times faster.
+//! Builds in each file of `catalogs` and the table of commands, as JSON, which a short-lived hook
+//! process reads several times faster than TOML.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use serde_json::{Map, Value};
+
 fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=catalogs");
+    println!("cargo::rerun-if-changed=data");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for folder in ["catalogs", "data"] {
-        println!("cargo::rerun-if-changed={folder}");
-        for entry in fs::read_dir(folder)? {
-            let path = entry?.path();
-            if let (Some(name), true) =
-                (path.file_stem(), path.extension().is_some_and(|end| end == "toml"))
-            {
-                let data: serde_json::Value = toml_edit::de::from_str(&fs::read_to_string(&path)?)
-                    .map_err(|error| format!("{}: {error}", path.display()))?;
-                fs::write(out.join(name).with_extension("json"), data.to_string())?;
-            }
+    let commands = read_toml(Path::new("data/commands.toml"))?;
+    fs::write(out.join("commands.json"), serde_json::to_string(&commands)?)?;
+
+    let mut catalogs = Vec::new();
+    let mut project_settings = Vec::<String>::new();
+    for path in catalog_files()? {
+        let mut catalog = read_toml(&path)?;
+        // The gate wants these of every target, and should not have to parse every catalog for them.
+        if let Some(files) = catalog.shift_remove("project_settings") {
+            project_settings.extend(serde_json::from_value::<Vec<String>>(files)?);
         }
+        let target = path.file_stem().unwrap_or_default().display().to_string();
+        catalogs.push((target, serde_json::to_string(&catalog)?));
     }
+    fs::write(out.join("catalogs.rs"), format!("&{catalogs:?}"))?;
+    fs::write(out.join("project_settings.rs"), format!("&{project_settings:?}"))?;
     Ok(())
+}
+
+fn catalog_files() -> std::io::Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for entry in fs::read_dir("catalogs")? {
+        paths.push(entry?.path());
+    }
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
+    paths.sort();
+    Ok(paths)
+}
+
+fn read_toml(path: &Path) -> Result<Map<String, Value>, Box<dyn Error>> {
+    let text = fs::read_to_string(path)?;
+    Ok(toml_edit::de::from_str(&text).map_err(|error| format!("{}: {error}", path.display()))?)
 }

@@ -3,62 +3,52 @@
 //! The documented types are re-exported by `assent-service`, and are kept from release to release.
 //! The hidden modules join Assent's own crates, which pin each other's exact version.
 
-mod command;
-mod error;
-mod ids;
-mod prompt;
-mod rules_version;
-mod tags;
-mod words;
+// The layers, lowest first. Each uses only those above it in this list.
+#[doc(hidden)]
+pub mod base;
+
+#[doc(hidden)]
+pub mod formats;
+
+#[doc(hidden)]
+pub mod shell;
+
+#[doc(hidden)]
+pub mod model;
 
 #[doc(hidden)]
 pub mod catalog;
+
 #[doc(hidden)]
-pub mod config;
-#[doc(hidden)]
-pub mod decide;
-#[doc(hidden)]
-pub mod event;
+pub mod policy;
+
 #[doc(hidden)]
 pub mod gate;
-#[doc(hidden)]
-pub mod hosted;
-#[doc(hidden)]
-pub mod json;
-#[doc(hidden)]
-pub mod key;
-#[doc(hidden)]
-pub mod limits;
-#[doc(hidden)]
-pub mod permissions;
-#[doc(hidden)]
-pub mod rule;
-#[doc(hidden)]
-pub mod secrets;
-#[doc(hidden)]
-pub mod session;
+
 #[doc(hidden)]
 pub mod settings;
-#[doc(hidden)]
-pub mod shell;
-#[doc(hidden)]
-pub mod state;
-#[doc(hidden)]
-pub mod toml;
 
-pub use command::{
-    Answer, ApplyPreset, Decide, DecideHeld, DecidePlan, ForkSession, ImportSession, Propose,
-    RestoreSession, Reverse, SetMode, SetSettings, Spawn, StartSession,
+#[doc(hidden)]
+pub mod decide;
+
+#[doc(hidden)]
+pub mod view;
+
+mod renamed;
+
+pub use base::{
+    Actor, ActorKind, Class, Code, Door, Effect, Error, Outcome, PlanId, Problem, ProposalId, Row,
+    Seq, SessionId, Target,
 };
-pub use error::{Code, Error, Problem};
-pub use gate::{Action, Ask, Checked, Remembered, Verdict};
-pub use ids::{Actor, Door, PlanId, ProposalId, Seq, SessionId, Target, Who};
-#[doc(hidden)]
-pub use ids::{unknown_proposal, unknown_session};
-pub use permissions::{Approvals, Capabilities, Execution, Network, Planning, Shell, Writes};
-pub use prompt::Prompt;
-#[doc(hidden)]
-pub use rules_version::RulesVersion;
-pub use session::{Label, Mode, Plan, Role, SessionKind, SessionState, Turn};
-pub use settings::{Card, CardStatus, Change, Class, Effect, Held, Outcome, Row, Setting, Written};
-pub use tags::{Shape, place_tags};
+pub use model::{
+    Action, Answer, ApplyPreset, Approvals, Capabilities, Change, Decide, DecideHeld, DecidePlan,
+    Execution, ForkSession, ImportSession, Label, Mode, Network, Planning, Propose, Remembered,
+    RestoreSession, Reverse, Role, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession,
+    Verdict, Writes,
+};
+pub use policy::Prompt;
+pub use renamed::*;
+pub use view::{
+    Ask, Card, CardStatus, CheckResult, HeldEdit, MessageFormat, Plan, SessionState, Setting, Turn,
+    WriteResult, place_tags,
+};

@@ -1,10 +1,12 @@
+//! How a command fails: what the person is told, and the exit status.
+
 use std::io;
 use std::process::ExitCode;
 
 use assent_service::{Code, Error};
 use serde_json::json;
 
-use crate::screen::{self, BAD, DIM, paint};
+use crate::terminal::screen::{self, BAD, DIM, paint};
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 

@@ -5,8 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use assent_service::{Class, Code, Error, Row};
 
 use crate::failure::{Failure, Outcome};
-use crate::screen::{self, BOLD, paint};
-use crate::{interrupt, show};
+use crate::show;
+use crate::terminal::interrupt;
+use crate::terminal::screen::{self, BOLD, paint};
 
 pub(crate) fn at_terminal() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
@@ -31,8 +32,12 @@ pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> Outcome<&'a str> 
             ));
         }
         let typed = typed.trim().to_lowercase();
-        let meant = words.iter().find(|word| **word == typed || word[..1] == typed);
-        match meant.or(words.last().filter(|_| typed.is_empty())) {
+        let meant = if typed.is_empty() {
+            words.last()
+        } else {
+            words.iter().find(|word| **word == typed || word[..1] == typed)
+        };
+        match meant {
             Some(word) => return Ok(word),
             None => screen::note(format_args!("Answer with one of: {}.", words.join(", "))),
         }
@@ -67,7 +72,7 @@ pub(crate) async fn confirmed<T>(
             .into());
     }
     let mut keys = Vec::new();
-    for row in refusal.rows().iter().filter(|row| row.class != Class::Ordinary) {
+    for row in refusal.rows().iter().filter(|row| row.class.is_confirmed_before_write()) {
         if !confirm(row)? {
             let message =
                 format!("the change to `{}` was not confirmed, so nothing was changed", row.key);

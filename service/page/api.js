@@ -1,7 +1,7 @@
 // Talking to the server. The token comes in the link's fragment, and lasts as long as this tab.
 
 export class Refusal extends Error {
-  /** @param {{ message: string, data: { code: string, hint?: string, rows?: import("./consent.js").Row[] } }} error @param {number} status */
+  /** @param {{ message: string, data: { code: string, hint?: string, rows?: import("assent/consent.js").Row[] } }} error @param {number} status */
   constructor({ message, data }, status) {
     super(message);
     this.data = data;

@@ -1,10 +1,16 @@
 // Rows as a person sees them, the confirmation that each loosening gets, and what came of a change.
 
-import { call, Refusal } from "./api.js";
-import { button, el, fill, pill, show } from "./dom.js";
-import { tell } from "./frame.js";
+import { call, Refusal } from "assent/api.js";
+import { button, el, fill, pill, show } from "assent/dom.js";
+import { tell } from "assent/frame.js";
 
 /** @typedef {{ key: string, current: unknown, new: unknown, class: string, file: string, scope: string, effect: string, description: string, command?: string, outcome?: string }} Row */
+
+/** The classes of row that are confirmed by themselves, as the server's rules have them. @type {{ aloneOnCard: string[], beforeWrite: string[] }} */
+const confirmed = JSON.parse(document.getElementById("data")?.textContent ?? "");
+
+/** @param {Row} row */
+export const isAloneOnCard = (row) => confirmed.aloneOnCard.includes(row.class);
 
 /** Of a list, the items that come and go: one more among fifty is easily missed. @param {unknown} before @param {unknown} after */
 export function difference(before, after) {
@@ -91,7 +97,7 @@ export function reverse(event, redo) {
     const written = await call(method, { event }).catch(async (error) => {
       const shown = error instanceof Refusal && error.data.code === "needs_confirmation" && error.data.rows;
       if (!shown) throw error;
-      const grave = shown.filter((row) => row.class !== "ordinary");
+      const grave = shown.filter((row) => confirmed.beforeWrite.includes(row.class));
       for (const row of grave) {
         const question = row.class === "handoff" ? "This decides where data goes or what gets run" : LOOSENS;
         if (!(await confirmAlone(question, rowBody(row), "Cancel"))) return null;

@@ -1,13 +1,13 @@
 // The header with its tabs, the theme, the state of the chain and the notice at the bottom.
 
-import { button, count, el, fill, pill } from "./dom.js";
+import { button, count, el, fill, pill } from "assent/dom.js";
 
 /** @typedef {{ name: string, view: HTMLElement, badge?: HTMLElement, opened?: () => void }} Tab */
 
 export const chain = el("span", "line");
 const notice = Object.assign(el("div", "panel line"), { id: "notice", role: "status" });
 
-/** @param {import("./dom.js").Child[]} children With none, the notice goes. */
+/** @param {import("assent/dom.js").Child[]} children With none, the notice goes. */
 export function tell(...children) {
   fill(notice, ...children, children.length > 0 && button("small push", "Close", () => tell()));
 }

@@ -1,8 +1,8 @@
 // The settings tab: every value that each key has had.
 
-import { button, el, fill, pill, show, when } from "./dom.js";
+import { button, el, fill, pill, show, when } from "assent/dom.js";
 
-/** @typedef {import("./story.js").Given} Given */
+/** @typedef {import("assent/story.js").Given} Given */
 
 const MOST_SHOWN = 60;
 const MOST_VALUES = 50;

@@ -1,9 +1,9 @@
 // The lanes, drawn on a canvas so that their cost does not grow with the page. One step to the right is one event.
 
-import { el, short } from "./dom.js";
-import { lastBy } from "./story.js";
+import { el, short } from "assent/dom.js";
+import { lastBy } from "assent/story.js";
 
-/** @typedef {import("./story.js").Story} Story */
+/** @typedef {import("assent/story.js").Story} Story */
 
 /** @type {Record<string, [sign: string, name: string]>} */
 export const MARKS = {

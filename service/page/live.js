@@ -1,13 +1,13 @@
 // The page that `assent serve` gives: each tab is loaded while it is open, and again as events come.
 
-import { call, listen, paced, reach, Refusal } from "./api.js";
-import { attempt, reverse } from "./consent.js";
-import { button, el, fill, pill, short } from "./dom.js";
-import { chain, mount, showChain, tell } from "./frame.js";
-import { History } from "./history.js";
-import { Review } from "./review.js";
-import { Story } from "./story.js";
-import { Timeline } from "./timeline.js";
+import { call, listen, paced, reach, Refusal } from "assent/api.js";
+import { attempt, reverse } from "assent/consent.js";
+import { button, el, fill, pill, short } from "assent/dom.js";
+import { chain, mount, showChain, tell } from "assent/frame.js";
+import { History } from "assent/history.js";
+import { Review } from "assent/review.js";
+import { Story } from "assent/story.js";
+import { Timeline } from "assent/timeline.js";
 
 /** An answer adds to the causes of its ask, so the last few events are fetched again. */
 const OVERLAP = 200;

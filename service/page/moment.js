@@ -1,10 +1,10 @@
 // One position of a timeline: the event with its causes, and how the session and the config stood.
 
-import { button, el, pill, short, show, untrusted, when } from "./dom.js";
-import { lastBy } from "./story.js";
+import { button, el, pill, short, show, untrusted, when } from "assent/dom.js";
+import { lastBy } from "assent/story.js";
 
-/** @typedef {import("./story.js").Story} Story */
-/** @typedef {import("./story.js").Entry} Entry */
+/** @typedef {import("assent/story.js").Story} Story */
+/** @typedef {import("assent/story.js").Entry} Entry */
 
 const MOST_KEYS = 200;
 
@@ -15,7 +15,7 @@ function noteOf({ kind, note }) {
   return untrusted(kind === "plan_submitted" ? "The model's plan" : "The model's reason", note);
 }
 
-/** @param {Story} story @param {import("./story.js").Cause[]} causes @param {(index: number) => void} go @returns {HTMLElement | false} */
+/** @param {Story} story @param {import("assent/story.js").Cause[]} causes @param {(index: number) => void} go @returns {HTMLElement | false} */
 function causeList(story, causes, go) {
   const items = causes.map(([relation, seq, deeper]) => {
     const index = story.indexOf(seq);

@@ -1,12 +1,12 @@
 // The file that `assent report` writes: the same timeline, with its data inside and no way to change anything.
 
-import { el, short } from "./dom.js";
-import { mount, showChain } from "./frame.js";
-import { History } from "./history.js";
-import { Story } from "./story.js";
-import { Timeline } from "./timeline.js";
+import { el, short } from "assent/dom.js";
+import { mount, showChain } from "assent/frame.js";
+import { History } from "assent/history.js";
+import { Story } from "assent/story.js";
+import { Timeline } from "assent/timeline.js";
 
-/** @type {import("./story.js").Stretch} */
+/** @type {import("assent/story.js").Stretch} */
 const stretch = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const [{ session, target, workspace }] = stretch.lanes;
 const [timeline, settings] = [new Timeline(el("h2", "", `Session ${short(session)} · ${target} · ${workspace}`)), new History()];

@@ -1,12 +1,12 @@
 // The review tab: the cards, plans, asks and held edits that wait for the person.
 
-import { call } from "./api.js";
-import { attempt, confirmAlone, difference, LOOSENS, rowBody, tellOutcome } from "./consent.js";
-import { button, el, fill, pill, short, untrusted } from "./dom.js";
-import { tell } from "./frame.js";
+import { call } from "assent/api.js";
+import { attempt, confirmAlone, difference, isAloneOnCard, LOOSENS, rowBody, tellOutcome } from "assent/consent.js";
+import { button, el, fill, pill, short, untrusted } from "assent/dom.js";
+import { tell } from "assent/frame.js";
 
 /**
- * @typedef {import("./consent.js").Row} Row
+ * @typedef {import("assent/consent.js").Row} Row
  * @typedef {{ proposal: string, target: string, session: string, reason: string, rows: Row[], deadline: string, folder: string | null }} Card
  * @typedef {{ plan: string, session: string, text: string, label: string }} Plan
  * @typedef {{ seq: number, session: string, role: string | null, action: string, cwd: string | null, parts: string[], reason: string }} Ask
@@ -17,7 +17,7 @@ import { tell } from "./frame.js";
 /** An item that has just moved under the pointer takes no answer for this long. */
 const SETTLE_MS = 800;
 
-/** @param {string} title @param {string} about @param {import("./dom.js").Child[]} body @param {HTMLElement[]} buttons */
+/** @param {string} title @param {string} about @param {import("assent/dom.js").Child[]} body @param {HTMLElement[]} buttons */
 function item(title, about, body, buttons) {
   const head = el("div", "line", el("h2", "", title), el("span", "quiet", about));
   return Object.assign(el("article", "panel stack", head, ...body, el("div", "line", ...buttons)), { ariaLabel: title });
@@ -37,12 +37,12 @@ function act(classes, text, action) {
 /** @param {Card} card @param {Row[]} rows */
 async function decide({ proposal }, rows) {
   const confirm = [];
-  for (const row of rows.filter((row) => row.class === "elevating")) {
+  for (const row of rows.filter(isAloneOnCard)) {
     const answer = await confirmAlone(LOOSENS, rowBody(row), "Reject this row");
     if (answer === null) return;
     if (answer) confirm.push(row.key);
   }
-  const accept = rows.filter((row) => row.class !== "elevating").map((row) => row.key);
+  const accept = rows.filter((row) => !isAloneOnCard(row)).map((row) => row.key);
   tellOutcome(await call("proposal.decide", { proposal, accept, confirm }));
 }
 
@@ -62,7 +62,7 @@ function cardItem(card) {
       act("primary", "Apply all", () => decide(card, card.rows)),
       ticked,
       act("", "Reject all", () => decide(card, [])),
-      ...(card.rows.some((row) => row.class === "elevating") ? [el("span", "quiet", "Each elevating row is confirmed by itself.")] : []),
+      ...(card.rows.some(isAloneOnCard) ? [el("span", "quiet", "Each elevating row is confirmed by itself.")] : []),
     ],
   );
 }

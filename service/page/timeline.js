@@ -1,9 +1,9 @@
 // The timeline tab: a cursor that moves along the lanes, and the panels that follow it.
 
-import { button, count, el, fill, pill } from "./dom.js";
-import { Lanes, MARKS } from "./lanes.js";
-import { eventAndWhy, standing } from "./moment.js";
-import { Story } from "./story.js";
+import { button, count, el, fill, pill } from "assent/dom.js";
+import { Lanes, MARKS } from "assent/lanes.js";
+import { eventAndWhy, standing } from "assent/moment.js";
+import { Story } from "assent/story.js";
 
 /** Only this many events are in the document, however long the session is. */
 const LISTED = 15;

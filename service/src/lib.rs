@@ -22,53 +22,55 @@
 //!
 //! The handles need a tokio runtime with time enabled. The feature `rpc` adds the JSON-RPC door.
 
-mod agent;
-mod audit;
-mod disk;
+// The layers, lowest first. Each uses only those above it in this list.
+mod platform;
+
+mod log;
+
 mod engine;
-mod fault;
-mod home;
+
+mod api;
+
 #[cfg(feature = "hosts")]
 #[doc(hidden)]
 pub mod hosts;
-#[cfg(feature = "http")]
+
+#[cfg(feature = "model")]
 #[doc(hidden)]
-pub mod http;
-#[cfg(feature = "mcp")]
-#[doc(hidden)]
-pub mod mcp;
-mod options;
-#[cfg(feature = "http")]
-#[doc(hidden)]
-pub mod page;
-mod person;
-mod reply;
-#[cfg(feature = "rpc")]
-pub mod rpc;
-mod stamps;
+pub mod assistant;
+
 #[cfg(feature = "sync")]
 #[doc(hidden)]
 pub mod sync;
-mod targets;
-#[cfg(any(feature = "model", feature = "sync"))]
-mod tls;
-mod tokens;
-#[cfg(feature = "model")]
-#[doc(hidden)]
-pub mod wish;
-mod worker;
 
-pub use agent::{Agent, Spawned};
+mod transport;
+
+mod renamed;
+
+pub use api::agent::{Agent, Spawned};
+pub use api::person::{Person, Preset, Status};
+pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
-    Action, Actor, Answer, ApplyPreset, Approvals, Ask, Capabilities, Card, CardStatus, Change,
-    Checked, Class, Code, Decide, DecideHeld, DecidePlan, Door, Effect, Error, Execution,
-    ForkSession, Held, ImportSession, Label, Mode, Network, Outcome, Plan, PlanId, Planning,
-    Problem, Prompt, ProposalId, Propose, Remembered, RestoreSession, Reverse, Role, Row, Seq,
-    SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shape, Shell, Spawn,
-    StartSession, Target, Turn, Verdict, Who, Writes, Written, place_tags,
+    Action, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, Capabilities, Card, CardStatus,
+    Change, CheckResult, Class, Code, Decide, DecideHeld, DecidePlan, Door, Effect, Error,
+    Execution, ForkSession, HeldEdit, ImportSession, Label, MessageFormat, Mode, Network, Outcome,
+    Plan, PlanId, Planning, Problem, Prompt, ProposalId, Propose, Remembered, RestoreSession,
+    Reverse, Role, Row, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting,
+    Shell, Spawn, StartSession, Target, Turn, Verdict, WriteResult, Writes, place_tags,
 };
-pub use assent_projections::{Altered, Blame, Difference, Mismatch, Origin, Replayed, Snapshot};
-pub use audit::{Audit, Checkpoint, Event, Listed, Query, Step, Verified, Why};
-pub use options::Options;
-pub use person::{Person, Preset, Status};
-pub use tokens::{Token, TokenInfo};
+pub use assent_projections::views::{
+    Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange,
+};
+#[doc(hidden)]
+pub use assent_projections::views::{Note, describe};
+pub use log::{Audit, CauseTree, Checkpoint, Event, Query, SessionSummary, Step, Verified};
+pub use platform::options::Options;
+pub use renamed::*;
+#[cfg(feature = "mcp")]
+#[doc(hidden)]
+pub use transport::mcp;
+#[cfg(feature = "rpc")]
+pub use transport::rpc;
+#[cfg(feature = "http")]
+#[doc(hidden)]
+pub use transport::{http, page};

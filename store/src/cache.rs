@@ -3,7 +3,9 @@
 use rusqlite::params;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Head, Log};
+use crate::chain::Head;
+use crate::error::Error;
+use crate::log::Log;
 
 /// Ties an entry to its name, its version and one chain, so that a foreign or damaged one is a miss.
 fn seal(version: &str, name: &str, head: &Head, body: &[u8]) -> [u8; 32] {
@@ -22,7 +24,7 @@ impl Log {
         let (seq, hash, sealed, body): (i64, [u8; 32], [u8; 32], Vec<u8>) =
             self.db.prepare_cached(sql).ok()?.query_row([name], |row| row.try_into()).ok()?;
         let head = Head { seq: seq as u64, hash };
-        (seal(version, name, &head, &body) == sealed).then_some((head, body))
+        if seal(version, name, &head, &body) == sealed { Some((head, body)) } else { None }
     }
 
     pub fn cached_names(&self) -> Vec<String> {

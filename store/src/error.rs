@@ -1,6 +1,6 @@
-use rusqlite::ErrorCode;
+//! What can go wrong with the log's file.
 
-use crate::schema::FORMAT;
+use rusqlite::ErrorCode;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -9,8 +9,8 @@ pub enum Error {
     Damaged { seq: u64, why: &'static str },
     #[error("the log's file is damaged: {0}")]
     Corrupt(rusqlite::Error),
-    #[error("the log has format {0}, and this version reads format {FORMAT}")]
-    NewerFormat(u32),
+    #[error("the log has format {found}, and this version reads format {known}")]
+    NewerFormat { found: u32, known: u32 },
     #[error("the log cannot be used: {0}")]
     Sql(rusqlite::Error),
     #[error("the log cannot be used: {0}")]

@@ -4,14 +4,15 @@
 //! crate's handles, or read the file as the manual's page on the log describes it.
 #![doc(hidden)]
 
-mod cache;
+// The layers, lowest first. Each uses only those above it in this list.
 mod error;
-mod log;
-mod record;
-mod schema;
-mod subscribe;
 
+mod chain;
+
+mod log;
+
+mod cache;
+
+pub use chain::{Head, Record};
 pub use error::Error;
-pub use log::{Filter, Log};
-pub use record::{Head, Record};
-pub use subscribe::subscribe;
+pub use log::{Filter, Log, subscribe};

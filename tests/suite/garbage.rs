@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use assent_core::base::Key;
+use assent_core::base::Masker;
 use assent_core::catalog::Catalog;
-use assent_core::json;
-use assent_core::key::Key;
-use assent_core::rule::{Rule, fits_command};
-use assent_core::secrets::Masker;
-use assent_core::settings::Editor;
-use assent_core::toml::{self, Draft};
+use assent_core::formats::Editor;
+use assent_core::formats::json;
+use assent_core::formats::toml::{self, Draft};
+use assent_core::model::Rule;
 use assent_service::{Audit, Options};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -79,9 +79,9 @@ proptest! {
             prop_assert_eq!(key.to_string().parse::<Key>().unwrap(), key);
         }
         prop_assert!(Rule::parse(&text).is_err() || text.contains(':'));
-        prop_assert!(fits_command("*", &text) && (fits_command(&text, &other) || text != "*"));
         let catalog = Catalog::own().unwrap();
-        prop_assert!(catalog.nearest(&text).is_some() && catalog.search(&text).len() <= catalog.entries().count());
+        prop_assert!(catalog.unknown_key(&Default::default(), &text).problems()[0].nearest.is_some());
+        prop_assert!(catalog.search(&text).len() <= catalog.entries().count());
         prop_assert!(!Masker::new([other]).excerpt(&text, cut).as_str().contains('\r'));
     }
 

@@ -1,7 +1,7 @@
 //! Two realistic histories, which between them have every kind of event. `tests/data` has a frozen run of each.
 
-use assent_core::event::Event;
-use assent_service::hosts::{Host, Setup, hook};
+use assent_core::model::Event;
+use assent_service::hosts::{Setup, hook};
 use serde_json::{Value, json};
 
 use crate::world::{CONFIG, OWN, World, block_on, each, set, shell, write};
@@ -92,7 +92,9 @@ pub(crate) fn live() -> World {
 /// A session inside Codex, from the install on.
 fn hosted() -> World {
     let world = World::new();
-    let setup = Setup::new(&world.options, Host::Codex, "/usr/local/bin/assent".as_ref()).unwrap();
+    let setup =
+        Setup::new(&world.options, "codex".parse().unwrap(), "/usr/local/bin/assent".as_ref())
+            .unwrap();
     block_on(setup.install(&world.person)).unwrap();
     let transcript = [
         json!({ "type": "session_meta", "payload": { "source": "cli" } }),
@@ -103,7 +105,7 @@ fn hosted() -> World {
         (payload["hook_event_name"], payload["session_id"]) = (event.into(), "one".into());
         (payload["cwd"], payload["transcript_path"]) =
             ("/srv/site".into(), json!(world.path("transcript.jsonl")));
-        hook(world.options.clone(), Host::Codex, payload.to_string().as_bytes());
+        hook(world.options.clone(), "codex".parse().unwrap(), payload.to_string().as_bytes());
     };
     let call = |tool, command| json!({ "tool_name": tool, "tool_use_id": tool, "tool_input": { "command": command } });
     send("UserPromptSubmit", json!({}));

@@ -1,8 +1,8 @@
 //! JSON settings files: a change alters only its key, and undo gives the bytes back.
 
-use assent_core::json::{Draft, read};
-use assent_core::key::Key;
-use assent_core::settings::Editor;
+use assent_core::base::Key;
+use assent_core::formats::Editor;
+use assent_core::formats::json::{Draft, read};
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};

@@ -168,7 +168,7 @@ fn a_session_that_another_process_cached_later_is_not_folded_twice() {
     world.call("action.answer", json!({ "seq": asked["seq"], "approve": true, "remember": true }));
     (0..8).for_each(|_| drop(world.turn(&busy)));
     let state = block_on(early.live_state()).unwrap();
-    assert_eq!(state, world.audit().state_at(state.seq).unwrap());
+    assert_eq!(state, world.audit().state_at(state.state.seq).unwrap());
 }
 
 #[test]

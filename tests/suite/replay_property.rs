@@ -116,11 +116,11 @@ proptest! {
         std::fs::remove_dir_all(world.path("home/catalogs")).unwrap();
         let audit = world.audit();
         for state in live {
-            prop_assert_eq!(audit.state_at(state.seq).unwrap(), state);
+            prop_assert_eq!(audit.state_at(state.state.seq).unwrap(), state);
         }
         for turn in world.events_of("turn_began") {
             let state = audit.state_at(serde_json::from_value(turn["seq"].clone()).unwrap()).unwrap();
-            prop_assert_eq!(&turn["data"]["tag"], &SessionState::of(&state, turn["session"].as_str().unwrap().parse().unwrap()).unwrap().tag);
+            prop_assert_eq!(&turn["data"]["tag"], &SessionState::of(&state.state, state.sessions.lineage(turn["session"].as_str().unwrap().parse().unwrap()).unwrap()).tag);
         }
     }
 }

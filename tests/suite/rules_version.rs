@@ -44,7 +44,7 @@ fn a_difference_under_todays_or_later_rules_is_a_failure() {
         (r#","rules_version":1"#, 0, "would be decided differently today"),
         ("", 0, "would be decided differently today"),
     ] {
-        let today = format!(r#","rules_version":{}"#, assent_core::RulesVersion::CURRENT);
+        let today = format!(r#","rules_version":{}"#, assent_core::model::RulesVersion::CURRENT);
         let version = version.replace(r#","rules_version":2"#, &today);
         for forged_tag in [false, true] {
             let world = World::new();

@@ -1,4 +1,4 @@
-use assent_service::{Code, Shape, Turn, place_tags};
+use assent_service::{Code, MessageFormat, Turn, place_tags};
 use serde_json::{Value, json};
 
 use crate::world::{World, block_on};
@@ -27,17 +27,21 @@ fn openais_user_messages_end_in_their_own_turns_tag() {
         json!({ "role": "tool", "content": "result" }),
         json!({ "role": "user", "content": [text("two")] }),
     ];
-    let placed = place_tags(&messages, &turns[..2], Shape::OpenAi).unwrap();
+    let placed = place_tags(&messages, &turns[..2], MessageFormat::OpenAi).unwrap();
     assert!(turns[0].tag.contains("plan_only") && turns[0].tag != turns[1].tag);
     assert_eq!(placed[1]["content"], format!("one\n\n{}", turns[0].tag));
     assert_eq!(placed[3]["content"], json!([text("two"), text(&turns[1].tag)]));
-    assert_eq!(placed[..3], place_tags(&messages[..3], &turns[..1], Shape::OpenAi).unwrap());
     assert_eq!(
-        place_tags(&messages, &turns, Shape::OpenAi).unwrap_err().code(),
+        placed[..3],
+        place_tags(&messages[..3], &turns[..1], MessageFormat::OpenAi).unwrap()
+    );
+    assert_eq!(
+        place_tags(&messages, &turns, MessageFormat::OpenAi).unwrap_err().code(),
         Code::InvalidValue
     );
     assert!(
-        place_tags(&[json!({ "role": "user" }), json!(7)], &turns[..1], Shape::OpenAi).is_err()
+        place_tags(&[json!({ "role": "user" }), json!(7)], &turns[..1], MessageFormat::OpenAi)
+            .is_err()
     );
 }
 
@@ -56,7 +60,7 @@ fn anthropics_breakpoint_is_on_the_second_to_last_user_message_and_a_tool_result
     let marked =
         json!({ "type": "text", "text": turns[1].tag, "cache_control": { "type": "ephemeral" } });
     assert_eq!(
-        place_tags(&messages, &turns, Shape::Anthropic).unwrap(),
+        place_tags(&messages, &turns, MessageFormat::Anthropic).unwrap(),
         [
             user(json!([text("one"), text(&turns[0].tag)])),
             messages[1].clone(),
@@ -66,7 +70,7 @@ fn anthropics_breakpoint_is_on_the_second_to_last_user_message_and_a_tool_result
         ]
     );
     assert!(
-        !json!(place_tags(&messages[..1], &turns[..1], Shape::Anthropic).unwrap())
+        !json!(place_tags(&messages[..1], &turns[..1], MessageFormat::Anthropic).unwrap())
             .to_string()
             .contains("cache_control")
     );

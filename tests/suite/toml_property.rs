@@ -1,8 +1,9 @@
 //! On generated, awkward TOML, a change alters only its key, and its splices lead back to the same bytes.
 
-use assent_core::key::Key;
-use assent_core::settings::{Editor, FileEdit, replay};
-use assent_core::toml::Draft;
+use assent_core::base::Key;
+use assent_core::formats::toml::Draft;
+use assent_core::formats::{Editor, apply_splices};
+use assent_core::model::FileEdit;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
@@ -109,7 +110,7 @@ proptest! {
         (existing, pick, fresh) in (any::<bool>(), any::<Index>(), prop::collection::vec(select(&NAMES[..]), 1..4)),
         (value, edit_list, drop) in (new_value(), any::<bool>(), any::<Index>()),
     ) {
-        let before = assent_core::toml::read(&text).unwrap();
+        let before = assent_core::formats::toml::read(&text).unwrap();
         let key = if existing && !before.is_empty() { before.keys().nth(pick.index(before.len())).unwrap().clone() } else { Key::new(fresh) };
         let mut draft = Draft::new(&text);
         let old = before.get(&key);
@@ -131,7 +132,7 @@ proptest! {
             return Ok(());
         }
 
-        let (mut after, mut before) = (assent_core::toml::read(&draft.text).unwrap(), before.clone());
+        let (mut after, mut before) = (assent_core::formats::toml::read(&draft.text).unwrap(), before.clone());
         prop_assert_eq!(after.remove(&key).map(|leaf| leaf.value), value);
         let notes_within = before.remove(&key).map_or(0, |leaf| leaf.raw.map_or(99, |raw| raw.matches("# note").count()));
         prop_assert_eq!(after, before);
@@ -141,8 +142,8 @@ proptest! {
             prop_assert_eq!(draft.text.matches("\r\n").count(), draft.text.matches('\n').count());
         }
         let edit = FileEdit { file: String::new(), path: None, before: None, after: None, splices: draft.splices };
-        prop_assert_eq!(replay(&text, &edit.splices), Some(draft.text.clone()));
-        prop_assert_eq!(replay(&draft.text, &edit.reversed().splices), Some(text));
+        prop_assert_eq!(apply_splices(&text, &edit.splices), Some(draft.text.clone()));
+        prop_assert_eq!(apply_splices(&draft.text, &edit.reversed().splices), Some(text));
     }
 }
 

@@ -1,16 +1,16 @@
+//! What a catalog says of one key. The manual's page on catalogs lists the same fields.
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::pattern::{Names, Pattern};
-use crate::key::Key;
-use crate::words::{fold, words};
-use crate::{Class, Effect};
+use crate::base::{Class, Effect, Key, comparable, words};
 
 words! {
     /// What a key holds.
-    Type, "type" {
+    ValueType, "type" {
         Bool = "bool",
         Integer = "integer",
         Float = "float",
@@ -54,7 +54,7 @@ words! {
 pub struct Entry {
     pub class: Class,
     #[serde(rename = "type", default = "any")]
-    pub kind: Type,
+    pub kind: ValueType,
     pub about: String,
     /// Other words that a person may use for it, which only a search reads.
     #[serde(default)]
@@ -110,9 +110,9 @@ pub struct Entry {
     #[serde(default)]
     pub(super) can_be_implied: bool,
     #[serde(default)]
-    pub(super) command: Vec<Word>,
+    pub(super) command: Vec<CommandWord>,
     #[serde(default)]
-    pub(super) unset_command: Vec<Word>,
+    pub(super) unset_command: Vec<CommandWord>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -151,13 +151,13 @@ pub(super) struct Implied {
 /// A word of a handoff command, or a flag with a `{field}` that is repeated for each of its values.
 #[derive(Debug, Deserialize)]
 #[serde(untagged)]
-pub(super) enum Word {
+pub(super) enum CommandWord {
     Plain(String),
     Flag(String, String),
 }
 
-fn any() -> Type {
-    Type::Any
+fn any() -> ValueType {
+    ValueType::Any
 }
 
 fn next_session() -> Effect {
@@ -172,7 +172,7 @@ impl Entry {
         }
         if self.order.is_empty() {
             self.order = match self.kind {
-                Type::Bool => vec![false.into(), true.into()],
+                ValueType::Bool => vec![false.into(), true.into()],
                 _ => self.values.iter().map(|value| value.as_str().into()).collect(),
             };
         }
@@ -182,7 +182,7 @@ impl Entry {
         if self.class == Class::Ordinary && self.loosens.is_some() {
             return Err("a key that `loosens` cannot be ordinary".into());
         }
-        if (self.kind == Type::Choice) == self.values.is_empty() {
+        if (self.kind == ValueType::Choice) == self.values.is_empty() {
             return Err("`values` and the type `choice` go together".into());
         }
         if !files.contains(&self.file) && (self.class != Class::Handoff || self.command.is_empty())
@@ -200,7 +200,7 @@ impl Entry {
 
     pub(super) fn allows_names(&self, names: &Names<'_>) -> bool {
         let allowed = |name: &String| self.names.is_empty() || self.names.contains(name);
-        names.iter().all(|(_, name)| allowed(name) && !self.reserved.contains(&fold(name)))
+        names.iter().all(|(_, name)| allowed(name) && !self.reserved.contains(&comparable(name)))
     }
 
     pub fn names(&self) -> &[String] {

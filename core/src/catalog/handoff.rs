@@ -4,38 +4,47 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Match;
-use super::entry::Word;
-use crate::Target;
+use super::KeyMatch;
+use super::entry::CommandWord;
+use crate::base::Target;
 
-impl Match<'_> {
+impl KeyMatch<'_> {
     /// The program's own command for this change, if the catalog has one.
     pub fn own_command(&self, new: Option<&Value>) -> Option<String> {
         let template = if new.is_some() { &self.entry.command } else { &self.entry.unset_command };
         let mut words = Vec::new();
         for word in template {
             match word {
-                Word::Plain(word) if word == "{value}" => words.extend(new.map(argument)),
-                Word::Plain(word) => words.push(self.fill(word)),
-                Word::Flag(flag, field) => {
-                    let given = new.and_then(|table| table.get(field.trim_matches(['{', '}'])));
-                    let values = given.map_or(&[][..], |value| {
-                        value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-                    });
-                    for value in values.iter().map(argument) {
-                        // By itself, a value that starts with a dash would be read as another flag.
-                        words.extend(if flag.is_empty() {
-                            vec![value]
-                        } else if value.starts_with('-') && flag != "--" {
-                            vec![format!("{flag}={value}")]
-                        } else {
-                            vec![flag.clone(), value]
-                        });
+                CommandWord::Plain(word) if word == "{value}" => words.extend(new.map(argument)),
+                CommandWord::Plain(word) => words.push(self.fill(word)),
+                CommandWord::Flag(flag, field) => {
+                    for value in values_of_field(new, field) {
+                        words.extend(flag_with_value(flag, argument(value)));
                     }
                 }
             }
         }
-        (!words.is_empty()).then(|| join(&words))
+        if words.is_empty() { None } else { Some(join(&words)) }
+    }
+}
+
+/// The items of the table's field that `{field}` names, or its one value.
+fn values_of_field<'a>(table: Option<&'a Value>, field: &str) -> &'a [Value] {
+    match table.and_then(|table| table.get(field.trim_matches(['{', '}']))) {
+        Some(Value::Array(items)) => items,
+        Some(value) => std::slice::from_ref(value),
+        None => &[],
+    }
+}
+
+fn flag_with_value(flag: &str, value: String) -> Vec<String> {
+    if flag.is_empty() {
+        vec![value]
+    } else if value.starts_with('-') && flag != "--" {
+        // By itself, it would be read as another flag.
+        vec![format!("{flag}={value}")]
+    } else {
+        vec![flag.to_owned(), value]
     }
 }
 
@@ -46,14 +55,16 @@ pub(crate) fn assent_command(
     key: &str,
     new: Option<&Value>,
 ) -> String {
-    let mut words: Vec<String> =
-        ["assent", "settings", if new.is_some() { "set" } else { "unset" }]
-            .map(String::from)
-            .into();
-    words.extend(home.into_iter().flat_map(|home| ["--home".into(), home.display().to_string()]));
+    let verb = if new.is_some() { "set" } else { "unset" };
+    let mut words = Vec::from(["assent", "settings", verb].map(String::from));
+    if let Some(home) = home {
+        words.extend(["--home".into(), home.display().to_string()]);
+    }
     words.extend(["--target".into(), target.to_string()]);
     let operands: Vec<String> = [key.to_owned()].into_iter().chain(new.map(argument)).collect();
-    words.extend(operands.iter().any(|operand| operand.starts_with('-')).then(|| "--".into()));
+    if operands.iter().any(|operand| operand.starts_with('-')) {
+        words.push("--".into());
+    }
     words.extend(operands);
     join(&words)
 }

@@ -2,29 +2,22 @@
 
 use strsim::normalized_damerau_levenshtein as likeness;
 
-use super::Catalog;
-use crate::key::Key;
-use crate::words::fold;
-use crate::{Code, Error, Target};
+use super::pattern::Pattern;
+use super::{Catalog, Entry};
+use crate::base::{Code, Error, Key, Target, comparable};
+
+const LONGEST_QUOTED: usize = 200;
 
 impl Catalog {
     /// The refusal for a key that this catalog lacks.
     pub fn unknown_key(&self, target: &Target, typed: &str) -> Error {
-        let nearest = self.nearest(typed);
-        let shown: String = typed.chars().take(200).collect();
-        let has_it = |name: &&str| {
-            let catalog = name.parse().ok().and_then(|other| Catalog::built_in(&other)?.ok());
-            catalog
-                .zip(typed.parse().ok())
-                .is_some_and(|(catalog, key)| catalog.resolve(&key).is_some())
-        };
-        let others: Vec<_> = Catalog::built_in_names().filter(has_it).collect();
-        let guess = match &others[..] {
-            [] => {
-                nearest.as_ref().map(|key| format!("; did you mean `{key}`?")).unwrap_or_default()
-            }
-            [other] => format!(", but the target {other} has"),
-            _ => format!(", but the targets {} have", others.join(" and ")),
+        let shown: String = typed.chars().take(LONGEST_QUOTED).collect();
+        let nearest = self.nearest(&shown);
+        let guess = match (&built_in_targets_with(typed)[..], &nearest) {
+            ([], None) => String::new(),
+            ([], Some(key)) => format!("; did you mean `{key}`?"),
+            ([other], _) => format!(", but the target {other} has"),
+            (others, _) => format!(", but the targets {} have", others.join(" and ")),
         };
         Error::new(Code::UnknownKey, format!("{target} has no setting `{shown}`{guess}"))
             .with_hint("search the settings for the key, and check the target")
@@ -32,34 +25,50 @@ impl Catalog {
     }
 
     /// The key most like `typed`, to suggest and never to substitute.
-    pub fn nearest(&self, typed: &str) -> Option<String> {
-        let typed: String = typed.chars().take(200).collect();
+    fn nearest(&self, typed: &str) -> Option<String> {
         let key: Key = typed.parse().unwrap_or_default();
-        let (typed, last) =
-            (fold(&typed), key.segments().last().map(|last| fold(last)).unwrap_or_default());
-        let mut best = (f64::MIN, None);
+        let typed = comparable(typed);
+        let last_segment = key.segments().last().map(|last| comparable(last)).unwrap_or_default();
+        let mut best = None;
+        let mut best_score = f64::MIN;
         for (pattern, entry) in &self.keys {
-            let named = entry
-                .names()
-                .iter()
-                .map(|name| pattern.filled(&vec![("", name.clone())]).to_string());
-            let own = pattern.resembling(&key);
-            let valid = own.parse().is_ok_and(|key| self.find(&key).is_some());
-            let spelled = if valid { own } else { pattern.to_string() };
-            for candidate in named.chain(entry.names().is_empty().then_some(spelled)) {
-                // What a wildcard took over from the typed key is no evidence for it.
-                let tail =
-                    likeness(&last, pattern.to_string().rsplit('.').next().unwrap_or_default());
-                let whole = likeness(&typed, &fold(&candidate))
-                    .min(0.3 + likeness(&typed, &pattern.to_string()));
-                let aliases =
-                    entry.aliases.iter().map(|alias| 0.95 * likeness(&typed, &alias.to_string()));
-                let score = aliases.fold(whole.max(0.7 * tail), f64::max);
-                if score > best.0 {
-                    best = (score, Some(candidate));
+            let written = pattern.to_string();
+            let by_tail =
+                0.7 * likeness(&last_segment, written.rsplit('.').next().unwrap_or_default());
+            let by_aliases =
+                entry.aliases.iter().map(|alias| 0.95 * likeness(&typed, &alias.to_string()));
+            let by_entry = by_aliases.fold(by_tail, f64::max);
+            // What a placeholder took over from the typed key is no evidence for it.
+            let most_by_whole = 0.3 + likeness(&typed, &written);
+            for candidate in self.candidates(pattern, entry, &key) {
+                let score =
+                    likeness(&typed, &comparable(&candidate)).min(most_by_whole).max(by_entry);
+                if score > best_score {
+                    best = Some(candidate);
+                    best_score = score;
                 }
             }
         }
-        best.1
+        best
     }
+
+    /// The spellings of an entry's key that could be suggested for `typed`.
+    fn candidates(&self, pattern: &Pattern, entry: &Entry, typed: &Key) -> Vec<String> {
+        if !entry.names().is_empty() {
+            let filled = |name| pattern.filled(std::slice::from_ref(name)).to_string();
+            return entry.names().iter().map(filled).collect();
+        }
+        let resembling = pattern.resembling(typed);
+        let exists = resembling.parse().is_ok_and(|key| self.find(&key).is_some());
+        vec![if exists { resembling } else { pattern.to_string() }]
+    }
+}
+
+fn built_in_targets_with(typed: &str) -> Vec<&'static str> {
+    let Ok(key) = typed.parse() else { return Vec::new() };
+    let has_key = |name: &&str| {
+        let catalog = name.parse().ok().and_then(|target| Catalog::built_in(&target)?.ok());
+        catalog.is_some_and(|catalog| catalog.resolve(&key).is_some())
+    };
+    Catalog::built_in_names().filter(has_key).collect()
 }

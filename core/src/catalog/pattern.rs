@@ -1,23 +1,45 @@
+//! Keys with placeholders, as a catalog lists them.
+
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use serde::Deserialize;
 
-use crate::Error;
-use crate::key::{Key, is_bare};
+use crate::base::{Error, Key, is_bare};
 
 /// A key in which `<name>` or `*` stands for one segment, and a final `**` for one or more.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
 pub(crate) struct Pattern(Vec<String>);
 
+/// Each placeholder's name, and the segment that stands for it.
 pub(super) type Names<'a> = Vec<(&'a str, String)>;
 
+/// How a segment is compared with a pattern's.
+#[derive(Clone, Copy)]
+pub(super) enum Spelling {
+    Exact,
+    /// In any letter case, and with `-` for `_`.
+    Loose,
+}
+
+impl Spelling {
+    fn same(self, literal: &str, segment: &str) -> bool {
+        let loosely = |byte: u8| if byte == b'-' { b'_' } else { byte.to_ascii_lowercase() };
+        match self {
+            Self::Exact => literal == segment,
+            Self::Loose => literal.bytes().map(loosely).eq(segment.bytes().map(loosely)),
+        }
+    }
+}
+
+/// A placeholder's name. `None` for a literal segment.
 fn name_of(segment: &str) -> Option<&str> {
-    segment
-        .strip_prefix('<')
-        .and_then(|rest| rest.strip_suffix('>'))
-        .or(["*", "**"].contains(&segment).then_some("name"))
+    match segment {
+        "*" | "**" => Some("name"),
+        _ => segment.strip_prefix('<')?.strip_suffix('>'),
+    }
 }
 
 impl Pattern {
@@ -37,13 +59,13 @@ impl Pattern {
     pub(super) fn capture(
         &self,
         segments: &[String],
-        same: fn(&str, &str) -> bool,
+        spelling: Spelling,
     ) -> Option<(Key, Names<'_>)> {
         let open = self.0.last().is_some_and(|last| last == "**");
         if segments.len() != self.len() && !(open && segments.len() > self.len()) {
             return None;
         }
-        let key = self.spell(segments, same)?;
+        let key = self.spell(segments, spelling)?;
         let names = self
             .0
             .iter()
@@ -53,30 +75,36 @@ impl Pattern {
     }
 
     /// If the segments name a table above this pattern's keys: that table in this pattern's spelling.
-    pub(super) fn above(&self, segments: &[String], same: fn(&str, &str) -> bool) -> Option<Key> {
-        self.spell(segments, same).filter(|_| segments.len() < self.len())
+    pub(super) fn table_above(&self, segments: &[String]) -> Option<Key> {
+        if segments.len() >= self.len() {
+            return None;
+        }
+        self.spell(segments, Spelling::Loose)
     }
 
-    fn spell(&self, segments: &[String], same: fn(&str, &str) -> bool) -> Option<Key> {
-        // A placeholder that was copied from a search result is not a name.
+    fn spell(&self, segments: &[String], spelling: Spelling) -> Option<Key> {
         let fits = |(own, segment): (&String, &String)| match name_of(own) {
+            // A placeholder that was copied from a search result is not a name.
             Some(_) => name_of(segment).is_none(),
-            None => same(own, segment),
+            None => spelling.same(own, segment),
         };
-        let spelled = |(at, segment): (usize, &String)| {
-            self.0.get(at).filter(|own| name_of(own).is_none()).unwrap_or(segment).clone()
-        };
-        self.0
-            .iter()
-            .zip(segments)
-            .all(fits)
-            .then(|| Key::new(segments.iter().enumerate().map(spelled)))
+        if !self.0.iter().zip(segments).all(fits) {
+            return None;
+        }
+        let spelled = segments.iter().enumerate().map(|(at, segment)| match self.0.get(at) {
+            Some(own) if name_of(own).is_none() => own,
+            _ => segment,
+        });
+        Some(Key::new(spelled))
     }
 
-    /// This pattern with the given segments for its names, in order.
-    pub(super) fn filled(&self, names: &Names<'_>) -> Key {
-        let mut names = names.iter().map(|(_, segment)| segment);
-        Key::new(self.0.iter().map(|own| name_of(own).and_then(|_| names.next()).unwrap_or(own)))
+    /// This pattern with the given segments for its placeholders, in order.
+    pub(super) fn filled(&self, names: &[String]) -> Key {
+        let mut names = names.iter();
+        Key::new(self.0.iter().map(|own| match name_of(own) {
+            Some(_) => names.next().unwrap_or(own),
+            None => own,
+        }))
     }
 
     /// This pattern with its names taken from a key that nearly fits it.
@@ -100,11 +128,8 @@ impl TryFrom<String> for Pattern {
         let quote = |piece: &str| {
             if name_of(piece).is_some() { format!("'{piece}'") } else { piece.to_owned() }
         };
-        Ok(Self(
-            Key::from_str(&text.split('.').map(quote).collect::<Vec<_>>().join("."))?
-                .segments()
-                .to_vec(),
-        ))
+        let key = Key::from_str(&text.split('.').map(quote).join("."))?;
+        Ok(Self(key.segments().to_vec()))
     }
 }
 
@@ -113,6 +138,6 @@ impl fmt::Display for Pattern {
         let write = |own: &String| {
             if name_of(own).is_some() { own.clone() } else { Key::new([own]).to_string() }
         };
-        f.write_str(&self.0.iter().map(write).collect::<Vec<_>>().join("."))
+        f.write_str(&self.0.iter().map(write).join("."))
     }
 }

@@ -4,7 +4,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use strsim::normalized_damerau_levenshtein as likeness;
 
 use super::{Catalog, Entry};
-use crate::words::fold;
+use crate::base::comparable;
 
 const MOST_WORDS: usize = 64;
 
@@ -19,19 +19,27 @@ const FILLER: &str = "a about am an and any anything are at be been but by can c
 fn stems(text: &str) -> Vec<String> {
     let mut words = Vec::new();
     for compound in text.split(|c: char| !c.is_alphanumeric() && c != '-') {
-        let mut parted = String::new();
-        for (at, c) in compound.char_indices() {
-            parted.extend(
-                (c.is_uppercase() && compound[..at].ends_with(char::is_lowercase)).then_some('-'),
-            );
-            parted.extend(c.to_lowercase());
+        let parted = with_dashes_for_capitals(compound);
+        if parted.contains('-') {
+            words.push(parted.replace('-', ""));
         }
-        words.extend(parted.contains('-').then(|| parted.replace('-', "")));
         words.extend(parted.split('-').map(str::to_owned));
     }
     let stemmer = Stemmer::create(Algorithm::English);
     words.retain(|word| !word.is_empty() && !FILLER.split(' ').any(|filler| filler == word));
     words.iter().map(|word| stemmer.stem(word).into_owned()).collect()
+}
+
+/// `subAgents` as `sub-agents`.
+fn with_dashes_for_capitals(compound: &str) -> String {
+    let mut parted = String::new();
+    for (at, c) in compound.char_indices() {
+        if c.is_uppercase() && compound[..at].ends_with(char::is_lowercase) {
+            parted.push('-');
+        }
+        parted.extend(c.to_lowercase());
+    }
+    parted
 }
 
 /// 1 for the same stem, less for a shared beginning or a slip of the hand.
@@ -64,14 +72,27 @@ fn fits(key: &str, entry: &Entry, wanted: &[String]) -> Vec<f64> {
     wanted.iter().map(|word| best(word) * brevity).collect()
 }
 
+/// A key that is typed exactly comes before any that only fits, and before one with that alias.
+fn naming_bonus(key: &str, entry: &Entry, typed: &str) -> f64 {
+    let is_key = comparable(key) == typed;
+    let is_alias = entry.aliases.iter().any(|alias| comparable(&alias.to_string()) == typed);
+    2_000.0 * f64::from(is_key) + 1_000.0 * f64::from(is_alias)
+}
+
+fn distinct_stems(query: &str) -> Vec<String> {
+    let mut stems = stems(&query[..query.floor_char_boundary(4_096)]);
+    stems.truncate(MOST_WORDS);
+    stems.sort();
+    stems.dedup();
+    stems
+}
+
 impl Catalog {
     /// The entries that fit, best first. A word counts for more the fewer entries it fits.
     /// An empty query gives them all.
-    pub fn search<'a>(&'a self, query: &str) -> Vec<(String, &'a Entry)> {
-        let (exact, mut wanted) = (fold(query), stems(&query[..query.floor_char_boundary(4_096)]));
-        wanted.truncate(MOST_WORDS);
-        wanted.sort();
-        wanted.dedup();
+    pub fn search(&self, query: &str) -> Vec<(String, &Entry)> {
+        let typed = comparable(query);
+        let wanted = distinct_stems(query);
         let all: Vec<_> =
             self.entries().map(|(key, entry)| (fits(&key, entry, &wanted), key, entry)).collect();
         let rarity = |index: usize| {
@@ -79,24 +100,16 @@ impl Catalog {
             (1.0 + all.len() as f64 / (holders + 1.0)).ln()
         };
         let weights: Vec<_> = (0..wanted.len()).map(rarity).collect();
-        let score = |(fits, key, entry): (Vec<f64>, String, &'a Entry)| {
-            let Entry { aliases, .. } = entry;
-            let named = 2.0 * f64::from(fold(&key) == exact)
-                + f64::from(aliases.iter().any(|alias| fold(&alias.to_string()) == exact));
-            (
-                1e3 * named
-                    + fits.iter().zip(&weights).map(|(fit, weight)| fit * weight).sum::<f64>(),
-                key,
-                entry,
-            )
-        };
-        let mut hits: Vec<(_, _, &Entry)> = all
-            .iter()
-            .cloned()
-            .map(score)
-            .filter(|(score, ..)| *score > 0.0 || exact.is_empty())
-            .collect();
-        hits.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+        let mut hits = Vec::new();
+        for (fits, key, entry) in all {
+            let by_words: f64 = fits.iter().zip(&weights).map(|(fit, weight)| fit * weight).sum();
+            let score = naming_bonus(&key, entry, &typed) + by_words;
+            if score > 0.0 || typed.is_empty() {
+                hits.push((score, key, entry));
+            }
+        }
+        hits.sort_by(|(a, ..), (b, ..)| b.total_cmp(a));
         hits.into_iter().map(|(_, key, entry)| (key, entry)).collect()
     }
 }

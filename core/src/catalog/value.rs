@@ -1,12 +1,12 @@
 //! Reading a value as a key's type: refused, never clamped.
 
+use itertools::Itertools;
 use serde_json::Value;
 
-use super::entry::{Entry, Type};
-use crate::rule::Rule;
-use crate::secrets::is_unprintable;
-use crate::words::fold;
-use crate::{limits, toml};
+use super::entry::{Entry, Field, ValueType};
+use crate::base::{comparable, is_unprintable, limits};
+use crate::formats::toml;
+use crate::model::Rule;
 
 /// Reads a list or table that was typed as text, in JSON or TOML.
 pub(crate) fn structured(value: &Value) -> Value {
@@ -21,94 +21,93 @@ impl Entry {
     pub fn accept(&self, given: &Value, current: Option<&Value>) -> Result<Value, String> {
         let text = given.as_str().map(str::trim);
         let value = match self.kind {
-            Type::Bool => given
+            ValueType::Bool => given
                 .as_bool()
-                .or_else(|| flag(&text.map_or_else(|| given.to_string(), fold)))
+                .or_else(|| flag(&text.map_or_else(|| given.to_string(), comparable)))
                 .map(Value::from),
-            Type::Integer => {
+            ValueType::Integer => {
                 let number = given.as_i64().or_else(|| toml::read_value(text?)?.as_i64());
                 number.filter(|&number| self.in_range(number as f64)).map(Value::from)
             }
-            Type::Float => {
+            ValueType::Float => {
                 let number = given.as_f64().or_else(|| toml::read_value(text?)?.as_f64());
                 number.filter(|&number| self.in_range(number)).map(Value::from)
             }
-            Type::Text if self.may_be_empty && given == "" => Some(given.clone()),
-            Type::Text => one_line(given).map(Value::from),
-            Type::Url => one_line(given).filter(|url| is_url(url)).map(Value::from),
-            Type::Variable => one_line(given).filter(|name| is_variable(name)).map(Value::from),
-            Type::Choice => text
+            ValueType::Text if self.may_be_empty && given == "" => Some(given.clone()),
+            ValueType::Text => one_line(given).map(Value::from),
+            ValueType::Url => one_line(given).filter(|url| is_url(url)).map(Value::from),
+            ValueType::Variable => {
+                one_line(given).filter(|name| is_variable(name)).map(Value::from)
+            }
+            ValueType::Choice => text
                 .and_then(|text| self.choice(text))
                 .filter(|word| self.values.iter().any(|v| v == word))
                 .map(Value::from),
-            Type::Table => Some(self.table(&structured(given))?),
-            Type::List | Type::Rules | Type::Tables => {
-                let items = match structured(given) {
-                    Value::Array(items) => items,
-                    Value::String(text) if text.trim_start().starts_with('[') => {
-                        return Err(format!("must be {}", self.expects()));
-                    }
-                    one => vec![one],
-                };
-                if items.len() > limits::LIST_ITEMS {
-                    return Err(format!("is past the limit of {} items", limits::LIST_ITEMS));
-                }
-                let kept = |item: &Value| {
-                    current.and_then(Value::as_array).is_some_and(|items| items.contains(item))
-                };
-                Some(
-                    items
-                        .iter()
-                        .map(|item| if kept(item) { Ok(item.clone()) } else { self.item(item) })
-                        .collect::<Result<_, _>>()?,
-                )
+            ValueType::Table => return self.table(given),
+            ValueType::List | ValueType::Rules | ValueType::Tables => {
+                return self.list(given, current);
             }
-            Type::Any => {
+            ValueType::Any => {
                 let typed = text
                     .and_then(toml::read_value)
                     .filter(|value| value.is_boolean() || value.is_number());
                 Some(typed.unwrap_or_else(|| structured(given))).filter(storable)
             }
         };
-        value.ok_or_else(|| format!("must be {}", self.expects()))
+        value.ok_or_else(|| self.wrong_type())
+    }
+
+    fn wrong_type(&self) -> String {
+        format!("must be {}", self.expects())
+    }
+
+    /// One item by itself counts as a list of one.
+    fn list(&self, given: &Value, current: Option<&Value>) -> Result<Value, String> {
+        let items = match structured(given) {
+            Value::Array(items) => items,
+            Value::String(text) if text.trim_start().starts_with('[') => {
+                return Err(self.wrong_type());
+            }
+            one => vec![one],
+        };
+        if items.len() > limits::LIST_ITEMS {
+            return Err(format!("is past the limit of {} items", limits::LIST_ITEMS));
+        }
+        let is_held_already = |item: &Value| {
+            current.and_then(Value::as_array).is_some_and(|held| held.contains(item))
+        };
+        items
+            .into_iter()
+            .map(|item| if is_held_already(&item) { Ok(item) } else { self.item(&item) })
+            .collect()
     }
 
     pub fn item(&self, given: &Value) -> Result<Value, String> {
         match (self.kind, one_line(given)) {
-            (Type::Tables, _) => self.table(&structured(given)),
-            (Type::Rules, Some(text)) => Rule::parse(text).map(|_| given.clone()),
+            (ValueType::Tables, _) => self.table(given),
+            (ValueType::Rules, Some(text)) => Rule::parse(text).map(|_| given.clone()),
             (_, Some(_)) => Ok(given.clone()),
-            (_, None) => Err(format!("must be {}", self.expects())),
+            (_, None) => Err(self.wrong_type()),
         }
     }
 
     fn table(&self, given: &Value) -> Result<Value, String> {
-        let wrong = || format!("must be {}", self.expects());
-        let mut table = given.as_object().cloned().ok_or_else(wrong)?;
-        let complete =
-            self.fields.iter().all(|(name, field)| !field.required || table.contains_key(name));
-        if !self.one_of.is_empty()
-            && self.one_of.iter().filter(|name| table.contains_key(*name)).count() != 1
-        {
+        let Value::Object(mut table) = structured(given) else { return Err(self.wrong_type()) };
+        let alternatives_given =
+            self.one_of.iter().filter(|name| table.contains_key(*name)).count();
+        if !self.one_of.is_empty() && alternatives_given != 1 {
             return Err(format!("must have exactly one of the fields {}", self.one_of.join(", ")));
         }
-        for (name, value) in &mut table {
-            let field = self.fields.get(name).ok_or_else(wrong)?;
-            let fits = match &*value {
-                Value::Array(items) => {
-                    field.list && items.iter().all(|item| one_line(item).is_some())
-                }
-                text => !field.list && one_line(text).is_some(),
-            };
-            let word =
-                field.values.iter().find(|word| value.as_str().map(fold) == Some(fold(word)));
-            match word {
-                Some(word) => *value = word.as_str().into(),
-                None if fits && field.values.is_empty() => {}
-                None => return Err(wrong()),
-            }
+        let lacks_field =
+            self.fields.iter().any(|(name, field)| field.required && !table.contains_key(name));
+        if lacks_field || table.is_empty() {
+            return Err(self.wrong_type());
         }
-        if complete && !table.is_empty() { Ok(table.into()) } else { Err(wrong()) }
+        for (name, value) in &mut table {
+            let accepted = self.fields.get(name).and_then(|field| field.accept(value));
+            *value = accepted.ok_or_else(|| self.wrong_type())?;
+        }
+        Ok(table.into())
     }
 
     /// What a value in a file means, if anything. Unlike [`Entry::accept`] it takes words that are only read.
@@ -123,18 +122,22 @@ impl Entry {
     }
 
     fn choice(&self, typed: &str) -> Option<&str> {
-        let typed = fold(typed);
+        let typed = comparable(typed);
         let ranked = self
             .order
             .iter()
             .filter_map(Value::as_str)
-            .filter(|word| *word != super::loosen::UNSET);
-        let own =
-            self.values.iter().map(String::as_str).chain(ranked).find(|word| fold(word) == typed);
+            .filter(|word| *word != super::loosening::UNSET);
+        let own = self
+            .values
+            .iter()
+            .map(String::as_str)
+            .chain(ranked)
+            .find(|word| comparable(word) == typed);
         own.or_else(|| {
             self.synonyms
                 .iter()
-                .find(|(word, _)| fold(word) == typed)
+                .find(|(word, _)| comparable(word) == typed)
                 .map(|(_, word)| word.as_str())
         })
     }
@@ -146,16 +149,18 @@ impl Entry {
     /// Whether a value in a file is of the right kind as it stands, whatever it says.
     pub fn has_type_of(&self, value: &Value) -> bool {
         match self.kind {
-            Type::Bool => value.is_boolean(),
-            Type::Integer | Type::Float => value.is_number(),
-            Type::Text | Type::Url | Type::Variable | Type::Choice => value.is_string(),
-            Type::List | Type::Rules | Type::Tables => value.is_array(),
-            Type::Table | Type::Any => true,
+            ValueType::Bool => value.is_boolean(),
+            ValueType::Integer | ValueType::Float => value.is_number(),
+            ValueType::Text | ValueType::Url | ValueType::Variable | ValueType::Choice => {
+                value.is_string()
+            }
+            ValueType::List | ValueType::Rules | ValueType::Tables => value.is_array(),
+            ValueType::Table | ValueType::Any => true,
         }
     }
 
     pub fn is_list(&self) -> bool {
-        matches!(self.kind, Type::List | Type::Rules | Type::Tables)
+        matches!(self.kind, ValueType::List | ValueType::Rules | ValueType::Tables)
     }
 
     /// What the key takes, in words.
@@ -166,28 +171,50 @@ impl Entry {
             (None, Some(max)) => format!(" up to {max}"),
             (None, None) => String::new(),
         };
-        let fields = self.fields.iter().map(|(name, field)| {
-            match (field.required, field.list, &field.values[..]) {
-                (true, ..) => format!("{name} (required)"),
-                (_, true, _) => format!("{name} (a list)"),
-                (.., []) => name.clone(),
-                (.., values) => format!("{name} ({})", values.join(", ")),
-            }
-        });
-        let fields = fields.collect::<Vec<_>>().join(", ");
+        let fields = self.fields.iter().map(|(name, field)| field.describe(name)).join(", ");
         match self.kind {
-            Type::Bool => "true or false".into(),
-            Type::Integer => format!("a whole number{range}"),
-            Type::Float => format!("a number{range}"),
-            Type::Text => "one line of text".into(),
-            Type::Url => "an http or https URL".into(),
-            Type::Variable => "the name of an environment variable, such as MODEL_KEY".into(),
-            Type::Choice => format!("one of {}", self.values.join(", ")),
-            Type::List => "a list of text".into(),
-            Type::Rules => "a list of rules, such as `shell:cargo test *`".into(),
-            Type::Table => format!("a table with the fields {fields}"),
-            Type::Tables => format!("a list of tables with the fields {fields}"),
-            Type::Any => "a TOML value with no control characters".into(),
+            ValueType::Bool => "true or false".into(),
+            ValueType::Integer => format!("a whole number{range}"),
+            ValueType::Float => format!("a number{range}"),
+            ValueType::Text => "one line of text".into(),
+            ValueType::Url => "an http or https URL".into(),
+            ValueType::Variable => "the name of an environment variable, such as MODEL_KEY".into(),
+            ValueType::Choice => format!("one of {}", self.values.join(", ")),
+            ValueType::List => "a list of text".into(),
+            ValueType::Rules => "a list of rules, such as `shell:cargo test *`".into(),
+            ValueType::Table => format!("a table with the fields {fields}"),
+            ValueType::Tables => format!("a list of tables with the fields {fields}"),
+            ValueType::Any => "a TOML value with no control characters".into(),
+        }
+    }
+}
+
+impl Field {
+    fn accept(&self, given: &Value) -> Option<Value> {
+        if !self.values.is_empty() {
+            let typed = comparable(given.as_str()?);
+            return self
+                .values
+                .iter()
+                .find(|word| comparable(word) == typed)
+                .map(|word| word.as_str().into());
+        }
+        let fits = match given {
+            Value::Array(items) => self.list && items.iter().all(|item| one_line(item).is_some()),
+            text => !self.list && one_line(text).is_some(),
+        };
+        if fits { Some(given.clone()) } else { None }
+    }
+
+    fn describe(&self, name: &str) -> String {
+        if self.required {
+            format!("{name} (required)")
+        } else if self.list {
+            format!("{name} (a list)")
+        } else if self.values.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{name} ({})", self.values.join(", "))
         }
     }
 }
@@ -205,17 +232,17 @@ fn one_line(value: &Value) -> Option<&str> {
 }
 
 fn is_url(text: &str) -> bool {
-    let web = |scheme: &str| ["http", "https"].contains(&&*fold(scheme));
+    let web = |scheme: &str| ["http", "https"].contains(&&*comparable(scheme));
     text.split_once("://").is_some_and(|(scheme, rest)| web(scheme) && !rest.is_empty())
         && !text.contains(' ')
 }
 
 /// Digits among small letters are more likely the key itself, pasted where its variable's name belongs.
 fn is_variable(text: &str) -> bool {
-    let digit = |c: char| c.is_ascii_digit();
-    !(text.starts_with(digit)
-        || text.contains(digit) && text.contains(|c: char| c.is_ascii_lowercase()))
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    let is_digit = |c: char| c.is_ascii_digit();
+    let looks_pasted = text.contains(is_digit) && text.contains(|c: char| c.is_ascii_lowercase());
+    let is_name = text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    is_name && !text.starts_with(is_digit) && !looks_pasted
 }
 
 /// TOML has no null and no integer past 64 signed bits, and a card must be able to show every character.

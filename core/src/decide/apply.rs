@@ -1,205 +1,152 @@
 //! The one apply path: consent, then an intent, and after the files are written, its outcome.
 
+use super::consent::Consent;
 use super::{Decision, Facts};
-use crate::event::{Applied, Cause, Confirmation, Event, Intent, Unchanged};
-use crate::settings::{FileOutcome, FileResult, Plan, Planner, Recorded, Wanted};
-use crate::state::{State, Writing};
-use crate::words::fold;
-use crate::{
-    ApplyPreset, Change, Class, Code, DecideHeld, Error, Outcome, Row, SessionId, SetSettings, Who,
+use crate::base::{Code, Error, Outcome, Row, SessionId, Target, comparable};
+use crate::model::{
+    ApplyPreset, Confirmation, DecideHeld, Event, FileOutcome, FileResult, OpenWrite, SetSettings,
+    State, UnchangedRows, WriteCause, WriteIntent, WriteOutcome,
 };
+use crate::settings::{WantedRow, WritePlanner};
 
-/// What the person agreed to, and what they were looking at.
-pub(super) struct Consent<'a> {
-    pub(super) confirm: &'a [String],
-    pub(super) shown: Option<&'a [Row]>,
-    /// A script may confirm too. That is only for adding Assent's own hooks.
-    pub(super) from_anyone: bool,
+/// Records the outside edits to a target's files.
+pub fn observe(state: &State, facts: &Facts<'_>, target: &Target) -> Result<Decision, Error> {
+    let events = facts.planner(state, target)?.observe();
+    Ok(Decision { events: events.into_iter().map(|event| (None, event)).collect(), refusal: None })
 }
 
-impl<'a> Consent<'a> {
-    pub(super) fn new(confirm: &'a Option<Vec<String>>, shown: &'a Option<Vec<Row>>) -> Self {
-        Self {
-            confirm: confirm.as_deref().unwrap_or_default(),
-            shown: shown.as_deref(),
-            from_anyone: false,
-        }
-    }
-
-    /// Refuses unless a person confirmed, by its key, each row that is not ordinary.
-    pub(super) fn check(
-        &self,
-        facts: &Facts<'_>,
-        rows: &[Row],
-        spell: impl Fn(&str) -> Option<String>,
-    ) -> Result<(), Error> {
-        let same = |(a, b): (&Row, &Row)| {
-            (&a.key, &a.current, &a.new, a.class) == (&b.key, &b.current, &b.new, b.class)
-        };
-        if self
-            .shown
-            .is_some_and(|shown| shown.len() != rows.len() || !shown.iter().zip(rows).all(same))
-        {
-            return Err(Error::new(
-                Code::Conflict,
-                "something changed while you were deciding, so nothing was written",
-            )
-            .with_hint("run it again to see how things stand"));
-        }
-        let confirmed: Vec<_> = self
-            .confirm
-            .iter()
-            .filter(|_| facts.who == Who::Person || self.from_anyone)
-            .filter_map(|key| spell(key))
-            .collect();
-        let missing =
-            rows.iter().filter(|row| row.class != Class::Ordinary && !confirmed.contains(&row.key));
-        let refusal = missing.map(needs_confirmation).reduce(Error::and);
-        refusal.map_or(Ok(()), |refusal| Err(refusal.with_rows(rows.to_vec())))
-    }
-}
-
-pub(super) fn needs_confirmation(row: &Row) -> Error {
-    let why =
-        if row.class == Class::Handoff { "is a handoff key" } else { "loosens what is allowed" };
-    Error::new(
-        Code::NeedsConfirmation,
-        format!("this change to `{}` {why}, and needs its own confirmation", row.key),
-    )
-    .with_hint("ask the person about that row by itself, then name its key in `confirm`")
-    .with_problem(&row.key, None)
-}
-
-pub fn set(state: &State, facts: &Facts<'_>, command: &SetSettings) -> Result<Decision, Error> {
-    let planner = facts.planner(state, &state.target(command.target.as_ref(), command.session)?)?;
-    let consent = Consent::new(&command.confirm, &command.shown);
-    apply_changes(&planner, command.session, Cause::Set, &command.changes, &consent)
-}
-
-pub fn preset(state: &State, facts: &Facts<'_>, command: &ApplyPreset) -> Result<Decision, Error> {
-    let planner = facts.planner(state, &state.target(command.target.as_ref(), command.session)?)?;
-    let presets = &planner.governed.catalog.presets;
-    let Some((name, preset)) = presets.iter().find(|(name, _)| fold(name) == fold(&command.name))
-    else {
-        let message = format!("{} has no preset {:?}", planner.governed.target, command.name);
-        return Err(Error::new(Code::InvalidValue, message)
-            .with_hint("`assent settings preset` lists the presets"));
-    };
-    let consent = Consent::new(&command.confirm, &command.shown);
-    apply_changes(
-        &planner,
-        command.session,
-        Cause::Preset { name: name.clone() },
-        &preset.changes,
-        &consent,
-    )
-}
-
-fn apply_changes(
-    planner: &Planner<'_>,
-    session: Option<SessionId>,
-    cause: Cause,
-    changes: &[Change],
-    consent: &Consent<'_>,
+pub fn set(
+    state: &State,
+    facts: &Facts<'_>,
+    target: &Target,
+    command: &SetSettings,
 ) -> Result<Decision, Error> {
-    apply(planner, session, cause, &planner.plan_changes(changes)?, consent, None)
+    let planner = facts.planner(state, target)?;
+    let intent = planner.intent(WriteCause::Set, &planner.plan_changes(&command.changes)?, None)?;
+    let consent =
+        Consent::given_by(facts.actor, command.confirm.as_deref(), command.shown.as_deref());
+    apply(&planner, command.session, intent, &consent)
+}
+
+pub fn apply_preset(
+    state: &State,
+    facts: &Facts<'_>,
+    target: &Target,
+    command: &ApplyPreset,
+) -> Result<Decision, Error> {
+    let planner = facts.planner(state, target)?;
+    let mut presets = planner.files.catalog.presets.iter();
+    let Some((name, preset)) =
+        presets.find(|(name, _)| comparable(name) == comparable(&command.name))
+    else {
+        return Err(Error::new(
+            Code::InvalidValue,
+            format!("{target} has no preset {:?}", command.name),
+        )
+        .with_hint("`assent settings preset` lists the presets"));
+    };
+    let cause = WriteCause::Preset { name: name.clone() };
+    let intent = planner.intent(cause, &planner.plan_changes(&preset.changes)?, None)?;
+    let consent =
+        Consent::given_by(facts.actor, command.confirm.as_deref(), command.shown.as_deref());
+    apply(&planner, command.session, intent, &consent)
 }
 
 /// Confirms a held edit, or writes the stricter value back.
 pub fn decide_held(
     state: &State,
     facts: &Facts<'_>,
+    target: &Target,
     command: &DecideHeld,
 ) -> Result<Decision, Error> {
-    let planner = facts.planner(state, &command.target.clone().unwrap_or_default())?;
-    let (governed, of) = (planner.governed, command.event);
-    let key = governed.spelled(&command.key).ok_or_else(|| governed.unknown_key(&command.key))?;
-    let slots =
-        state.config.targets.get(&governed.target).into_iter().flat_map(|config| config.slots());
-    let Some((file, _, slot)) = slots
-        .into_iter()
-        .find(|(_, leaf, slot)| **leaf == key && slot.held.is_some() && slot.since == of)
+    let planner = facts.planner(state, target)?;
+    let edit = command.event;
+    let key = planner
+        .files
+        .spelled(&command.key)
+        .ok_or_else(|| planner.files.unknown_key(&command.key))?;
+    let mut keys = state.config.targets.get(target).into_iter().flat_map(|config| config.keys());
+    let Some((file, _, known)) = keys
+        .find(|(_, other, known)| **other == key && known.held.is_some() && known.since == edit)
     else {
         return Err(Error::new(
             Code::Closed,
-            format!("event {of} is not an edit of `{key}` that is still held"),
+            format!("event {edit} is not an edit of `{key}` that is still held"),
         )
         .with_hint("`assent review` shows the held edits"));
     };
-    let (cause, value): (_, Option<&Recorded>) = if command.keep {
-        (Cause::Keep { of }, slot.now.as_ref())
+    let (cause, value) = if command.keep {
+        (WriteCause::Keep { of: edit }, known.in_file.as_ref())
     } else {
-        (Cause::Undo { of }, slot.in_force())
+        (WriteCause::Undo { of: edit }, known.in_force())
     };
-    let wanted = [Wanted::restoring(file, &key, value)?];
-    let plan = planner.plan(&wanted[0], &wanted)?;
+    let wanted = WantedRow::restoring(file, &key, value)?;
+    let planned = planner.plan(&wanted, std::slice::from_ref(&wanted))?;
+    let intent = planner.intent(cause, &[planned], None)?;
     // The person has answered for exactly this key and edit, which is its confirmation.
-    apply(
-        &planner,
-        None,
-        cause,
-        &[plan],
-        &Consent { confirm: &[key.to_string()], shown: None, from_anyone: false },
-        None,
-    )
+    let confirmed = [key.to_string()];
+    apply(&planner, None, intent, &Consent::given_by(facts.actor, Some(&confirmed), None))
 }
 
+/// Checks the consent, and records each confirmation and then the intent.
 pub(super) fn apply(
-    planner: &Planner<'_>,
+    planner: &WritePlanner<'_>,
     session: Option<SessionId>,
-    cause: Cause,
-    plans: &[Plan],
+    intent: WriteIntent,
     consent: &Consent<'_>,
-    reversing: Option<&Intent>,
 ) -> Result<Decision, Error> {
-    let intent = planner.write(cause, plans, reversing)?;
-    consent.check(planner.facts, &intent.rows, |key| {
-        Some(planner.governed.spelled(key)?.to_string())
-    })?;
+    consent.check(&intent.rows, |typed| Some(planner.files.spelled(typed)?.to_string()))?;
+    if intent.leaves.is_empty() {
+        let rows =
+            intent.rows.into_iter().map(|row| Row { outcome: Some(Outcome::Applied), ..row });
+        let unchanged = UnchangedRows { target: intent.target, rows: rows.collect() };
+        return Ok(Decision::of(session, Event::SettingsUnchanged(unchanged)));
+    }
     let mut decision = Decision::default();
-    if intent.parts.is_empty() {
-        let rows = intent
-            .rows
-            .into_iter()
-            .map(|row| Row { outcome: Some(Outcome::Applied), ..row })
-            .collect();
-        return Ok(Decision::of(
-            session,
-            Event::SettingsUnchanged(Unchanged { target: intent.target, rows }),
-        ));
+    for row in intent.rows.iter().filter(|row| row.class.is_confirmed_before_write()) {
+        decision.push(session, Event::RowConfirmed(confirmation(&intent, row)));
     }
-    let proposal =
-        if let Cause::Proposal { proposal } = intent.cause { Some(proposal) } else { None };
-    for Row { key, current, new, class, .. } in
-        intent.rows.iter().filter(|row| row.class != Class::Ordinary).cloned()
-    {
-        let confirmation =
-            Confirmation { target: intent.target.clone(), key, current, new, class, proposal };
-        decision = decision.and(session, Event::RowConfirmed(confirmation));
-    }
-    Ok(decision.and(session, Event::WriteBegan(intent)))
+    decision.push(session, Event::WriteBegan(intent));
+    Ok(decision)
+}
+
+fn confirmation(intent: &WriteIntent, row: &Row) -> Confirmation {
+    let proposal = match intent.cause {
+        WriteCause::Proposal { proposal } => Some(proposal),
+        _ => None,
+    };
+    let Row { key, current, new, class, .. } = row.clone();
+    Confirmation { target: intent.target.clone(), key, current, new, class, proposal }
 }
 
 /// The event that closes a write, given what became of each file.
-pub fn finish(writing: &Writing, files: Vec<FileResult>) -> Event {
-    let Intent { target, cause, rows, parts, .. } = &writing.intent;
-    let outcome = |row: &Row| {
-        let key = row.key.parse().unwrap_or_default();
-        let own = files.iter().filter(|result| {
-            parts.iter().any(|part| part.file == result.file && part.key.is_within(&key))
-        });
-        match own.map(|result| result.outcome).max() {
-            None | Some(FileOutcome::Written) => Outcome::Applied,
-            Some(FileOutcome::LeftAlone) => Outcome::Stale,
-            Some(FileOutcome::Failed) => Outcome::Failed,
-        }
+pub fn finish_write(write: &OpenWrite, files: Vec<FileResult>) -> Event {
+    let intent = &write.intent;
+    let with_outcome =
+        |row: &Row| Row { outcome: Some(outcome_of(row, intent, &files)), ..row.clone() };
+    let outcome = WriteOutcome {
+        target: intent.target.clone(),
+        cause: intent.cause.clone(),
+        intent: write.seq,
+        rows: intent.rows.iter().map(with_outcome).collect(),
+        files,
     };
-    let rows = rows.iter().map(|row| Row { outcome: Some(outcome(row)), ..row.clone() }).collect();
-    let applied =
-        Applied { target: target.clone(), cause: cause.clone(), intent: writing.seq, rows, files };
-    match cause {
-        Cause::Undo { .. } => Event::SettingsUndone(applied),
-        Cause::Redo { .. } => Event::SettingsRedone(applied),
-        _ => Event::SettingsApplied(applied),
+    match intent.cause {
+        WriteCause::Undo { .. } => Event::SettingsUndone(outcome),
+        WriteCause::Redo { .. } => Event::SettingsRedone(outcome),
+        _ => Event::SettingsApplied(outcome),
+    }
+}
+
+/// A row fares as the worst of its files did.
+fn outcome_of(row: &Row, intent: &WriteIntent, files: &[FileResult]) -> Outcome {
+    let key = row.key.parse().unwrap_or_default();
+    let holds_row = |result: &&FileResult| {
+        intent.leaves.iter().any(|leaf| leaf.file == result.file && leaf.key.is_within(&key))
+    };
+    match files.iter().filter(holds_row).map(|result| result.outcome).max() {
+        None | Some(FileOutcome::Written) => Outcome::Applied,
+        Some(FileOutcome::LeftAlone) => Outcome::Stale,
+        Some(FileOutcome::Failed) => Outcome::Failed,
     }
 }

@@ -1,55 +1,68 @@
-//! The decisions: state, facts and a command in; events or a refusal out.
+//! The decisions: state, facts and a command in; events or a refusal out. Nothing here appends or writes.
 
+mod actions;
 mod apply;
-mod gate;
-pub mod hosts;
-mod observe;
+mod cards;
+mod children;
+mod consent;
+pub mod hooks;
+mod install;
+mod modes;
 mod plans;
-mod proposals;
 mod sessions;
+mod turns;
 mod undo;
-pub mod wiring;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
-pub use apply::{decide_held, finish, preset, set};
-pub use gate::{answer, check, follow_up, revoke, spawn};
-pub use observe::observe;
+pub use actions::{answer, check, revoke};
+pub use apply::{apply_preset, decide_held, finish_write, observe, set};
+pub use cards::{cancel_card, decide_card, expire_cards, propose, target_for_model};
+pub use children::{follow_up, spawn};
+pub use consent::require_person;
+pub use install::change_host_entries;
+pub use modes::set_mode;
 pub use plans::{decide_plan, submit_plan};
-pub use proposals::{cancel, decide, expire, model_target, propose, reachable};
-pub use sessions::{
-    MODE_WORDS, Site, begin_turn, choose, end, fork, import, renew_tag, restore, saved_mode,
-    set_mode, start,
-};
-pub use undo::{Direction, pick, reverse};
+pub use sessions::{end, fork, import, read_saved_mode, restore, start};
+pub use turns::{begin_turn, renew_tag};
+pub use undo::{Direction, Reversal, pick_event, reverse};
 
-use crate::event::Event;
-use crate::secrets::{Digester, Masker};
-use crate::settings::{Governed, Planner};
-use crate::state::State;
-use crate::{Code, Error, SessionId, Target, Who};
+use crate::base::{ActorKind, Code, Digester, Error, Masker, SessionId, Target};
+use crate::gate::Disk;
+use crate::model::{Event, Session, State};
+use crate::settings::{TargetFiles, WritePlanner};
 
 /// What the service gathered from the world for one command.
 pub struct Facts<'a> {
     pub now: DateTime<Utc>,
-    pub who: Who,
+    pub actor: ActorKind,
     pub masker: &'a Masker,
     pub digester: &'a Digester,
-    pub governed: &'a BTreeMap<Target, Governed>,
+    pub targets: &'a BTreeMap<Target, TargetFiles>,
+    pub disk: &'a dyn Disk,
     /// The home, where a handoff command needs `--home` to find it.
     pub home_flag: Option<&'a Path>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn planner(&'a self, state: &'a State, target: &Target) -> Result<Planner<'a>, Error> {
-        let governed = self.governed.get(target);
-        let governed = governed.ok_or_else(|| {
+    pub fn files(&self, target: &Target) -> Result<&'a TargetFiles, Error> {
+        self.targets.get(target).ok_or_else(|| {
             Error::new(Code::UnknownTarget, format!("{target}'s files have not been read"))
-        })?;
-        Ok(Planner { state, facts: self, governed })
+        })
+    }
+
+    fn planner(&self, state: &'a State, target: &Target) -> Result<WritePlanner<'a>, Error> {
+        Ok(WritePlanner {
+            config: &state.config,
+            files: self.files(target)?,
+            actor: self.actor,
+            masker: self.masker,
+            digester: self.digester,
+            home_flag: self.home_flag,
+        })
     }
 }
 
@@ -63,11 +76,19 @@ pub struct Decision {
 
 impl Decision {
     pub fn of(session: impl Into<Option<SessionId>>, event: Event) -> Self {
-        Self::default().and(session, event)
+        Self { events: vec![(session.into(), event)], refusal: None }
     }
 
-    pub(crate) fn and(mut self, session: impl Into<Option<SessionId>>, event: Event) -> Self {
+    fn push(&mut self, session: impl Into<Option<SessionId>>, event: Event) {
         self.events.push((session.into(), event));
-        self
     }
+
+    fn refusing(self, refusal: Error) -> Self {
+        Self { refusal: Some(refusal), ..self }
+    }
+}
+
+/// The target that a person's command means: the one it names, else its session's, else Assent's own.
+pub fn target_meant(named: Option<&Target>, session: Option<&Session>) -> Target {
+    named.or(session.map(|session| &session.target)).cloned().unwrap_or_default()
 }

@@ -1,18 +1,13 @@
 //! The handoff from planning to building.
 
-use super::gate::only_a_person;
-use super::{Decision, Facts};
-use crate::event::{Event, ModeChange, PlanDecided, Submitted};
-use crate::state::State;
-use crate::{Code, DecidePlan, Error, Mode, SessionId, limits};
+use super::{Decision, Facts, require_person};
+use crate::base::{Code, Error, limits};
+use crate::model::{
+    DecidePlan, Event, Lineage, Mode, ModeChange, PlanAnswer, PlanText, Posture, Session,
+};
 
-pub fn submit_plan(
-    state: &State,
-    facts: &Facts<'_>,
-    id: SessionId,
-    text: &str,
-) -> Result<Decision, Error> {
-    let session = state.running(id)?;
+pub fn submit_plan(facts: &Facts<'_>, lineage: Lineage<'_>, text: &str) -> Result<Decision, Error> {
+    let session = lineage.running()?;
     if session.parent.is_some() {
         return Err(Error::new(Code::NotInteractive, "a sub-agent cannot submit a plan")
             .with_hint("report your findings to the parent"));
@@ -30,31 +25,31 @@ pub fn submit_plan(
         );
     }
     limits::within("the plan", text.chars().count(), limits::PLAN_CHARS, "characters")?;
-    Ok(Decision::of(id, Event::PlanSubmitted(Submitted { text: facts.masker.mask(text) })))
+    Ok(Decision::of(session.id, Event::PlanSubmitted(PlanText { text: facts.masker.mask(text) })))
 }
 
+/// `submitter` is the session of the event that the command names, if that has one.
 pub fn decide_plan(
-    state: &State,
     facts: &Facts<'_>,
+    submitter: Option<Lineage<'_>>,
     command: &DecidePlan,
 ) -> Result<Decision, Error> {
     let DecidePlan { plan, approve } = *command;
-    only_a_person(facts, "answer a plan")?;
-    let Some(session) = state
-        .sessions
-        .values()
-        .find(|session| session.plan.as_ref().is_some_and(|(seq, _)| *seq == plan.0))
-    else {
-        return Err(Error::new(Code::Closed, format!("{plan} is not waiting for an answer"))
-            .with_hint("a plan is answered once, and lapses when a newer one comes, the mode or profile changes, or the session ends"));
+    require_person(facts.actor, "answer a plan")?;
+    let waits_on_it = |session: &&Session| {
+        session.waiting_plan.as_ref().is_some_and(|waiting| waiting.seq == plan.0)
     };
-    let decision = Decision::of(session.id, Event::PlanDecided(PlanDecided { plan, approve }));
-    let change = ModeChange {
-        mode: Mode::Build,
-        profile: session.profile.clone(),
-        was: session.posture(),
-        undoes: None,
-        plan: Some(plan),
+    let Some(session) = submitter.map(Lineage::session).filter(waits_on_it) else {
+        return Err(Error::new(Code::Closed, format!("{plan} is not waiting for an answer")).with_hint(
+            "a plan is answered once, and lapses when a newer one comes, the mode or profile changes, or the session ends",
+        ));
     };
-    Ok(if approve { decision.and(session.id, Event::ModeChanged(change)) } else { decision })
+    let mut decision = Decision::of(session.id, Event::PlanDecided(PlanAnswer { plan, approve }));
+    if approve {
+        let building = Posture { mode: Mode::Build, ..session.posture() };
+        let change =
+            ModeChange { plan: Some(plan), ..ModeChange::new(session.posture(), building) };
+        decision.push(session.id, Event::ModeChanged(change));
+    }
+    Ok(decision)
 }

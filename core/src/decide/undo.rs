@@ -8,15 +8,17 @@
 //! apply C              standing: A C     undone:          (B can no longer be redone)
 //! ```
 
-use super::apply::{Consent, apply};
-use super::sessions::change_posture;
-use super::wiring::{Wiring, rewire};
+use super::apply::apply;
+use super::consent::Consent;
+use super::install::intent_for_entries;
+use super::modes::change_posture;
 use super::{Decision, Facts};
-use crate::event::{Cause, Event, Intent, Logged, Posture};
-use crate::key::Key;
-use crate::settings::{FileOutcome, Part, Planner, Recorded, Wanted, WantedLeaf, all_or_problems};
-use crate::state::{State, Step};
-use crate::{Code, Error, Reverse, Row, Seq, toml};
+use crate::base::{Code, Error, Row, Seq, Target, all_or_problems};
+use crate::model::{
+    Event, LeafChange, Lineage, LoggedEvent, ModeChange, Reverse, State, UndoStep, WriteCause,
+    WriteIntent,
+};
+use crate::settings::{HostEntries, WantedRow, WritePlanner};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -24,163 +26,197 @@ pub enum Direction {
     Redo,
 }
 
-/// The event that a command means to reverse.
-pub fn pick(state: &State, command: &Reverse, direction: Direction) -> Result<Seq, Error> {
-    let (steps, verb) = if direction == Direction::Undo {
-        (&state.standing, "undo")
-    } else {
-        (&state.undone, "redo")
+/// The event that a command means to reverse. `target` is the one that the command means.
+pub fn pick_event(
+    state: &State,
+    target: &Target,
+    command: &Reverse,
+    direction: Direction,
+) -> Result<Seq, Error> {
+    let (steps, verb) = match direction {
+        Direction::Undo => (&state.standing, "undo"),
+        Direction::Redo => (&state.undone, "redo"),
     };
-    let target = state.target(command.target.as_ref(), command.session)?;
-    let fits = |step: &&Step| match (command.event, command.session) {
+    let fits = |step: &&UndoStep| match (command.event, command.session) {
         (Some(event), _) => step.seq == event || step.origin == event,
         (None, Some(session)) => {
-            step.session == Some(session)
-                && command.target.as_ref().is_none_or(|named| *named == step.target)
+            step.session == Some(session) && (command.target.is_none() || step.target == *target)
         }
-        (None, None) => step.target == target,
+        (None, None) => step.target == *target,
     };
-    let named = command.event.filter(|_| direction == Direction::Undo);
-    steps.iter().rfind(fits).map(|step| step.seq).or(named).ok_or_else(|| {
-        let whose = match (command.event, command.session) {
-            (Some(event), _) => format!("event {event}"),
-            (None, Some(session)) => format!("session {}", session.short()),
-            (None, None) => format!("the target {target}"),
-        };
-        let hint = match steps.last().filter(|step| step.target != target) {
-            Some(step) => format!(
-                "the latest change was to {0}: try `assent settings {verb} --target {0}`",
-                step.target
-            ),
-            None => "`assent log` shows what has happened".into(),
-        };
-        Error::new(Code::NothingToUndo, format!("there is nothing to {verb} for {whose}"))
-            .with_hint(hint)
-    })
+    if let Some(step) = steps.iter().rfind(fits) {
+        return Ok(step.seq);
+    }
+    let whose = match (command.event, command.session) {
+        // An outside edit or a mode change is in no history, and can be undone all the same.
+        (Some(event), _) if direction == Direction::Undo => return Ok(event),
+        (Some(event), _) => format!("event {event}"),
+        (None, Some(session)) => format!("session {}", session.short()),
+        (None, None) => format!("the target {target}"),
+    };
+    let hint = match steps.last() {
+        Some(UndoStep { target: other, .. }) if other != target => {
+            format!(
+                "the latest change was to {other}: try `assent settings {verb} --target {other}`"
+            )
+        }
+        _ => "`assent log` shows what has happened".into(),
+    };
+    Err(Error::new(Code::NothingToUndo, format!("there is nothing to {verb} for {whose}"))
+        .with_hint(hint))
 }
 
-/// Reverses `of`. For a write, `intent` is the one that it closed.
+/// The event to reverse, with what the log has about it.
+pub struct Reversal {
+    pub of: LoggedEvent,
+    /// For a write, the intent that it closed.
+    pub intent: Option<WriteIntent>,
+}
+
+impl Reversal {
+    /// `read` gives an event of the log.
+    pub fn read(seq: Seq, read: impl Fn(Seq) -> Result<LoggedEvent, Error>) -> Result<Self, Error> {
+        let of = read(seq)?;
+        let mut intent = None;
+        if let Some(outcome) = of.event.write_outcome()
+            && let Event::WriteBegan(began) = read(outcome.intent)?.event
+        {
+            intent = Some(began);
+        }
+        Ok(Self { of, intent })
+    }
+
+    /// Whose files it would write.
+    pub fn target(&self) -> Option<&Target> {
+        match &self.of.event {
+            Event::OutsideEditSeen(edit) => Some(&edit.target),
+            other => other.write_outcome().map(|outcome| &outcome.target),
+        }
+    }
+
+    /// The leaves that the event changed in files, in the order to take them back.
+    fn leaves(&self) -> Vec<&LeafChange> {
+        if let Event::OutsideEditSeen(edit) = &self.of.event {
+            return edit.changes.iter().map(|change| &change.leaf).collect();
+        }
+        let (Some(outcome), Some(intent)) = (self.of.event.write_outcome(), &self.intent) else {
+            return Vec::new();
+        };
+        intent.leaves.iter().rev().filter(|leaf| outcome.wrote(&leaf.file)).collect()
+    }
+}
+
+/// `lineage` is that of the reversed event's session, if it has one.
 pub fn reverse(
     state: &State,
     facts: &Facts<'_>,
+    lineage: Option<Lineage<'_>>,
+    reversal: &Reversal,
     command: &Reverse,
-    of: &Logged,
-    intent: Option<&Intent>,
 ) -> Result<Decision, Error> {
-    let consent = Consent::new(&command.confirm, &command.shown);
-    let (target, parts): (_, Vec<&Part>) = match (&of.event, intent, of.session) {
-        (Event::ModeChanged(change), _, Some(id)) => {
-            let session = state.running(id)?;
-            if session.posture() != (Posture { mode: change.mode, profile: change.profile.clone() })
-            {
-                return Err(conflict(
-                    "the mode",
-                    of.seq,
-                    session.mode_since.max(session.profile_since),
-                ));
-            }
-            return change_posture(facts, session, change.was.clone(), &consent, Some(of.seq));
-        }
-        (Event::OutsideEditSeen(edit), ..) => {
-            (&edit.target, edit.changes.iter().map(|change| &change.part).collect())
-        }
-        (
-            Event::SettingsApplied(done)
-            | Event::SettingsUndone(done)
-            | Event::SettingsRedone(done),
-            Some(intent),
-            _,
-        ) => {
-            let written = |part: &&Part| {
-                done.files
-                    .iter()
-                    .any(|file| file.file == part.file && file.outcome == FileOutcome::Written)
-            };
-            (&done.target, intent.parts.iter().rev().filter(written).collect())
-        }
-        _ => {
-            return Err(not_reversible(format!(
-                "event {} is {}, which cannot be undone",
-                of.seq,
-                of.event.kind()
-            )));
-        }
+    let of = &reversal.of;
+    let consent =
+        Consent::given_by(facts.actor, command.confirm.as_deref(), command.shown.as_deref());
+    if let (Event::ModeChanged(change), Some(lineage)) = (&of.event, lineage) {
+        return reverse_mode_change(lineage, of.seq, change, &consent);
+    }
+    let Some(target) = reversal.target() else {
+        return Err(not_reversible(format!(
+            "event {} is {}, which cannot be undone",
+            of.seq,
+            of.event.kind()
+        )));
     };
-    if parts.is_empty() {
+    let leaves = reversal.leaves();
+    if leaves.is_empty() {
         return Err(not_reversible(format!("event {} changed no value in a file", of.seq)));
     }
     let planner = facts.planner(state, target)?;
-    for folder in intent
-        .into_iter()
-        .flat_map(|intent| &intent.files)
-        .filter_map(|edit| edit.path.as_ref()?.parent())
+    check_still_reversible(state, &planner, reversal)?;
+
+    let cause = match of.event {
+        Event::SettingsUndone(_) => WriteCause::Redo { of: of.seq },
+        _ => WriteCause::Undo { of: of.seq },
+    };
+    let earlier = reversal.intent.as_ref();
+    if let Some(install) = earlier
+        && install.only_host_entries
     {
-        planner.governed.still_in(folder, format_args!("event {}", of.seq))?;
+        let entries = all_or_problems(install.rows.iter().map(entries_before))?;
+        return apply(
+            &planner,
+            None,
+            intent_for_entries(&planner, &entries, cause, earlier)?,
+            &consent,
+        );
     }
-    if let Some(undo) = state.undone.iter().find(|step| step.origin == of.seq) {
+    let batch = all_or_problems(leaves.into_iter().map(|leaf| {
+        way_back(&planner, of.seq, leaf)
+            .map_err(|error| error.with_problem(&leaf.key.to_string(), None))
+    }))?;
+    let rows = all_or_problems(batch.iter().map(|wanted| planner.plan(wanted, &batch)))?;
+    apply(
+        &planner,
+        command.session.or(of.session),
+        planner.intent(cause, &rows, earlier)?,
+        &consent,
+    )
+}
+
+fn reverse_mode_change(
+    lineage: Lineage<'_>,
+    of: Seq,
+    change: &ModeChange,
+    consent: &Consent<'_>,
+) -> Result<Decision, Error> {
+    let session = lineage.running()?;
+    if session.posture() != change.next() {
+        return Err(changed_since("the mode", of, session.mode_since.max(session.profile_since)));
+    }
+    let back =
+        ModeChange { undoes: Some(of), ..ModeChange::new(session.posture(), change.was.clone()) };
+    change_posture(session, back, consent)
+}
+
+fn check_still_reversible(
+    state: &State,
+    planner: &WritePlanner<'_>,
+    reversal: &Reversal,
+) -> Result<(), Error> {
+    let of = reversal.of.seq;
+    for edit in reversal.intent.iter().flat_map(|intent| &intent.files) {
+        if let Some(folder) = edit.path.as_ref().and_then(|path| path.parent()) {
+            planner.files.check_still_in(folder, format_args!("event {of}"))?;
+        }
+    }
+    if let Some(undo) = state.undone.iter().find(|step| step.origin == of) {
         return Err(Error::new(
             Code::Conflict,
-            format!("event {} was already undone, by event {}", of.seq, undo.seq),
+            format!("event {of} was already undone, by event {}", undo.seq),
         )
         .with_hint(format!("`assent settings redo {}` brings it back", undo.seq)));
     }
-    let cause = if matches!(of.event, Event::SettingsUndone(_)) {
-        Cause::Redo { of: of.seq }
-    } else {
-        Cause::Undo { of: of.seq }
-    };
-    if let Some(intent) = intent.filter(|intent| intent.wiring) {
-        let back = |row: &Row| {
-            Ok(Wiring { file: row.file.clone(), table: row.key.parse()?, own: row.current.clone() })
-        };
-        let wirings = all_or_problems(intent.rows.iter().map(back))?;
-        return rewire(&planner, &wirings, cause, &consent, Some(intent));
-    }
-    let back = |part: &&Part| {
-        way_back(&planner, of.seq, part)
-            .map_err(|error| error.with_problem(&part.key.to_string(), None))
-    };
-    let wanted = all_or_problems(parts.iter().map(back))?;
-    let plans = all_or_problems(wanted.iter().map(|one| planner.plan(one, &wanted)))?;
-    apply(&planner, command.session.or(of.session), cause, &plans, &consent, intent)
+    Ok(())
 }
 
-fn way_back(planner: &Planner<'_>, of: Seq, part: &Part) -> Result<Wanted, Error> {
-    let Part { file, key, old, new } = part;
-    let wrote = new.as_ref().map(|new| new.plain().ok_or_else(|| withheld(key))).transpose()?;
-    let wanted = Wanted::restoring(file, key, old.as_ref())?;
-    if planner.leaf(file, key)?.map(|leaf| &leaf.value) != wrote {
-        let slot = planner.state.config.slot(&planner.governed.target, file, key);
-        return Err(conflict(
-            &format!("`{key}`"),
-            of,
-            slot.map(|slot| slot.since).unwrap_or_default(),
-        ));
+fn entries_before(row: &Row) -> Result<HostEntries, Error> {
+    Ok(HostEntries { file: row.file.clone(), table: row.key.parse()?, own: row.current.clone() })
+}
+
+/// The change that takes a leaf back, if its file still holds what event `of` put there.
+fn way_back(planner: &WritePlanner<'_>, of: Seq, change: &LeafChange) -> Result<WantedRow, Error> {
+    let LeafChange { file, key, old, new } = change;
+    let written = new.as_ref().map(|new| new.to_write_again(key)).transpose()?;
+    let wanted = WantedRow::restoring(file, key, old.as_ref())?;
+    if planner.leaf(file, key)?.map(|leaf| &leaf.value) != written {
+        let known = planner.config.key(&planner.files.target, file, key);
+        let by = known.map(|known| known.since).unwrap_or_default();
+        return Err(changed_since(&format!("`{key}`"), of, by));
     }
     Ok(wanted)
 }
 
-impl Wanted {
-    /// Gives a leaf a recorded value again, in its own spelling.
-    pub(super) fn restoring(
-        file: &str,
-        key: &Key,
-        recorded: Option<&Recorded>,
-    ) -> Result<Self, Error> {
-        let value = recorded
-            .map(|recorded| recorded.plain().cloned().ok_or_else(|| withheld(key)))
-            .transpose()?;
-        let usual = || value.as_ref().filter(|value| !value.is_array()).map(toml::render);
-        let raw = recorded.and_then(|recorded| recorded.raw.clone()).or_else(usual);
-        Ok(Self {
-            key: key.clone(),
-            leaves: vec![WantedLeaf { file: file.into(), key: key.clone(), value, raw }],
-            table: None,
-        })
-    }
-}
-
-fn conflict(what: &str, of: Seq, by: Seq) -> Error {
+fn changed_since(what: &str, of: Seq, by: Seq) -> Error {
     Error::new(
         Code::Conflict,
         format!("{what} no longer holds what event {of} wrote: event {by} changed it"),
@@ -188,14 +224,6 @@ fn conflict(what: &str, of: Seq, by: Seq) -> Error {
     .with_hint(format!(
         "undo that first with `assent settings undo {by}`, or set the value you want"
     ))
-}
-
-fn withheld(key: &Key) -> Error {
-    Error::new(
-        Code::NotReversible,
-        format!("the log holds only a digest of `{key}`, so it cannot be written again"),
-    )
-    .with_hint("change it in an editor")
 }
 
 fn not_reversible(message: String) -> Error {

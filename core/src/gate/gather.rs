@@ -1,204 +1,223 @@
-//! From an action to its needs: paths resolved, commands parsed, protected paths found.
+//! From an action to its requirements: paths resolved, commands parsed, protected paths found.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::paths::{Frame, is_beneath, normalized};
-use super::{Action, Asked, Need, Place, Snag, host_of};
-use crate::session::Session;
-use crate::shell::{self, Conduct, Operand, Surroundings, Touch};
-use crate::{Code, Error};
-
-/// A path after its links, as far as it exists.
-pub struct Resolved {
-    pub real: PathBuf,
-    pub exists: bool,
-    pub snag: Option<Snag>,
-}
-
-/// What is closed to a model, each both as configured and after links.
-#[derive(Default)]
-pub struct Protected {
-    /// These, and everything beneath them.
-    pub paths: Vec<PathBuf>,
-    /// The folders that hold governed files, which a search would read.
-    pub folders: Vec<PathBuf>,
-}
-
-/// The service's view of the file system.
-pub trait Disk: Surroundings {
-    fn resolve(&self, path: &Path) -> Resolved;
-    /// The paths that a shell's glob matches, up to some bound.
-    fn expand(&self, pattern: &Path) -> Vec<PathBuf>;
-    fn protected(&self) -> &Protected;
-}
+use super::{Disk, Protected};
+use crate::base::{Code, Error, host_of, is_beneath, normalized};
+use crate::model::{Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace};
+use crate::shell::{self, Analysis, CommandEffect, Operand, Surroundings, Touch};
 
 pub fn gather(
-    session: &Session,
+    workspace: &Workspace,
     action: &Action,
     disk: &dyn Disk,
-) -> Result<Vec<Need<String>>, Error> {
-    let finder = Finder { frame: Frame(session), disk };
-    let from_home = |text: &str| {
-        Path::new(text)
-            .strip_prefix("~")
-            .ok()
-            .zip(disk.variable("HOME"))
-            .map(|(rest, home)| home.join(rest))
+) -> Result<Vec<Requirement<String>>, Error> {
+    let mut has_empty_field = false;
+    action.operation.map(|text| has_empty_field |= text.is_empty());
+    if has_empty_field {
+        return Err(invalid("has an empty field"));
+    }
+    let cwd = match &action.cwd {
+        Some(cwd) => workspace.in_user_home(cwd).unwrap_or_else(|| workspace.path.join(cwd)),
+        None => workspace.path.clone(),
     };
-    let cwd = action.cwd.as_deref().map_or_else(
-        || session.workspace.clone(),
-        |cwd| from_home(cwd).unwrap_or_else(|| session.workspace.join(cwd)),
-    );
-    // A host may or may not expand `~`, so both readings must pass.
-    let readings =
-        |text: &str| from_home(text).into_iter().chain([cwd.join(text)]).collect::<Vec<_>>();
-    let places = |text: &str, touch| {
-        readings(text).into_iter().map(|path| finder.place(&path, touch).0).collect::<Vec<_>>()
-    };
-    let invalid = |why: &str| {
-        Error::new(Code::InvalidValue, format!("the action {why}"))
-            .with_hint("the manual's API page lists the actions")
-    };
-
-    let mut empty = false;
-    action.asked.map(|text| empty |= text.is_empty());
-    Ok(match &action.asked {
-        _ if empty => return Err(invalid("has an empty field")),
-        Asked::Read { path } => places(path, Touch::Search).into_iter().map(Need::Read).collect(),
-        Asked::Write { path } => places(path, Touch::Write).into_iter().map(Need::Write).collect(),
-        Asked::Move { from, to } => [from, to]
-            .into_iter()
-            .flat_map(|end| places(end, Touch::Remove))
-            .map(Need::Write)
-            .collect(),
-        Asked::Patch { paths } if paths.is_empty() => return Err(invalid("names no file")),
-        Asked::Patch { paths } => {
-            paths.iter().flat_map(|path| places(path, Touch::Write)).map(Need::Write).collect()
+    let gatherer = Gatherer { workspace, cwd, disk };
+    match &action.operation {
+        Operation::Read { path } => Ok(gatherer.of_paths([path], Touch::Search)),
+        Operation::Write { path } => Ok(gatherer.of_paths([path], Touch::Write)),
+        Operation::Move { from, to } => Ok(gatherer.of_paths([from, to], Touch::Remove)),
+        Operation::Patch { paths } if paths.is_empty() => Err(invalid("names no file")),
+        Operation::Patch { paths } => Ok(gatherer.of_paths(paths, Touch::Write)),
+        Operation::Shell { command } => Ok(gatherer.of_command(command)),
+        Operation::Mcp { server, .. } if server.contains('/') => {
+            Err(invalid("names a server with a `/` in it"))
         }
-        Asked::Mcp { server, .. } if server.contains('/') => {
-            return Err(invalid("names a server with a `/` in it"));
+        Operation::Mcp { server, tool } => Ok(vec![Requirement::Mcp(format!("{server}/{tool}"))]),
+        Operation::Network { host } => match host_of(host) {
+            Some(host) => Ok(vec![Requirement::Network(host)]),
+            None => Err(invalid("names no host")),
+        },
+        Operation::Spawn { .. } | Operation::FollowUp { .. } => {
+            Err(invalid("is about a child, which `session.spawn` and `session.follow_up` judge"))
         }
-        Asked::Mcp { server, tool } => vec![Need::Mcp(format!("{server}/{tool}"))],
-        Asked::Network { host } => {
-            vec![Need::Network(host_of(host).ok_or_else(|| invalid("names no host"))?)]
-        }
-        Asked::Shell { command } => finder.shell(command, &cwd),
-        Asked::Spawn { .. } | Asked::FollowUp { .. } => {
-            return Err(invalid(
-                "is about a child, which `session.spawn` and `session.follow_up` judge",
-            ));
-        }
-    })
+    }
 }
 
-struct Finder<'a> {
-    frame: Frame<'a>,
+fn invalid(why: &str) -> Error {
+    Error::new(Code::InvalidValue, format!("the action {why}"))
+        .with_hint("the manual's API page lists the actions")
+}
+
+struct Gatherer<'a> {
+    workspace: &'a Workspace,
+    cwd: PathBuf,
     disk: &'a dyn Disk,
 }
 
-impl Finder<'_> {
-    /// A path's place, and whether it exists.
-    fn place(&self, path: &Path, touch: Touch) -> (Place<String>, bool) {
-        let (written, Resolved { real, exists, snag }) =
-            (normalized(path), self.disk.resolve(path));
-        let Protected { paths, folders } = self.disk.protected();
-        let closed = |form: &PathBuf| {
-            paths.iter().any(|closed| {
-                is_beneath(form, closed) || touch == Touch::Remove && is_beneath(closed, form)
-            }) || touch == Touch::Search
-                && folders.iter().any(|folder| folder.as_os_str() == form.as_os_str())
-                && !is_beneath(&self.frame.0.workspace, form)
-        };
-        // Some tools work out `..` before they follow links.
-        let other =
-            (path.as_os_str() != written.as_os_str()).then(|| self.disk.resolve(&written).real);
-        let writes = matches!(touch, Touch::Write | Touch::Remove);
-        let snag = match snag {
-            _ if [&written, &real].into_iter().chain(&other).any(closed) => Some(Snag::Protected),
-            None if writes && other.is_some_and(|other| other != real) => Some(Snag::Unresolvable),
-            snag => snag.filter(|&snag| writes || snag == Snag::Protected),
-        };
-        let local = |form: &PathBuf| self.frame.localize(&form.to_string_lossy());
-        let (path, real) =
-            (local(&written), (real.as_os_str() != written.as_os_str()).then(|| local(&real)));
-        let tree = touch == Touch::Remove && self.disk.is_folder(&written);
-        (Place { real: real.filter(|real| *real != path), path: Some(path), snag, tree }, exists)
+impl Gatherer<'_> {
+    fn of_paths<'t>(
+        &self,
+        texts: impl IntoIterator<Item = &'t String>,
+        touch: Touch,
+    ) -> Vec<Requirement<String>> {
+        let requirement = if touch.writes() { Requirement::Write } else { Requirement::Read };
+        let mut requirements = Vec::new();
+        for text in texts {
+            // A host may or may not expand `~`, so both readings must pass.
+            for path in self.workspace.in_user_home(text).into_iter().chain([self.cwd.join(text)]) {
+                requirements.push(requirement(self.resolve(&path, touch).0));
+            }
+        }
+        requirements
     }
 
-    fn shell(&self, command: &str, cwd: &Path) -> Vec<Need<String>> {
-        let found = shell::analyse(command, cwd, self.disk);
-        let mut needs = BTreeSet::new();
-        needs.extend(
-            Some(self.place(cwd, Touch::Mention).0)
-                .filter(|cwd| cwd.snag.is_some())
-                .map(Need::Read),
-        );
-        for Operand { path, touch, glob } in &found.operands {
-            let Some(path) = path else {
-                needs.insert(Need::Write(Place {
-                    path: None,
-                    real: None,
-                    snag: None,
-                    tree: false,
-                }));
-                continue;
-            };
-            let matches = if *glob { self.disk.expand(path) } else { vec![] };
-            for (place, exists) in matches.iter().chain([path]).map(|path| self.place(path, *touch))
-            {
-                match touch {
-                    // Removing or replacing a dead link or a socket writes nothing through it.
-                    Touch::Remove
-                        if matches!(place.snag, Some(Snag::Dangling | Snag::Device))
-                            && !place.forms().any(|path| path.starts_with("/dev/")) =>
-                    {
-                        needs.insert(Need::Write(Place { snag: None, ..place }));
-                    }
-                    Touch::Write | Touch::Remove => _ = needs.insert(Need::Write(place)),
-                    // Most words name no file, and what does not exist cannot be read.
-                    _ if exists || place.snag.is_some() => _ = needs.insert(Need::Read(place)),
-                    _ => {}
+    /// Each simple command, then the paths, then the hosts.
+    fn of_command(&self, command: &str) -> Vec<Requirement<String>> {
+        let analysis = shell::analyse(command, &self.cwd, self);
+        let mut on_paths = BTreeSet::new();
+        let (cwd, _) = self.resolve(&self.cwd, Touch::Mention);
+        if cwd.problem.is_some() {
+            on_paths.insert(Requirement::Read(cwd));
+        }
+        for operand in &analysis.operands {
+            on_paths.extend(self.of_operand(operand));
+        }
+        for path in self.protected_paths_quoted_in(&analysis) {
+            on_paths.insert(Requirement::Read(self.resolve(path, Touch::Mention).0));
+        }
+
+        let mut requirements = Vec::new();
+        for shell::Part { text, via, effect } in analysis.parts {
+            requirements.push(Requirement::Run { text, via, effect });
+        }
+        if requirements.is_empty() {
+            requirements.push(Requirement::Run {
+                text: ":".into(),
+                via: None,
+                effect: CommandEffect::ReadOnly,
+            });
+        }
+        requirements.extend(on_paths);
+        requirements.extend(analysis.hosts.into_iter().map(Requirement::Network));
+        requirements
+    }
+
+    fn of_operand(&self, operand: &Operand) -> Vec<Requirement<String>> {
+        let Some(path) = &operand.path else {
+            let unknown = ResolvedPath { path: None, real: None, problem: None, tree: false };
+            return vec![Requirement::Write(unknown)];
+        };
+        let matches = if operand.glob { self.disk.expand(path) } else { Vec::new() };
+        let mut requirements = Vec::new();
+        for path in matches.iter().chain([path]) {
+            let (mut resolved, exists) = self.resolve(path, operand.touch);
+            if operand.touch == Touch::Remove && removal_writes_nothing_through(&resolved) {
+                resolved.problem = None;
+            }
+            if operand.touch.writes() {
+                requirements.push(Requirement::Write(resolved));
+            } else if exists || resolved.problem.is_some() {
+                // Most words name no file, and what does not exist cannot be read.
+                requirements.push(Requirement::Read(resolved));
+            }
+        }
+        requirements
+    }
+
+    /// A program that is not known may be handed a path inside a script or an expression.
+    fn protected_paths_quoted_in(&self, analysis: &Analysis) -> Vec<&PathBuf> {
+        let unknown_parts = analysis
+            .parts
+            .iter()
+            .filter(|part| matches!(part.effect, CommandEffect::Unknown | CommandEffect::Opaque));
+        let texts = unknown_parts.map(|part| &part.text).chain(&analysis.scripts);
+        let user_home = self.workspace.user_home.as_deref().unwrap_or(Path::new(""));
+        let mut quoted = Vec::new();
+        for text in texts.filter(|text| text.contains('/')) {
+            for path in &self.disk.protected().paths {
+                let from_home = path.strip_prefix(user_home).map(|rest| Path::new("~").join(rest));
+                if quotes_path(text, path) || from_home.is_ok_and(|path| quotes_path(text, &path)) {
+                    quoted.push(path);
                 }
             }
         }
-        // A program that is not known may be handed a path inside a script or an expression.
-        let unknown = found
-            .parts
-            .iter()
-            .filter(|part| matches!(part.conduct, Conduct::Unknown | Conduct::Opaque));
-        for text in
-            unknown.map(|part| &part.text).chain(&found.scripts).filter(|text| text.contains('/'))
+        quoted
+    }
+
+    /// A path as a requirement has it, and whether it exists.
+    fn resolve(&self, path: &Path, touch: Touch) -> (ResolvedPath<String>, bool) {
+        let written = normalized(path);
+        let real = self.disk.resolve(path);
+        // Some tools work out `..` before they follow links, and may end up elsewhere.
+        let has_dots = path.as_os_str() != written.as_os_str();
+        let other_real = if has_dots { Some(self.disk.resolve(&written).path) } else { None };
+
+        let mut forms = [&written, &real.path].into_iter().chain(&other_real);
+        let problem = if real.problem == Some(PathProblem::Protected)
+            || forms.any(|form| self.is_protected(form, touch))
         {
-            let home = self.disk.variable("HOME").unwrap_or_default();
-            let spellings = |closed: &PathBuf| {
-                closed
-                    .strip_prefix(&home)
-                    .ok()
-                    .map(|rest| Path::new("~").join(rest))
-                    .into_iter()
-                    .chain([closed.clone()])
-            };
-            let quoted = self.disk.protected().paths.iter().filter(|closed| {
-                spellings(closed).any(|path| names_inside(text, &path.to_string_lossy()))
-            });
-            needs.extend(quoted.map(|closed| Need::Read(self.place(closed, Touch::Mention).0)));
+            Some(PathProblem::Protected)
+        } else if !touch.writes() {
+            None
+        } else if real.problem.is_none()
+            && other_real.as_ref().is_some_and(|other| *other != real.path)
+        {
+            Some(PathProblem::Unresolvable)
+        } else {
+            real.problem
+        };
+
+        let local = |form: &Path| self.workspace.localize(&form.to_string_lossy());
+        let local_path = local(&written);
+        let mut local_real = None;
+        if real.path.as_os_str() != written.as_os_str() {
+            local_real = Some(local(&real.path)).filter(|real| *real != local_path);
         }
-        let mut runs: Vec<_> = found
-            .parts
-            .into_iter()
-            .map(|part| Need::Run { text: part.text, via: part.via, is: part.conduct })
-            .collect();
-        if runs.is_empty() {
-            runs.push(Need::Run { text: ":".into(), via: None, is: Conduct::ReadOnly });
+        let tree = touch == Touch::Remove && self.disk.is_folder(&written);
+        (ResolvedPath { path: Some(local_path), real: local_real, problem, tree }, real.exists)
+    }
+
+    fn is_protected(&self, path: &Path, touch: Touch) -> bool {
+        let Protected { paths, folders } = self.disk.protected();
+        if paths.iter().any(|protected| is_beneath(path, protected)) {
+            return true;
         }
-        runs.into_iter().chain(needs).chain(found.hosts.into_iter().map(Need::Network)).collect()
+        match touch {
+            Touch::Remove => paths.iter().any(|protected| is_beneath(protected, path)),
+            Touch::Search => {
+                folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
+                    && !is_beneath(&self.workspace.path, path)
+            }
+            Touch::Mention | Touch::Write => false,
+        }
     }
 }
 
-/// Whether `text` holds `path` as a whole, in quotes or as the start of a longer path.
-fn names_inside(text: &str, path: &str) -> bool {
-    text.match_indices(path).any(|(at, _)| {
-        text[..at].ends_with(['\'', '"']) && text[at + path.len()..].starts_with(['\'', '"', '/'])
+/// A command's `HOME` is its session's, whichever process judges it.
+impl Surroundings for Gatherer<'_> {
+    fn variable(&self, name: &str) -> Option<PathBuf> {
+        if name == "HOME" { self.workspace.user_home.clone() } else { self.disk.variable(name) }
+    }
+
+    fn is_folder(&self, path: &Path) -> bool {
+        self.disk.is_folder(path)
+    }
+
+    fn holds_flag_like_name(&self, folder: &Path) -> bool {
+        self.disk.holds_flag_like_name(folder)
+    }
+}
+
+/// Removing or replacing a dead link or a socket does not write to what it stands for.
+fn removal_writes_nothing_through(path: &ResolvedPath<String>) -> bool {
+    matches!(path.problem, Some(PathProblem::Dangling | PathProblem::Device))
+        && !path.forms().any(|form| form.starts_with("/dev/"))
+}
+
+/// Whether `text` holds `path` in quotes, whole or as the start of a longer path.
+fn quotes_path(text: &str, path: &Path) -> bool {
+    text.match_indices(&*path.to_string_lossy()).any(|(at, found)| {
+        text[..at].ends_with(['\'', '"']) && text[at + found.len()..].starts_with(['\'', '"', '/'])
     })
 }

@@ -1,30 +1,19 @@
-//! The gate: what an action needs, and whether a session's permissions meet those needs.
+//! The gate: what an action requires, and whether a session's permissions meet that.
+//!
+//! [`gather`] looks at the disk and turns an action into requirements. [`judge`] sees only those and
+//! the log's state, so a receipt can be judged again. A change of verdicts raises
+//! [`RulesVersion::CURRENT`](crate::model::RulesVersion::CURRENT).
 
-mod action;
-mod answers;
+mod disk;
 mod gather;
 mod judge;
-mod need;
+mod listed;
 mod paths;
 mod receipt;
+mod table;
 
-pub use action::{Action, Asked};
-pub use answers::{Ask, Remembered};
-pub use gather::{Disk, Protected, Resolved, gather};
-pub use judge::{Band, LEFT_TO_HOST, Ruling, judge};
-pub use need::{Need, Place, Snag};
-pub use paths::normalized;
-pub use receipt::{Checked, Receipt, Verdict};
-
-/// The host in a URL or an address, in the form that rules are matched against.
-pub fn host_of(address: &str) -> Option<String> {
-    let rest = address.trim().split_once("://").map_or(address.trim(), |(_, rest)| rest);
-    let host = rest.split(['/', '?', '#', '\\']).next()?.rsplit('@').next()?;
-    let host = match host.strip_prefix('[') {
-        Some(bracketed) => bracketed.split(']').next()?,
-        None if host.matches(':').count() == 1 => host.split(':').next()?,
-        None => host,
-    };
-    let plain = host.chars().all(|c| c.is_alphanumeric() || "-._:".contains(c));
-    Some(host.trim_end_matches('.').to_lowercase()).filter(|host| plain && !host.is_empty())
-}
+pub use disk::{Disk, Protected, RealPath};
+pub use gather::gather;
+pub use judge::{Ruling, judge, judge_again};
+pub use listed::ListedRule;
+pub(crate) use receipt::{action_digest, make_receipt};

@@ -1,170 +1,147 @@
 //! Matching paths against folders and globs, by whole components and with no look at the disk.
+//!
+//! A path is *local* as a requirement has it: relative if it is in the workspace, else absolute.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use super::Place;
-use crate::session::Session;
+use crate::base::{is_beneath, normalized};
+use crate::catalog::PROJECT_SETTINGS;
+use crate::model::{ResolvedPath, Workspace};
 
-/// Settings that a host reads from a project, and that can loosen it or run commands.
-const PROJECT_SETTINGS: [&str; 13] = [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".mcp.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".codewhale/config.toml",
-    ".codewhale/settings.toml",
-    ".codewhale/permissions.toml",
-    ".codewhale/mcp.json",
-    ".deepseek/config.toml",
-    ".deepseek/settings.toml",
-    ".deepseek/permissions.toml",
-    ".deepseek/mcp.json",
-];
+const WILDCARDS: [char; 3] = ['*', '?', '['];
 
-/// `path` with `.` and `..` worked out by its text alone.
-pub fn normalized(path: &Path) -> PathBuf {
-    let bytes = path.as_os_str().as_encoded_bytes();
-    if bytes.starts_with(b"/")
-        && bytes[1..].split(|&byte| byte == b'/').all(|part| !matches!(part, b"" | b"." | b".."))
-    {
-        return path.to_owned();
+impl Workspace {
+    /// What a path that starts with `~` stands for.
+    pub(super) fn in_user_home(&self, text: &str) -> Option<PathBuf> {
+        let rest = Path::new(text).strip_prefix("~").ok()?;
+        Some(self.user_home.as_ref()?.join(rest))
     }
-    path.components().fold(PathBuf::new(), |mut done, component| {
-        if component == Component::ParentDir {
-            _ = done.pop()
-        } else {
-            done.push(component)
-        }
-        done
-    })
-}
 
-/// `Path::starts_with` for normalized paths, at a fraction of its cost.
-pub(super) fn is_beneath(path: &Path, folder: &Path) -> bool {
-    let [path, folder] = [path, folder].map(|path| path.as_os_str().as_encoded_bytes());
-    path.strip_prefix(folder)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/") || folder.ends_with(b"/"))
-}
-
-/// Where a session's paths and patterns start.
-#[derive(Clone, Copy)]
-pub(super) struct Frame<'a>(pub(super) &'a Session);
-
-impl Frame<'_> {
-    /// A path or a pattern in the form of a [`Place`].
+    /// The local form of a path or a pattern.
     pub(super) fn localize(&self, text: &str) -> String {
-        let home = Path::new(text).strip_prefix("~").ok().zip(self.0.user_home.as_ref());
-        let absolute = normalized(
-            &home.map_or_else(|| self.0.workspace.join(text), |(rest, home)| home.join(rest)),
-        );
-        let root = [&self.0.workspace]
-            .into_iter()
-            .chain(&self.0.workspace_alias)
-            .find(|root| is_beneath(&absolute, root));
+        let absolute = normalized(&self.in_user_home(text).unwrap_or_else(|| self.path.join(text)));
+        let root =
+            [&self.path].into_iter().chain(&self.alias).find(|root| is_beneath(&absolute, root));
         let text = absolute.to_string_lossy();
-        let local = root
-            .and_then(|root| text.get(root.as_os_str().len()..))
-            .map_or(&*text, |rest| rest.trim_start_matches('/'));
+        let local = match root.and_then(|root| text.get(root.as_os_str().len()..)) {
+            Some(within) => within.trim_start_matches('/'),
+            None => &text,
+        };
         if local.is_empty() { ".".into() } else { local.into() }
     }
 
-    fn absolute(&self, path: &str) -> PathBuf {
-        normalized(&self.0.workspace.join(path))
+    fn absolute(&self, local: &str) -> PathBuf {
+        normalized(&self.path.join(local))
     }
 
-    pub(super) fn is_within(&self, path: &str, folder: &str) -> bool {
+    pub(super) fn folder_holds(&self, folder: &str, path: &str) -> bool {
         is_beneath(&self.absolute(path), &self.absolute(&self.localize(folder)))
     }
 
     /// Whether a scope or an allow rule takes in a path. A pattern with no wildcard is a file or a folder.
     pub(super) fn admits(&self, pattern: &str, path: &str) -> bool {
-        if !pattern.contains(['*', '?', '[']) {
-            return self.is_within(path, pattern);
+        if !pattern.contains(WILDCARDS) {
+            return self.folder_holds(pattern, path);
         }
         let pattern = self.localize(pattern);
-        match pattern.starts_with('/') {
-            true => glob_matches(&pattern, &self.absolute(path), true),
-            false => !path.starts_with('/') && glob_matches(&pattern, Path::new(path), true),
+        if pattern.starts_with('/') {
+            glob_matches(&pattern, &self.absolute(path), Case::Exact)
+        } else {
+            !path.starts_with('/') && glob_matches(&pattern, Path::new(path), Case::Exact)
         }
     }
 
-    /// Whether a deny rule reaches a place: by either form, through a folder above it, in any letter case.
-    pub(super) fn reaches<T: AsRef<str>>(&self, pattern: &str, place: &Place<T>) -> bool {
-        // Most rules name something that is nowhere in the path.
-        let name = pattern
-            .rsplit('/')
-            .find(|part| !part.contains(['*', '?', '[', '~']) && !["", ".", ".."].contains(part));
-        let name = name
-            .filter(|_| {
-                !place.tree
-                    && !pattern.starts_with(['/', '~'])
-                    && !pattern.contains("..")
-                    && !pattern.contains('[')
-            })
-            .map(str::to_lowercase);
-        let holds_name = |name: &String| {
-            place
-                .forms()
-                .chain(self.0.workspace.to_str())
-                .any(|path| path.to_lowercase().contains(name))
-        };
-        if !name.as_ref().is_none_or(holds_name) {
+    /// Whether a deny rule reaches a path: by either form, through a folder above it, in any letter case.
+    pub(super) fn reaches<T: AsRef<str>>(&self, pattern: &str, path: &ResolvedPath<T>) -> bool {
+        if !path.tree && self.is_plainly_apart(pattern, path) {
             return false;
         }
-        let local = self.localize(pattern);
-        let folder = local.strip_suffix("/**").unwrap_or(&local);
-        let fixed: PathBuf = Path::new(&local)
-            .components()
-            .take_while(|part| !part.as_os_str().to_string_lossy().contains(['*', '?', '[']))
-            .collect();
-        place.forms().any(|path| {
-            let (absolute, anywhere) =
-                (self.absolute(path), local.starts_with('/') || pattern.starts_with("**/"));
-            let seen_as = if anywhere { absolute.as_path() } else { Path::new(path) };
-            let fits = |above: &Path| {
-                [&local, folder].iter().any(|pattern| glob_matches(pattern, above, false))
-            };
-            let holds = place.tree
-                && !fixed.as_os_str().is_empty()
-                && self.0.workspace.join(&fixed).starts_with(&absolute);
-            holds
-                || (anywhere || !path.starts_with('/'))
-                    && (local == "." || seen_as.ancestors().any(fits))
+        let local_pattern = self.localize(pattern);
+        let applies_anywhere = local_pattern.starts_with('/') || pattern.starts_with("**/");
+        path.forms().any(|form| {
+            let absolute = self.absolute(form);
+            if path.tree && self.holds_start_of(&local_pattern, &absolute) {
+                true
+            } else if applies_anywhere {
+                matches_or_is_beneath(&local_pattern, &absolute)
+            } else {
+                !form.starts_with('/') && matches_or_is_beneath(&local_pattern, Path::new(form))
+            }
         })
+    }
+
+    /// A short cut: most rules name something that is nowhere in the path.
+    fn is_plainly_apart<T: AsRef<str>>(&self, pattern: &str, path: &ResolvedPath<T>) -> bool {
+        if pattern.starts_with(['/', '~']) || pattern.contains("..") || pattern.contains('[') {
+            return false;
+        }
+        let is_plain_name =
+            |part: &&str| !part.contains(['*', '?', '~']) && !["", "."].contains(part);
+        let Some(name) = pattern.rsplit('/').find(is_plain_name).map(str::to_lowercase) else {
+            return false;
+        };
+        !path.forms().chain(self.path.to_str()).any(|form| form.to_lowercase().contains(&name))
+    }
+
+    /// Whether a folder holds the part of a pattern that comes before any wildcard.
+    fn holds_start_of(&self, pattern: &str, folder: &Path) -> bool {
+        let start: PathBuf = Path::new(pattern)
+            .components()
+            .take_while(|part| !part.as_os_str().to_string_lossy().contains(WILDCARDS))
+            .collect();
+        !start.as_os_str().is_empty() && self.path.join(start).starts_with(folder)
     }
 }
 
-fn glob_matches(pattern: &str, path: &Path, case_sensitive: bool) -> bool {
+fn matches_or_is_beneath(pattern: &str, path: &Path) -> bool {
+    let folder = pattern.strip_suffix("/**").unwrap_or(pattern);
+    let fits = |above: &Path| {
+        glob_matches(pattern, above, Case::Any) || glob_matches(folder, above, Case::Any)
+    };
+    pattern == "." || path.ancestors().any(fits)
+}
+
+#[derive(PartialEq)]
+enum Case {
+    Exact,
+    Any,
+}
+
+fn glob_matches(pattern: &str, path: &Path, case: Case) -> bool {
     let options = MatchOptions {
-        case_sensitive,
+        case_sensitive: case == Case::Exact,
         require_literal_separator: true,
         require_literal_leading_dot: false,
     };
     Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
 }
 
-/// With `folders`, the folder that holds such a file counts too.
-pub(super) fn is_project_settings(path: &str, folders: bool) -> bool {
-    if !path.starts_with('.') && !path.contains("/.") {
-        return false;
-    }
-    let path = PathBuf::from(path.to_ascii_lowercase());
-    PROJECT_SETTINGS.iter().any(|file| {
-        Path::new(file)
-            .ancestors()
-            .take(if folders { 2 } else { 1 })
-            .any(|part| !part.as_os_str().is_empty() && path.ends_with(part))
+/// Whether a path is one of the files that a host reads settings from in a project.
+pub(super) fn is_project_settings(path: &str) -> bool {
+    ends_with_any(path, PROJECT_SETTINGS.iter().copied())
+}
+
+/// Whether it is the folder of such a file.
+pub(super) fn holds_project_settings(path: &str) -> bool {
+    ends_with_any(path, PROJECT_SETTINGS.iter().filter_map(|file| Some(file.rsplit_once('/')?.0)))
+}
+
+fn ends_with_any<'a>(path: &str, mut endings: impl Iterator<Item = &'a str>) -> bool {
+    endings.any(|ending| {
+        let mut names = path.rsplit('/');
+        ending
+            .rsplit('/')
+            .all(|wanted| names.next().is_some_and(|name| name.eq_ignore_ascii_case(wanted)))
     })
 }
 
 /// Git runs what these name, also during commands that the gate calls read-only.
 pub(super) fn steers_git(path: &str) -> bool {
     let path = format!("/{}", path.to_ascii_lowercase());
-    path.ends_with("/.git")
-        || path
-            .split_once("/.git/")
-            .is_some_and(|(_, rest)| rest.contains("hooks") || rest.contains("config"))
+    match path.split_once("/.git/") {
+        Some((_, inside)) if inside.contains("hooks") || inside.contains("config") => true,
+        _ => path.ends_with("/.git"),
+    }
 }

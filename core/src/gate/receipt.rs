@@ -1,165 +1,150 @@
-use serde::{Deserialize, Serialize};
+//! Making a receipt: as much of an action as the log may keep, masked and cut.
 
-use super::{Action, Asked, Band, Need, Ruling};
-use crate::Seq;
-use crate::secrets::{Masked, Masker};
-use crate::shell::{Conduct, runs_scripts};
-use crate::words::words;
+use serde_json::json;
+
+use super::Ruling;
+use crate::base::{Digester, Masked, Masker, host_of, normalized};
+use crate::model::{Action, Operation, Receipt, Requirement, RiskTier, RulesVersion, Workspace};
+use crate::shell::{CommandEffect, runs_scripts};
 
 const LONGEST_ACTION: usize = 2_000;
-const LONGEST_NEED: usize = 400;
+const LONGEST_REQUIREMENT: usize = 400;
 const LONGEST_SUBJECT: usize = 80;
-const MOST_NEEDS: usize = 24;
+const MOST_REQUIREMENTS: usize = 24;
 
-words! {
-    /// The gate's answer.
-    Verdict, "verdict" { Allow = "allow", Ask = "ask", Deny = "deny", }
+/// What tells an action from any other, so that a remembered answer holds for exactly this one.
+/// Stored answers hold these digests, so the bytes that go into one must not change.
+pub(crate) fn action_digest(
+    digester: &Digester,
+    workspace: &Workspace,
+    action: &Action,
+    requirements: &[Requirement<String>],
+) -> String {
+    // The same text may lead elsewhere once a link has changed, so the paths that it writes count too.
+    let mut writes = Vec::new();
+    for requirement in requirements {
+        if let Requirement::Write(path) = requirement {
+            writes.push(path.forms().collect::<Vec<_>>());
+        }
+    }
+    let identity = match &action.operation {
+        Operation::Shell { command } => {
+            let cwd = normalized(&workspace.path.join(action.cwd.as_deref().unwrap_or_default()));
+            json!([cwd.to_string_lossy(), command, writes])
+        }
+        Operation::Move { .. } | Operation::Patch { .. } => json!(["move", writes]),
+        _ => json!(requirements),
+    };
+    digester.digest(identity.to_string())
 }
 
-/// A verdict as the log keeps it, with what is needed to judge it again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Receipt {
-    pub action: Asked<Masked>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub cwd: Option<Masked>,
-    pub needs: Vec<Need<Masked>>,
-    /// Masking or truncation changed the needs, so another rule cannot be tried on them for certain.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub lossy: bool,
-    /// There were more needs than it keeps.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub dropped: bool,
-    pub verdict: Verdict,
-    pub rule: Masked,
-    pub reason: Masked,
-    /// For an action that a person could answer for: its band, and a keyed digest of the whole of it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub question: Option<(Band, String)>,
-    /// The new tag, if the model had an older one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tag: Option<String>,
-    /// The question went to the host's own prompts, so it does not wait for an answer here.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub host_decides: bool,
-    /// The host's id for the tool call.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub call: Option<Masked>,
-    #[serde(default)]
-    pub rules_version: crate::RulesVersion,
+/// A receipt that has no new tag and no host's id yet.
+pub(crate) fn make_receipt(
+    masker: &Masker,
+    action: &Action,
+    requirements: &[Requirement<String>],
+    ruling: Ruling<'_>,
+    digest: String,
+) -> Receipt {
+    let keeper = Keeper { masker, keeps_documents: runs_a_script(requirements) };
+    // The lines of a here-document that could not be parsed have each become a requirement.
+    let most = if has_unparsed_document(action, requirements) { 1 } else { MOST_REQUIREMENTS };
+    let dropped = requirements.len() > most;
+    let mut lossy = dropped;
+    let mut kept = Vec::new();
+    for (index, requirement) in requirements.iter().enumerate() {
+        if index < most || index == ruling.decisive {
+            kept.push(requirement.map(|text| {
+                let excerpt = keeper.excerpt(text, LONGEST_REQUIREMENT);
+                lossy |= excerpt.as_str() != text;
+                excerpt
+            }));
+        }
+    }
+    Receipt {
+        action: keeper.operation(&action.operation),
+        cwd: action.cwd.as_ref().map(|cwd| masker.excerpt(cwd, LONGEST_REQUIREMENT)),
+        requirements: kept,
+        lossy,
+        dropped,
+        verdict: ruling.verdict,
+        reason: keeper.reason(requirements, &ruling),
+        rule: ruling.rule.masked(masker),
+        question: if ruling.tier.can_be_asked() { Some((ruling.tier, digest)) } else { None },
+        tag: None,
+        host_decides: ruling.host_decides,
+        call: None,
+        rules_version: RulesVersion::CURRENT,
+    }
 }
 
-impl Receipt {
-    /// The answer that decided it, if one did.
-    pub fn remembered(&self) -> Option<Seq> {
-        self.rule.as_str().strip_prefix("remembered: ")?.parse().ok()
+struct Keeper<'a> {
+    masker: &'a Masker,
+    /// A here-document is a file's contents, unless it is a script that a person may be asked to approve.
+    keeps_documents: bool,
+}
+
+impl Keeper<'_> {
+    fn excerpt(&self, text: &str, most_bytes: usize) -> Masked {
+        match end_of_line_that_starts_document(text) {
+            Some(end) if !self.keeps_documents => {
+                self.masker.excerpt(&format!("{} …", &text[..end]), most_bytes)
+            }
+            _ => self.masker.excerpt(text, most_bytes),
+        }
     }
 
-    pub(crate) fn new(
-        masker: &Masker,
-        action: &Action,
-        needs: &[Need<String>],
-        ruling: &Ruling,
-        id: String,
-        tag: Option<String>,
-    ) -> Self {
-        // A person must be able to read a script that they are asked to approve.
-        let conducts = || {
-            needs.iter().filter_map(|need| {
-                if let Need::Run { text, is, .. } = need { Some((text, *is)) } else { None }
-            })
-        };
-        let script = conducts().any(|(text, _)| runs_scripts(text))
-            && conducts().all(|(_, is)| is <= Conduct::Unknown);
-        let bounded = |text: &str| if script { text.to_owned() } else { without_documents(text) };
-        let subject = needs
-            .get(ruling.decisive)
-            .and_then(Need::subject)
-            .filter(|_| ruling.band > Band::Within);
-        let subject = subject
-            .map(|text| format!("`{}`: ", masker.excerpt(&bounded(text), LONGEST_SUBJECT)))
-            .unwrap_or_default();
-        // The lines of a here-document that could not be parsed have each become a need.
-        let unparsed = matches!(&action.asked, Asked::Shell { command } if command.contains("<<"))
-            && conducts().any(|(_, is)| is == Conduct::Opaque);
-        let most = if unparsed { 1 } else { MOST_NEEDS };
-        let mut lossy = needs.len() > most;
-        let dropped = lossy;
-        let mut keep = |text: &String| {
-            let kept = masker.excerpt(&bounded(text), LONGEST_NEED);
-            lossy |= kept.as_str() != text;
-            kept
-        };
-        let kept = needs
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| *index < most || *index == ruling.decisive);
-        let needs = kept.map(|(_, need)| need.map(&mut keep)).collect();
-        let asked = match &action.asked {
-            Asked::Shell { command } => &Asked::Shell { command: bounded(command) },
+    fn operation(&self, operation: &Operation<String>) -> Operation<Masked> {
+        let mask = |text: &String| self.masker.excerpt(text, LONGEST_ACTION);
+        match operation {
+            Operation::Shell { command } => {
+                Operation::Shell { command: self.excerpt(command, LONGEST_ACTION) }
+            }
             // A URL's path and query are no part of the question, and may hold anything.
-            Asked::Network { host } => {
-                &Asked::Network { host: super::host_of(host).unwrap_or_default() }
+            Operation::Network { host } => {
+                Operation::Network { host: mask(&host_of(host).unwrap_or_default()) }
             }
-            Asked::Patch { paths } if paths.len() > MOST_NEEDS => {
-                let more = format!("and {} more…", paths.len() - MOST_NEEDS);
-                &Asked::Patch { paths: [&paths[..MOST_NEEDS], &[more]].concat() }
+            Operation::Patch { paths } if paths.len() > MOST_REQUIREMENTS => {
+                let more = format!("and {} more…", paths.len() - MOST_REQUIREMENTS);
+                Operation::Patch {
+                    paths: paths[..MOST_REQUIREMENTS].iter().chain([&more]).map(mask).collect(),
+                }
             }
-            other => other,
-        };
-        Self {
-            action: asked.map(|text| masker.excerpt(text, LONGEST_ACTION)),
-            cwd: action.cwd.as_ref().map(|cwd| masker.excerpt(cwd, LONGEST_NEED)),
-            needs,
-            lossy,
-            dropped,
-            verdict: ruling.verdict,
-            rule: masker.mask(&ruling.rule),
-            reason: masker.mask(&(subject + &ruling.reason)),
-            question: (Band::Consent..=Band::Unproven)
-                .contains(&ruling.band)
-                .then_some((ruling.band, id)),
-            tag,
-            host_decides: ruling.host_decides,
-            call: None,
-            rules_version: crate::RulesVersion::CURRENT,
+            other => other.map(mask),
+        }
+    }
+
+    /// The ruling's reason, after what it is about if that is not within bounds.
+    fn reason(&self, requirements: &[Requirement<String>], ruling: &Ruling<'_>) -> Masked {
+        match requirements.get(ruling.decisive).and_then(Requirement::subject) {
+            Some(subject) if ruling.tier > RiskTier::WithinBounds => {
+                let subject = self.excerpt(subject, LONGEST_SUBJECT);
+                self.masker.mask(&format!("`{subject}`: {}", ruling.reason))
+            }
+            _ => self.masker.mask(&ruling.reason),
         }
     }
 }
 
-/// A here-document is a file's contents, so a command is kept only through the line that starts one.
-fn without_documents(command: &str) -> String {
-    let end = command.find("<<").and_then(|start| Some(start + command[start..].find('\n')?));
-    end.map_or_else(|| command.to_owned(), |end| format!("{} …", &command[..end]))
+fn commands(requirements: &[Requirement<String>]) -> impl Iterator<Item = (&str, CommandEffect)> {
+    requirements.iter().filter_map(|requirement| match requirement {
+        Requirement::Run { text, effect, .. } => Some((text.as_str(), *effect)),
+        _ => None,
+    })
 }
 
-/// The gate's answer to one action.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Checked {
-    /// Whether the action may go ahead.
-    pub verdict: Verdict,
-    /// What decided: a row of the table, a listed rule, or a remembered answer.
-    pub rule: String,
-    /// Why, in words for the model.
-    pub reason: String,
-    /// The receipt's position, which names the question if the verdict is to ask.
-    pub seq: Seq,
-    /// The new tag, to show the model, if its capabilities have changed since it last got one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub tag: Option<String>,
+/// Whether some part runs code, and none evidently writes a file.
+fn runs_a_script(requirements: &[Requirement<String>]) -> bool {
+    commands(requirements).any(|(text, _)| runs_scripts(text))
+        && commands(requirements).all(|(_, effect)| effect <= CommandEffect::Unknown)
 }
 
-impl Checked {
-    #[doc(hidden)]
-    pub fn of(seq: Seq, receipt: &Receipt) -> Self {
-        let Receipt { verdict, rule, reason, tag, .. } = receipt;
-        Self {
-            verdict: *verdict,
-            rule: rule.to_string(),
-            reason: reason.to_string(),
-            seq,
-            tag: tag.clone(),
-        }
-    }
+fn has_unparsed_document(action: &Action, requirements: &[Requirement<String>]) -> bool {
+    matches!(&action.operation, Operation::Shell { command } if command.contains("<<"))
+        && commands(requirements).any(|(_, effect)| effect == CommandEffect::Opaque)
+}
+
+fn end_of_line_that_starts_document(command: &str) -> Option<usize> {
+    let start = command.find("<<")?;
+    Some(start + command[start..].find('\n')?)
 }

@@ -1,22 +1,37 @@
-//! Changes to settings: how they are asked for, checked, shown, recorded and written.
+//! Changes to settings: how they are checked, shown, recorded and turned into edits of files.
+//! It does not know who consents to one.
+//!
+//! ```text
+//! Change ──resolve──▶ WantedRow ──plan──▶ PlannedRow ──intent──▶ WriteIntent
+//! as typed            its leaves          with its class         the bytes to replace
+//! ```
 
-mod card;
-mod change;
-mod company;
-mod format;
-mod governed;
+mod checks;
+mod files;
+mod host_entries;
+mod intent;
+mod outside_edits;
 mod plan;
-mod read;
 mod record;
 mod resolve;
 
-pub use card::{Card, CardStatus, Class, Effect, Held, Outcome, Row, Written};
-pub use change::Change;
-pub use format::Editor;
-pub use governed::{Content, Governed, Text};
-pub(crate) use plan::all_or_problems;
-pub use plan::{Plan, Planner, Wanted, WantedLeaf};
-pub use read::{Reader, Setting, held, warnings};
-pub use record::{
-    FileEdit, FileOutcome, FileResult, Hold, Part, Recorded, Splice, WITHHELD, replay,
-};
+use std::path::Path;
+
+pub use files::{FileContent, ParsedFile, TargetFiles};
+pub use host_entries::{HOOKS, HostEntries};
+pub(crate) use plan::{PlannedRow, describe_table, put_beneath};
+pub(crate) use resolve::WantedRow;
+
+use crate::base::{ActorKind, Digester, Masker};
+use crate::model::Config;
+
+/// Works out changes to one target's files. Every write goes through it.
+pub(crate) struct WritePlanner<'a> {
+    pub(crate) config: &'a Config,
+    pub(crate) files: &'a TargetFiles,
+    pub(crate) actor: ActorKind,
+    pub(crate) masker: &'a Masker,
+    pub(crate) digester: &'a Digester,
+    /// The home, where a handoff command needs `--home` to find it.
+    pub(crate) home_flag: Option<&'a Path>,
+}

@@ -1,147 +1,133 @@
-//! From wanted values to rows, and from rows to edits of files. Every write goes through here.
-
-use std::collections::BTreeMap;
+//! From wanted leaves to a row: its values, its class, and what it would really change.
 
 use serde_json::Value;
 
-use super::format::Format;
-use super::resolve::secret;
-use super::{Change, FileEdit, Governed, Part, Recorded, Row, Splice, Text, replay};
-use crate::catalog::{Context, Match};
-use crate::config::{Values, find_profile, profile_names};
-use crate::decide::Facts;
-use crate::event::{Cause, Intent};
-use crate::key::Key;
-use crate::state::State;
-use crate::toml::Leaf;
-use crate::{Class, Code, Error, Who, limits};
-
-/// One row's worth of change: a leaf, or a table with everything beneath it.
-#[derive(Clone, Debug)]
-pub struct Wanted {
-    pub key: Key,
-    pub leaves: Vec<WantedLeaf>,
-    /// For a table, the file that it is in.
-    pub table: Option<String>,
-}
-
-#[derive(Clone, Debug)]
-pub struct WantedLeaf {
-    pub file: String,
-    pub key: Key,
-    pub value: Option<Value>,
-    pub raw: Option<String>,
-}
+use super::WritePlanner;
+use super::record::Learnt;
+use super::resolve::{WantedLeaf, WantedRow, refuse_secret};
+use crate::base::{ActorKind, Class, Code, Error, Key, Row, all_or_problems, limits};
+use crate::catalog::{ChangeContext, KeyMatch, assent_command};
+use crate::formats::Leaf;
+use crate::model::{Change, LeafChange, RecordedValue, Values, WriteCause};
 
 /// A checked row, and the leaves that it would really change.
 #[derive(Clone, Debug)]
-pub struct Plan {
-    pub wanted: Wanted,
-    pub row: Row,
-    pub parts: Vec<Part>,
+pub(crate) struct PlannedRow {
+    pub(crate) wanted: WantedRow,
+    pub(crate) row: Row,
+    pub(crate) changes: Vec<LeafChange>,
 }
 
-pub struct Planner<'a> {
-    pub state: &'a State,
-    pub facts: &'a Facts<'a>,
-    pub governed: &'a Governed,
-}
-
-/// Every value, or one error that lists each bad row.
-pub(crate) fn all_or_problems<T>(
-    results: impl IntoIterator<Item = Result<T, Error>>,
-) -> Result<Vec<T>, Error> {
-    let (mut values, mut errors) = (Vec::new(), Vec::new());
-    for result in results {
-        match result {
-            Ok(value) => values.push(value),
-            Err(error) => errors.push(error),
-        }
-    }
-    errors.into_iter().reduce(Error::and).map_or(Ok(values), Err)
-}
-
-impl Planner<'_> {
-    /// Checks each change, down to a dry run of the writer.
-    pub fn plan_changes(&self, changes: &[Change]) -> Result<Vec<Plan>, Error> {
+impl WritePlanner<'_> {
+    /// Checks each change, down to a dry run of the writer. The error lists every bad one.
+    pub(crate) fn plan_changes(&self, changes: &[Change]) -> Result<Vec<PlannedRow>, Error> {
         limits::within("the list of changes", changes.len(), limits::ROWS, "rows")?;
         if changes.is_empty() {
             return Err(Error::new(Code::InvalidValue, "there are no changes")
                 .with_hint("give at least one"));
         }
         let resolved: Vec<_> = changes.iter().map(|change| self.resolve(change)).collect();
-        let good: Vec<_> = resolved.iter().flatten().cloned().collect();
-        let mut seen: Vec<Key> = Vec::new();
-        let check = |(wanted, change): (Result<Wanted, Error>, &Change)| {
-            let checked = wanted.and_then(|wanted| {
-                if seen.iter().any(|key| key.is_within(&wanted.key) || wanted.key.is_within(key)) {
-                    return Err(Error::new(
-                        Code::InvalidValue,
-                        format!("`{}` is changed twice", wanted.key),
-                    )
-                    .with_hint("give each key one row"));
-                }
-                seen.push(wanted.key.clone());
-                self.check_profile(&wanted, &good)?;
-                self.check_company(&wanted, &good)?;
-                let plan = self.plan(&wanted, &good)?;
-                if self.governed.files.contains_key(&plan.row.file) {
-                    self.write(Cause::Set, std::slice::from_ref(&plan), None)?;
-                }
-                Ok(plan)
+        let batch: Vec<_> = resolved.iter().flatten().cloned().collect();
+        let mut claimed = Vec::new();
+        all_or_problems(resolved.into_iter().zip(changes).map(|(wanted, change)| {
+            let planned = wanted.and_then(|wanted| {
+                claim(&mut claimed, &wanted.key)?;
+                self.plan_and_try(&wanted, &batch)
             });
-            checked.map_err(|error| error.with_problem(&change.key, None))
-        };
-        all_or_problems(resolved.into_iter().zip(changes).map(check))
+            planned.map_err(|error| error.with_problem(&change.key, None))
+        }))
     }
 
-    /// What a file holds for a key. Of a file that only the program itself writes, nothing is known.
-    pub(crate) fn leaf(&self, file: &str, key: &Key) -> Result<Option<&Leaf>, Error> {
-        if self.governed.files.contains_key(file) {
-            Ok(self.governed.text(file)?.leaves.get(key))
-        } else {
-            Ok(None)
+    fn plan_and_try(&self, wanted: &WantedRow, batch: &[WantedRow]) -> Result<PlannedRow, Error> {
+        self.check_default_profile(wanted, batch)?;
+        self.check_related_keys(wanted, batch)?;
+        let planned = self.plan(wanted, batch)?;
+        if self.files.contents.contains_key(&planned.row.file) {
+            self.intent(WriteCause::Set, std::slice::from_ref(&planned), None)?;
         }
+        Ok(planned)
     }
 
-    /// The values in force before and after a batch of changes.
-    fn values(&self, batch: &[Wanted]) -> (Values, Values) {
-        let before = self.governed.in_force(self.state);
-        let mut after = before.clone();
-        for WantedLeaf { key, value, .. } in batch.iter().flat_map(|wanted| &wanted.leaves) {
-            after.remove(key);
-            after.extend(value.clone().map(|value| (key.clone(), value)));
+    /// The values in force once a batch of changes is made.
+    pub(super) fn values_after(&self, batch: &[WantedRow]) -> Values {
+        let mut values = self.config.in_force(&self.files.target);
+        for leaf in batch.iter().flat_map(|wanted| &wanted.leaves) {
+            match &leaf.value {
+                Some(value) => values.insert(leaf.key.clone(), value.clone()),
+                None => values.remove(&leaf.key),
+            };
         }
-        (before, after)
+        values
     }
 
-    /// New sessions need the default profile to exist, whether a change names another or removes it.
-    fn check_profile(&self, wanted: &Wanted, batch: &[Wanted]) -> Result<(), Error> {
-        let default = Key::new(["permissions", "profile"]);
-        if !self.governed.target.is_own() {
-            return Ok(());
-        }
-        let (_, after) = self.values(batch);
-        let Some(name) = after.get(&default).and_then(Value::as_str) else { return Ok(()) };
-        let matters = |leaf: &WantedLeaf| {
-            leaf.key == default || leaf.key.is_within(&Key::new(["profiles", name]))
-        };
-        if wanted.leaves.iter().any(matters) && find_profile(&after, name).is_none() {
-            let message = format!(
-                "after this change `{default}` would not be one of {}",
-                profile_names(&after).join(", ")
+    /// The row for one change of `batch`. Its class is the strictest of its leaves'.
+    pub(crate) fn plan(
+        &self,
+        wanted: &WantedRow,
+        batch: &[WantedRow],
+    ) -> Result<PlannedRow, Error> {
+        let before = self.config.in_force(&self.files.target);
+        let after = self.values_after(batch);
+        let context =
+            ChangeContext { catalog: &self.files.catalog, before: &before, after: &after };
+        let mut row = self.blank_row(&wanted.key)?;
+        let mut changes = Vec::new();
+        for leaf in &wanted.leaves {
+            let found = self.entry_to_write(leaf)?;
+            let old = self.leaf(&leaf.file, &leaf.key)?;
+            let old_value = old.map(|old| &old.value);
+            self.check_no_credential(&leaf.key, "old", old_value)?;
+            self.check_no_credential(&leaf.key, "new", leaf.value.as_ref())?;
+            // The two differ while an edit is held.
+            for from in [old_value, before.get(&leaf.key)] {
+                row.class = row.class.max(found.class_of(from, leaf.value.as_ref(), context));
+            }
+            row.effect = row.effect.max(found.entry.effect);
+            put_beneath(&mut row.current, &wanted.key, &leaf.key, self.shown_as_current(leaf, old));
+            put_beneath(
+                &mut row.new,
+                &wanted.key,
+                &leaf.key,
+                leaf.value.clone().unwrap_or_default(),
             );
-            return Err(Error::new(Code::InvalidValue, message).with_hint("define a profile under `profiles.<name>` before it is the default, and keep it while it is"));
+            changes.extend(self.leaf_change(leaf, old));
         }
-        Ok(())
+        if row.class == Class::Handoff {
+            row.command = Some(self.handoff_command(&wanted.key, &row.new));
+        }
+        Ok(PlannedRow { wanted: wanted.clone(), row, changes })
     }
 
-    fn known(&self, leaf: &WantedLeaf) -> Result<Match<'_>, Error> {
+    /// What the catalog alone says of a key's or a table's row.
+    fn blank_row(&self, key: &Key) -> Result<Row, Error> {
+        let catalog = &self.files.catalog;
+        let (entry, description) = if let Some(found) = catalog.find(key) {
+            (found.entry, found.entry.about.clone())
+        } else if let Some((_, entry)) = catalog.table(key) {
+            (entry, describe_table(key))
+        } else {
+            return Err(self.files.unknown_key(&key.to_string()));
+        };
+        Ok(Row {
+            key: key.to_string(),
+            current: Value::Null,
+            new: Value::Null,
+            class: if entry.class >= Class::Handoff { entry.class } else { Class::Ordinary },
+            file: entry.file.clone(),
+            scope: "user".into(),
+            effect: entry.effect,
+            description,
+            command: None,
+            outcome: None,
+        })
+    }
+
+    fn entry_to_write(&self, leaf: &WantedLeaf) -> Result<KeyMatch<'_>, Error> {
         let WantedLeaf { file, key, .. } = leaf;
-        if self.governed.catalog.is_secret(key) {
-            return Err(secret(format_args!("`{key}` is a secret")));
+        if self.files.catalog.is_secret(key) {
+            return Err(refuse_secret(format_args!("`{key}` is a secret")));
         }
-        self.governed.entry(file, key).ok_or_else(|| {
+        self.files.entry(file, key).ok_or_else(|| {
             Error::new(
                 Code::UnknownKey,
                 format!("`{key}` is not in the catalog, so it could not be brought back"),
@@ -150,214 +136,82 @@ impl Planner<'_> {
         })
     }
 
-    /// The row for one change of `batch`.
-    pub fn plan(&self, wanted: &Wanted, batch: &[Wanted]) -> Result<Plan, Error> {
-        let (Self { facts, governed, .. }, (before, after)) = (self, self.values(batch));
-        let context = Context { catalog: &governed.catalog, before: &before, after: &after };
-        let found = governed.catalog.find(&wanted.key);
-        let entry = found
-            .as_ref()
-            .map(|found| found.entry)
-            .or_else(|| Some(governed.catalog.table(&wanted.key)?.1));
-        let entry = entry.ok_or_else(|| governed.unknown_key(&wanted.key.to_string()))?;
-        let mut class = if entry.class >= Class::Handoff { entry.class } else { Class::Ordinary };
-        let (mut current, mut new, mut parts, mut effect) =
-            (Value::Null, Value::Null, Vec::new(), entry.effect);
-
-        for leaf @ WantedLeaf { file, key, value, raw } in &wanted.leaves {
-            let found = self.known(leaf)?;
-            let old = self.leaf(file, key)?;
-            for (which, value) in [("old", old.map(|old| &old.value)), ("new", value.as_ref())] {
-                if value.is_some_and(|value| facts.masker.mask_value(value).is_some()) {
-                    return Err(secret(format_args!(
-                        "the {which} value of `{key}` looks like a credential"
-                    )));
-                }
-            }
-            let slot = self.state.config.slot(&governed.target, file, key);
-            for from in [old.map(|old| &old.value), before.get(key)] {
-                class = class.max(found.class_of(from, value.as_ref(), context));
-            }
-            effect = effect.max(found.entry.effect);
-            let beneath = &key.segments()[wanted.key.segments().len()..];
-            // While an edit is held, the row starts from the value in force: applying it releases the rest.
-            let in_force = slot.and_then(|slot| slot.in_force());
-            // A person's own change records the value that it replaces, so it shows a hand-edited one too.
-            let withheld = old.filter(|_| {
-                facts.who != Who::Model && in_force.is_some_and(|recorded| recorded.value.is_none())
-            });
-            place(
-                &mut current,
-                beneath,
-                withheld.map_or_else(|| Recorded::shown(in_force), |old| old.value.clone()),
-            );
-            place(&mut new, beneath, value.clone().unwrap_or_default());
-            if old.map(|old| &old.value) != value.as_ref()
-                || slot.is_some_and(|slot| slot.held.is_some())
-            {
-                let record = |leaf: &Leaf| governed.record(facts, file, key, leaf, false);
-                let new = value.clone().map(|value| record(&Leaf { value, raw: raw.clone() }));
-                parts.push(Part {
-                    file: file.clone(),
-                    key: key.clone(),
-                    old: old.map(record),
-                    new,
-                });
-            }
+    fn check_no_credential(
+        &self,
+        key: &Key,
+        which: &str,
+        value: Option<&Value>,
+    ) -> Result<(), Error> {
+        if value.is_some_and(|value| self.masker.mask_value(value).is_some()) {
+            return Err(refuse_secret(format_args!(
+                "the {which} value of `{key}` looks like a credential"
+            )));
         }
-
-        let (key, given) = (wanted.key.to_string(), Some(&new).filter(|new| !new.is_null()));
-        let command = (class == Class::Handoff).then(|| {
-            let own = found.as_ref().and_then(|found| found.own_command(given));
-            own.unwrap_or_else(|| {
-                crate::catalog::assent_command(&governed.target, facts.home_flag, &key, given)
-            })
-        });
-        let description = if found.is_some() {
-            entry.about.clone()
-        } else {
-            format!("Everything in the table {key}.")
-        };
-        let (file, scope) = (entry.file.clone(), "user".into());
-        let row = Row {
-            key,
-            current,
-            new,
-            class,
-            file,
-            scope,
-            effect,
-            description,
-            command,
-            outcome: None,
-        };
-        Ok(Plan { wanted: wanted.clone(), row, parts })
+        Ok(())
     }
 
-    /// The intent for some rows. When they reverse an earlier write,
-    /// each file that is still as that write left it gets its exact bytes back.
-    pub fn write(
-        &self,
-        cause: Cause,
-        plans: &[Plan],
-        reversing: Option<&Intent>,
-    ) -> Result<Intent, Error> {
-        let Self { facts, governed, .. } = self;
-        let mut by_file = BTreeMap::<&str, Vec<&WantedLeaf>>::new();
-        for (plan, leaf) in
-            plans.iter().flat_map(|plan| plan.wanted.leaves.iter().map(move |leaf| (plan, leaf)))
-        {
-            if let (Err(error), Some(command)) = (governed.text(&leaf.file), &plan.row.command) {
-                return Err(if error.code() == Code::Denied {
-                    error.with_hint(format!("run: {command}"))
-                } else {
-                    error
-                });
-            }
-            by_file.entry(&leaf.file).or_default().push(leaf);
+    /// While an edit is held, a row starts from the value in force: applying it releases the rest.
+    fn shown_as_current(&self, leaf: &WantedLeaf, old: Option<&Leaf>) -> Value {
+        let known = self.config.key(&self.files.target, &leaf.file, &leaf.key);
+        let in_force = known.and_then(|known| known.in_force());
+        let is_withheld = in_force.is_some_and(|recorded| recorded.value.is_none());
+        match old {
+            // A person's own change records the value that it replaces, so it shows a hand-edited one too.
+            Some(old) if is_withheld && self.actor != ActorKind::Model => old.value.clone(),
+            _ => RecordedValue::shown(in_force),
         }
-        let (mut edits, mut new_tables) = (Vec::new(), Vec::new());
-        for (file, leaves) in by_file {
-            let (path, old) = (governed.path(file), governed.text(file)?.text.as_deref());
-            let before = old.map(|text| facts.digester.digest(text));
-            let earlier =
-                reversing.and_then(|intent| intent.files.iter().find(|edit| edit.file == file));
-            let exact = earlier.filter(|edit| edit.after == before).map(FileEdit::reversed);
-            let exact = exact.and_then(|edit| {
-                let text = replay(old.unwrap_or_default(), &edit.splices)?;
-                Some((edit.after.map(|_| text), edit.splices))
-            });
-            let (text, splices) = match exact {
-                Some(exact) => exact,
-                None => {
-                    let emptied = plans.iter().filter(|plan| {
-                        plan.row.new.is_null() && plan.wanted.table.as_deref() == Some(file)
-                    });
-                    let added = reversing
-                        .into_iter()
-                        .flat_map(|intent| &intent.new_tables)
-                        .filter(|(name, _)| name == file);
-                    let tables =
-                        emptied.map(|plan| &plan.wanted.key).chain(added.map(|(_, table)| table));
-                    let drafted = draft(Format::of(file), governed.text(file)?, &leaves, tables);
-                    let (text, splices) = drafted.map_err(|why| {
-                        Error::new(
-                            Code::BadFile,
-                            format!("{} cannot take this change: {why}", path.display()),
-                        )
-                        .with_hint("make the change in an editor")
-                    })?;
-                    (if splices.is_empty() { old.map(str::to_owned) } else { Some(text) }, splices)
-                }
-            };
-            if text.as_deref() == old {
-                continue;
-            }
-            if splices.iter().any(|splice| facts.masker.finds(&splice.old)) {
-                return Err(secret(format_args!(
-                    "the text to be replaced in {file} looks like it holds a credential"
-                )));
-            }
-            let name = format!("{file} with this change");
-            limits::within(
-                &name,
-                text.as_ref().map_or(0, String::len),
-                limits::FILE_BYTES,
-                "bytes",
-            )?;
-            let original = Format::of(file).editor(old.unwrap_or_default());
-            let set = leaves.iter().filter(|leaf| leaf.value.is_some());
-            let tables = set.flat_map(|leaf| original.tables_to_add(&leaf.key));
-            new_tables.extend(tables.map(|table| (file.to_owned(), table)));
-            let (after, path) = (
-                text.as_ref().map(|text| facts.digester.digest(text)),
-                (!governed.target.is_own()).then_some(path),
-            );
-            edits.push(FileEdit { file: file.into(), path, before, after, splices });
+    }
+
+    /// `None` if the file has that value already, and no edit of it is held.
+    fn leaf_change(&self, leaf: &WantedLeaf, old: Option<&Leaf>) -> Option<LeafChange> {
+        let WantedLeaf { file, key, value, raw } = leaf;
+        let is_held = self
+            .config
+            .key(&self.files.target, file, key)
+            .is_some_and(|known| known.held.is_some());
+        if old.map(|old| &old.value) == value.as_ref() && !is_held {
+            return None;
         }
-        new_tables.dedup();
-        let rows = plans.iter().map(|plan| Row { command: None, ..plan.row.clone() }).collect();
-        let parts = plans.iter().flat_map(|plan| plan.parts.clone()).collect();
-        Ok(Intent {
-            target: governed.target.clone(),
-            cause,
-            rows,
-            parts,
-            files: edits,
-            new_tables,
-            wiring: false,
+        let record = |leaf: &Leaf| self.record(file, key, leaf, Learnt::FromPerson);
+        let new = value.clone().map(|value| record(&Leaf { value, raw: raw.clone() }));
+        Some(LeafChange { file: file.clone(), key: key.clone(), old: old.map(record), new })
+    }
+
+    /// The program's own command if the catalog has one, else Assent's.
+    fn handoff_command(&self, key: &Key, new: &Value) -> String {
+        let new = if new.is_null() { None } else { Some(new) };
+        let own = self.files.catalog.find(key).and_then(|found| found.own_command(new));
+        own.unwrap_or_else(|| {
+            assent_command(&self.files.target, self.home_flag, &key.to_string(), new)
         })
     }
 }
 
-fn draft<'a>(
-    format: Format,
-    file: &Text,
-    leaves: &[&WantedLeaf],
-    emptied: impl Iterator<Item = &'a Key>,
-) -> Result<(String, Vec<Splice>), String> {
-    let mut draft = format.editor(file.text.as_deref().unwrap_or_default());
-    for leaf in leaves {
-        draft.put(
-            file.spellings.get(&leaf.key).unwrap_or(&leaf.key),
-            leaf.value.as_ref(),
-            leaf.raw.as_deref(),
-        )?;
+/// Notes a row's key, unless an earlier row is about the same one or about a table that holds it.
+fn claim(claimed: &mut Vec<Key>, key: &Key) -> Result<(), Error> {
+    if claimed.iter().any(|other| other.is_within(key) || key.is_within(other)) {
+        return Err(Error::new(Code::InvalidValue, format!("`{key}` is changed twice"))
+            .with_hint("give each key one row"));
     }
-    for table in emptied {
-        draft.drop_empty(table)?;
-    }
-    Ok(draft.finish())
+    claimed.push(key.clone());
+    Ok(())
 }
 
-/// Puts `value` at `path` beneath `root`, unless it is null.
-pub(super) fn place(root: &mut Value, path: &[String], value: Value) {
-    if !value.is_null() {
-        *path.iter().fold(root, |table, segment| {
-            if !table.is_object() {
-                *table = Value::Object(Default::default());
-            }
-            &mut table[segment]
-        }) = value;
+pub(crate) fn describe_table(table: &Key) -> String {
+    format!("Everything in the table {table}.")
+}
+
+/// Puts a leaf's value in its place within `whole`, the value of `table`. A null is left out.
+pub(crate) fn put_beneath(whole: &mut Value, table: &Key, leaf: &Key, value: Value) {
+    if value.is_null() {
+        return;
     }
+    let mut place = whole;
+    for segment in &leaf.segments()[table.segments().len()..] {
+        if !place.is_object() {
+            *place = Value::Object(Default::default());
+        }
+        place = &mut place[segment];
+    }
+    *place = value;
 }

@@ -1,130 +1,61 @@
-//! What the log keeps of values and of writes.
+//! What the log may keep of a setting's value.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use super::WritePlanner;
+use crate::base::{Class, Key, is_secret_key};
+use crate::catalog::Entry;
+use crate::formats::{Leaf, toml};
+use crate::model::RecordedValue;
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
-use crate::key::Key;
-use crate::secrets::Masked;
-use crate::words::words;
-
-/// Stands on a card for a value that the log may not hold.
-pub const WITHHELD: &str = "(set, not recorded)";
-
-/// A value as the log holds it. With a `digest`, the true value is not there: `value` is masked or missing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Recorded {
-    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
-    pub value: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub digest: Option<String>,
-    /// The value's spelling, where it is not the usual one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub raw: Option<String>,
-    /// How Assent reads one of its own keys that is spelled another way, or is not valid.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub reads_as: Option<Value>,
-    /// The values that it implies for Assent's own keys.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub implies: BTreeMap<String, Value>,
+/// How Assent came to know a value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Learnt {
+    /// A person gave it, or chose to replace it.
+    FromPerson,
+    /// It was only found in a file.
+    FromFile,
 }
 
-/// A JSON file's `null` is a value.
-fn present<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
-    Value::deserialize(deserializer).map(Some)
-}
-
-impl Recorded {
-    pub fn meaning(&self) -> Option<&Value> {
-        self.reads_as.as_ref().or(self.value.as_ref())
-    }
-
-    /// The value, if it is the true one.
-    pub fn plain(&self) -> Option<&Value> {
-        self.value.as_ref().filter(|_| self.digest.is_none())
-    }
-
-    /// What to show of a value that may be unset or withheld.
-    pub fn shown(recorded: Option<&Self>) -> Value {
-        recorded.map_or(Value::Null, |recorded| {
-            recorded.value.clone().unwrap_or_else(|| WITHHELD.into())
-        })
-    }
-}
-
-/// One leaf's change. `None` is unset.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Part {
-    pub file: String,
-    pub key: Key,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub old: Option<Recorded>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub new: Option<Recorded>,
-}
-
-/// The stricter value that sessions keep while an outside edit waits for a person.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hold {
-    pub in_force: Option<Recorded>,
-}
-
-/// At byte `at`, `old` became `new`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Splice {
-    pub at: usize,
-    pub old: String,
-    pub new: String,
-}
-
-/// Makes the splices in order. `None` if the text is not the one that they were made for.
-pub fn replay(text: &str, splices: &[Splice]) -> Option<String> {
-    splices.iter().try_fold(text.to_owned(), |mut text, Splice { at, old, new }| {
-        text.get(*at..)?.starts_with(old).then(|| text.replace_range(*at..at + old.len(), new))?;
-        Some(text)
-    })
-}
-
-/// One file's change. `before` and `after` are keyed digests of its content; `None` is no file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileEdit {
-    pub file: String,
-    /// Where another program's file was. Assent's own moves with its home.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub path: Option<PathBuf>,
-    pub before: Option<String>,
-    pub after: Option<String>,
-    pub splices: Vec<Splice>,
-}
-
-impl FileEdit {
-    pub fn reversed(&self) -> Self {
-        let back = |splice: &Splice| Splice {
-            at: splice.at,
-            old: splice.new.clone(),
-            new: splice.old.clone(),
+impl WritePlanner<'_> {
+    pub(super) fn record(
+        &self,
+        file: &str,
+        key: &Key,
+        leaf: &Leaf,
+        learnt: Learnt,
+    ) -> RecordedValue {
+        let digest = || Some(self.digester.digest(leaf.value.to_string()));
+        let found = match self.files.entry(file, key) {
+            Some(found) if !is_secret_key(key) && self.may_keep(found.entry, learnt) => found,
+            _ => return RecordedValue { digest: digest(), ..RecordedValue::default() },
         };
-        let splices = self.splices.iter().rev().map(back).collect();
-        Self { before: self.after.clone(), after: self.before.clone(), splices, ..self.clone() }
+        let (value, digest, raw) = match self.masker.mask_value(&leaf.value) {
+            Some(masked) => (masked, digest(), None),
+            None => (leaf.value.clone(), None, self.unusual_spelling(leaf, learnt)),
+        };
+        let mut reads_as = None;
+        if self.files.target.is_own() {
+            reads_as = found.entry.reading(&value).filter(|reading| *reading != value);
+        }
+        RecordedValue { implies: found.implies(&value), value: Some(value), digest, raw, reads_as }
     }
-}
 
-words! {
-    /// What became of one file of a write.
-    FileOutcome, "outcome" {
-        Written = "written",
-        /// It matched neither before nor after.
-        LeftAlone = "left_alone",
-        Failed = "failed",
+    fn may_keep(&self, entry: &Entry, learnt: Learnt) -> bool {
+        // Replay cannot judge a write without Assent's own trusted paths.
+        let gate_needs_it = self.files.target.is_own() && entry.loosens.is_some();
+        match entry.class {
+            Class::Secret => false,
+            Class::Handoff => learnt == Learnt::FromPerson || gate_needs_it,
+            Class::Ordinary | Class::Elevating => true,
+        }
     }
-}
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct FileResult {
-    pub file: String,
-    pub outcome: FileOutcome,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Masked>,
+    /// The spelling that an undo should bring back. One that was only found may hold anyone's comment.
+    fn unusual_spelling(&self, leaf: &Leaf, learnt: Learnt) -> Option<String> {
+        let raw = leaf.raw.as_ref()?;
+        let may_hold_comment = learnt == Learnt::FromFile && raw.contains('#');
+        if *raw == toml::render(&leaf.value) || may_hold_comment || self.masker.finds(raw) {
+            return None;
+        }
+        Some(raw.clone())
+    }
 }

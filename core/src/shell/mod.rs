@@ -1,21 +1,31 @@
-//! What a shell command would do, as far as its text shows.
+//! What a shell command would do, as far as its text shows. It knows no session and no permission.
+//!
+//! [`analyse`] parses the text (`parse`) and walks its tree (`walk`). For each simple command it
+//! expands the words (`expand`), notes the redirects (`simple`), and works out the program's effect
+//! (`command`): through any wrapper or inner shell (`wrappers`), then by the table (`listed`).
 
 mod arguments;
 mod command;
+mod expand;
 mod listed;
 mod own;
+mod parse;
 mod scripts;
+mod simple;
 mod table;
 mod walk;
+mod walker;
 mod word;
+mod wrappers;
+mod writes;
 
 use std::path::{Path, PathBuf};
 
-use crate::words::words;
+use crate::base::words;
 
 words! {
     /// What one part of a command is known to do. Later ones are worse.
-    Conduct, "conduct" {
+    CommandEffect, "effect of a command" {
         ReadOnly = "read_only",
         Unknown = "unknown",
         /// It could not be parsed, or its name is known only when it runs. No allow rule fits it.
@@ -32,9 +42,10 @@ words! {
 pub struct Part {
     pub text: String,
     pub via: Option<String>,
-    pub conduct: Conduct,
+    pub effect: CommandEffect,
 }
 
+/// What a command may do with a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Touch {
     /// A word that may name a file.
@@ -44,6 +55,12 @@ pub enum Touch {
     Write,
     /// A write that reaches everything beneath a folder.
     Remove,
+}
+
+impl Touch {
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Remove)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -79,7 +96,7 @@ pub fn runs_scripts(part: &str) -> bool {
 }
 
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
-    let mut walker = walk::Walker::new(cwd, surroundings);
+    let mut walker = walker::Walker::new(cwd, surroundings);
     walker.script(command);
     walker.found
 }

@@ -1,6 +1,6 @@
 //! Assent's own commands in a model's shell. Any that is not known to only read is a changing one.
 
-use super::Conduct;
+use super::CommandEffect;
 use super::word::Word;
 
 const READING: [&str; 12] = [
@@ -49,30 +49,31 @@ fn operands(words: &[Word]) -> Vec<&str> {
 }
 
 /// What `assent` does with these arguments.
-pub(super) fn conduct(arguments: &[Word]) -> Conduct {
+pub(super) fn effect(arguments: &[Word]) -> CommandEffect {
     if arguments.iter().any(|word| !word.known || word.glob) {
-        return Conduct::Governs;
+        return CommandEffect::Governs;
     }
     // Even a command that reads creates the home that it is given.
-    let elsewhere = arguments.iter().any(|word| word.text.starts_with("--home"));
-    conduct_of_command(arguments).max(if elsewhere { Conduct::Unknown } else { Conduct::ReadOnly })
+    let names_a_home = arguments.iter().any(|word| word.text.starts_with("--home"));
+    let effect = effect_of_command(arguments);
+    if names_a_home { effect.max(CommandEffect::Unknown) } else { effect }
 }
 
-fn conduct_of_command(arguments: &[Word]) -> Conduct {
+fn effect_of_command(arguments: &[Word]) -> CommandEffect {
     let has = |flag| arguments.iter().any(|word| word.is(flag));
     match operands(arguments)[..] {
-        [] | ["settings", "search" | "get", ..] | ["session", "list"] => Conduct::ReadOnly,
+        [] | ["settings", "search" | "get", ..] | ["session", "list"] => CommandEffect::ReadOnly,
         ["mode" | "permissions"]
             if !arguments.iter().any(|word| word.text.starts_with("--revoke")) =>
         {
-            Conduct::ReadOnly
+            CommandEffect::ReadOnly
         }
-        [command, ..] if READING.contains(&command) => Conduct::ReadOnly,
+        [command, ..] if READING.contains(&command) => CommandEffect::ReadOnly,
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
-            Conduct::ReadOnly
+            CommandEffect::ReadOnly
         }
-        ["demo" | "check" | "export" | "doctor" | "report", ..] => Conduct::Unknown,
-        _ => Conduct::Governs,
+        ["demo" | "check" | "export" | "doctor" | "report", ..] => CommandEffect::Unknown,
+        _ => CommandEffect::Governs,
     }
 }
 
@@ -84,7 +85,7 @@ pub(super) fn is_run_within(words: &[Word], scripted: bool) -> bool {
     let changes = |at: usize| {
         let arguments = &words[at + 1..words.len().min(at + 12)];
         operands(arguments).first().is_some_and(|command| CHANGING.contains(command))
-            && conduct(arguments) == Conduct::Governs
+            && effect(arguments) == CommandEffect::Governs
     };
     (0..words.len()).any(|at| is_assent(&words[at]) && changes(at))
 }

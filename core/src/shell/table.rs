@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::rule::wildcard;
+use crate::base::fits_wildcard;
 
 /// Words parted by white space.
 #[derive(Debug, Default, Deserialize)]
@@ -16,12 +16,16 @@ impl Words {
         self.0.split_ascii_whitespace()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.iter().next().is_none()
+    }
+
     pub(super) fn has(&self, word: &str) -> bool {
         self.iter().any(|own| own == word)
     }
 
     pub(super) fn matches(&self, word: &str) -> bool {
-        self.iter().any(|pattern| wildcard(pattern, word))
+        self.iter().any(|pattern| fits_wildcard(pattern, word))
     }
 }
 
@@ -40,14 +44,14 @@ pub(super) struct Table {
     pub(super) fetching: Words,
     pub(super) harmless_variables: Words,
     pub(super) steering_variables: Words,
-    commands: BTreeMap<String, Spec>,
-    pub(super) wrappers: BTreeMap<String, Spec>,
+    commands: BTreeMap<String, Entry>,
+    pub(super) wrappers: BTreeMap<String, Entry>,
 }
 
 /// One command. It is read-only unless a field says otherwise.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub(super) struct Spec {
+pub(super) struct Entry {
     /// Has the flags of another entry.
     like: Option<String>,
     /// Has subcommands, which are entries named `command subcommand`.
@@ -77,7 +81,7 @@ pub(super) struct Spec {
     /// First operands that make it something else.
     pub(super) not_first: Words,
     /// Which operands it writes.
-    pub(super) written: Option<Written>,
+    pub(super) written: Option<WrittenOperands>,
     /// Whether its writes reach everything beneath a folder.
     pub(super) removes: bool,
     /// Whether it reads what is inside a folder.
@@ -104,7 +108,7 @@ pub(super) struct Spec {
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Written {
+pub(super) enum WrittenOperands {
     All,
     AfterFirst,
     Last,
@@ -137,9 +141,12 @@ pub(super) static TABLE: LazyLock<Table> =
 
 impl Table {
     /// A command's own entry, and the one that has its flags.
-    pub(super) fn command(&self, name: &str) -> Option<(&Spec, &Spec)> {
+    pub(super) fn command(&self, name: &str) -> Option<(&Entry, &Entry)> {
         let own = self.commands.get(name)?;
-        Some((own, own.like.as_ref().map_or(Some(own), |like| self.commands.get(like))?))
+        match &own.like {
+            Some(other) => Some((own, self.commands.get(other)?)),
+            None => Some((own, own)),
+        }
     }
 }
 

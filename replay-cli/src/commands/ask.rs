@@ -1,19 +1,23 @@
+//! `settings ask`: a wish, put to a model.
+
 use std::cell::RefCell;
 use std::time::Duration;
 
 use anstyle::Style;
-use assent_service::wish::{Conversation, Endpoint, Listener, Progress};
+use assent_service::assistant::{Conversation, Endpoint, Listener, Progress};
 use assent_service::{
     Card, Code, Error, ForkSession, Person, SessionKind, SessionState, StartSession, Target,
 };
 use indicatif::{ProgressBar, ProgressFinish};
+use itertools::Itertools;
 use serde_json::json;
 
 use super::review::answer_card;
 use crate::context::{Context, latest_here};
 use crate::failure::{Failure, Outcome};
-use crate::screen::{self, DIM, paint, plain, wrap};
-use crate::{interrupt, prompt, show};
+use crate::terminal::interrupt;
+use crate::terminal::screen::{self, DIM, paint, plain, wrap};
+use crate::{prompt, show};
 
 const HITS: usize = 5;
 const NO_MODEL: &str = "To have a model propose the change, name any OpenAI-compatible endpoint:
@@ -71,16 +75,18 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
     };
     let target = context.target.clone().or(known.as_ref().map(|state| state.target.clone()));
     // Any session's model can reach Assent's own settings.
-    if let Some(state) = known.as_ref().filter(|_| target != Some(Target::default())) {
+    if let Some(state) = &known
+        && target != Some(Target::default())
+    {
         same_target(context, state)?;
     }
     let Some(endpoint) = Endpoint::configured(&person).await? else {
         return without_model(context, &person, wish, target).await;
     };
 
-    let _held = interrupt::Held::new()?;
+    let _deferral = interrupt::Deferral::new()?;
     // With nobody to answer a card, the turn runs in a headless session of its own, which cannot propose.
-    let (state, passing) = match (known, prompt::at_terminal()) {
+    let (state, is_temporary) = match (known, prompt::at_terminal()) {
         (Some(state), true) => (state, false),
         (Some(state), false) => (person.fork_session(ForkSession::new(state.session)).await?, true),
         (None, true) => (start(&person, SessionKind::Interactive, target.clone()).await?, false),
@@ -93,22 +99,22 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
         json: context.json,
         spinner: RefCell::default(),
     };
-    let granted = conversation.ask(&agent, &endpoint, wish, target, &terminal).await;
+    let result = conversation.ask(&agent, &endpoint, wish, target, &terminal).await;
     drop(terminal);
-    if passing {
+    if is_temporary {
         agent.end().await?;
         screen::note(paint(DIM, "With no terminal, the model can only search and read."));
     }
-    let granted = granted?;
-    granted.trouble.iter().for_each(screen::warn);
-    if granted.text.trim().is_empty() && !context.json {
+    let result = result?;
+    result.trouble.iter().for_each(screen::warn);
+    if result.text.trim().is_empty() && !context.json {
         return Ok(());
     }
-    context.print(&granted, |granted| {
+    context.print(&result, |result| {
         format!(
             "{}\n{}",
             paint(DIM, "The model (untrusted):"),
-            wrap("  │ ", Style::new(), granted.text.trim())
+            wrap("  │ ", Style::new(), result.text.trim())
         )
     })
 }
@@ -152,25 +158,10 @@ impl Listener for Terminal<'_> {
                 format!("{} is busy; trying again in {} s…", self.model, wait.as_secs())
             }
             Progress::Called(result) => {
-                let done = match (
-                    result["error"]["message"].as_str(),
-                    &result["key"],
-                    result["settings"].as_array(),
-                ) {
-                    (Some(why), ..) => format!("refused: {why}"),
-                    (_, serde_json::Value::String(key), _) => format!("read {key}"),
-                    (.., Some(hits)) => {
-                        let keys: Vec<_> =
-                            hits.iter().take(3).filter_map(|hit| hit["key"].as_str()).collect();
-                        format!(
-                            "found {}",
-                            if keys.is_empty() { "nothing".into() } else { keys.join(", ") }
-                        )
-                    }
-                    _ if result["status"] == "decided" => return,
-                    _ => format!("the card was {}", result["status"].as_str().unwrap_or_default()),
-                };
-                return screen::note(wrap("  · ", DIM, done));
+                if let Some(done) = describe_call(result) {
+                    screen::note(wrap("  · ", DIM, done));
+                }
+                return;
             }
         };
         let spinner = ProgressBar::new_spinner()
@@ -199,5 +190,23 @@ impl Listener for Terminal<'_> {
 
     async fn interrupted(&self) {
         interrupt::raised().await;
+    }
+}
+
+/// What came of one call of the model's. A card that was decided has shown its own outcome.
+fn describe_call(result: &serde_json::Value) -> Option<String> {
+    if let Some(why) = result["error"]["message"].as_str() {
+        return Some(format!("refused: {why}"));
+    }
+    if let Some(key) = result["key"].as_str() {
+        return Some(format!("read {key}"));
+    }
+    if let Some(hits) = result["settings"].as_array() {
+        let keys = hits.iter().take(3).filter_map(|hit| hit["key"].as_str()).join(", ");
+        return Some(format!("found {}", if keys.is_empty() { "nothing" } else { &keys }));
+    }
+    match result["status"].as_str().unwrap_or_default() {
+        "decided" => None,
+        status => Some(format!("the card was {status}")),
     }
 }

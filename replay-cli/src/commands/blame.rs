@@ -1,12 +1,14 @@
+//! `blame`: every value that a key has had.
+
 use std::ops::ControlFlow;
 
-use assent_core::toml::show;
+use assent_core::formats::toml::show;
 use assent_service::{Blame, Code};
 
 use crate::context::Context;
+use crate::context::stream::Stream;
 use crate::failure::{Failure, Outcome};
-use crate::screen::{BOLD, DIM, paint, plain};
-use crate::stream::Stream;
+use crate::terminal::screen::{BOLD, DIM, paint, plain};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -16,7 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     let mut output = Stream::new(context);
-    let read = context.audit(true)?.blame(&args.key, |blame| match &context.target {
+    let read = context.audit_to_stream()?.blame(&args.key, |blame| match &context.target {
         Some(target) if *target != blame.target => ControlFlow::Continue(()),
         _ => output.print(&blame, line),
     });

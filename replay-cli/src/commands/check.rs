@@ -1,3 +1,5 @@
+//! `check`: asking the gate about an action.
+
 use assent_service::{Action, Verdict};
 
 use crate::context::Context;

@@ -1,3 +1,5 @@
+//! `completions`: a script for a shell.
+
 use std::io::Write;
 
 use clap::CommandFactory;
@@ -14,6 +16,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Outcome {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "assent", &mut script);
+    clap_complete::generate(args.shell, &mut super::Cli::command(), "assent", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }

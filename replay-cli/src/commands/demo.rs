@@ -10,8 +10,8 @@ use assent_service::{
 };
 
 use crate::failure::{Failure, Outcome};
-use crate::screen::{BAD, BOLD, DIM, GOOD, WIDTH, paint, plain, say, wrap};
 use crate::show;
+use crate::terminal::screen::{BAD, BOLD, DIM, GOOD, WIDTH, paint, plain, say, wrap};
 
 const SAMPLE: &str = "\
 # CodeWhale, tuned by hand.
@@ -48,27 +48,30 @@ pub(crate) async fn run() -> Outcome {
     say(show::outcomes(&person.undo(Reverse::new().session(before.session)).await?.rows))?;
     check(fs::read(&config)? == SAMPLE.as_bytes(), "config.toml is back, byte for byte.")?;
 
+    print_timeline(&person).await?;
+    print_ways_to_explore(&home, before.session)
+}
+
+async fn print_timeline(person: &Person) -> Outcome {
     step("9. The timeline")?;
     for event in person.read_log(Query::new(), usize::MAX).await? {
-        let lead =
-            format!("{:>3} {:<7} ", event.seq, event.actor.split(':').next().unwrap_or_default());
+        let who = event.actor.split(':').next().unwrap_or_default();
+        let lead = paint(DIM, format_args!("{:>3} {who:<7} ", event.seq));
+        let kind = paint(BOLD, format_args!("{:<17}", event.kind));
         let summary = wrap(&" ".repeat(30), Style::new(), event.summary());
-        say(format!(
-            "{}{} {}",
-            paint(DIM, lead),
-            paint(BOLD, format_args!("{:<17}", event.kind)),
-            summary.trim_start()
-        )
-        .trim_end())?;
+        say(format!("{lead}{kind} {}", summary.trim_start()).trim_end())?;
     }
+    Ok(())
+}
 
+fn print_ways_to_explore(home: &Path, session: SessionId) -> Outcome {
     step("Explore this home; nothing in it reaches your own settings")?;
     let quoted = |path: &Path| plain(shlex::try_quote(&path.to_string_lossy()).unwrap_or_default());
     let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_else(|| "assent".into());
-    say(format_args!("  export ASSENT_HOME={}", quoted(&home)))?;
+    say(format_args!("  export ASSENT_HOME={}", quoted(home)))?;
     for command in [
         "log".into(),
-        format!("status --session {}", before.session.short()),
+        format!("status --session {}", session.short()),
         "settings redo --target codewhale".into(),
     ] {
         say(format_args!("  {} {command}", quoted(&program)))?;

@@ -1,10 +1,13 @@
+//! `diff`: what differs between two points.
+
+use assent_service::Snapshot;
 use serde_json::json;
 
 use crate::context::Context;
+use crate::context::point::Point;
 use crate::failure::Outcome;
-use crate::point::Point;
-use crate::screen::{DIM, paint};
 use crate::show;
+use crate::terminal::screen::{DIM, paint};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -16,23 +19,28 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
-    let (from, to) = {
-        let audit = context.audit(false)?;
-        let (first, second) = (from.position(&audit)?, to.position(&audit)?);
-        let session = context
-            .session_in(&audit, first.zip(second).map(|(first, second)| first.max(second)))?;
-        (
-            first.map_or(from, Point::Position).snapshot(&audit, session)?,
-            second.map_or(to, Point::Position).snapshot(&audit, session)?,
-        )
-    };
-    let (changes, session) = (
-        from.differences(&to),
-        to.session.as_ref().or(from.session.as_ref()).map(|state| state.session),
-    );
-    context.print(&json!({ "from": from.position, "to": to.position, "session": session, "changes": changes }), |_| {
-        let whose = session.map(|id| format!(", for session {}", id.short())).unwrap_or_default();
-        let lines = changes.iter().map(show::difference).chain(changes.is_empty().then(|| "Nothing differs.".into()));
-        [paint(DIM, format_args!("From event {} to event {}{whose}:", from.position, to.position))].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
-    })
+    let (from, to) = snapshots(context, from, to)?;
+    let changes = from.differences(&to);
+    let session = to.session.as_ref().or(from.session.as_ref()).map(|state| state.session);
+    let (from, to) = (from.position, to.position);
+
+    let whose = session.map(|id| format!(", for session {}", id.short())).unwrap_or_default();
+    let mut lines = vec![paint(DIM, format_args!("From event {from} to event {to}{whose}:"))];
+    lines.extend(changes.iter().map(show::difference));
+    if changes.is_empty() {
+        lines.push("Nothing differs.".into());
+    }
+    let result = json!({ "from": from, "to": to, "session": session, "changes": changes });
+    context.print(&result, |_| lines.join("\n"))
+}
+
+fn snapshots(context: &Context, from: Point, to: Point) -> Outcome<(Snapshot, Snapshot)> {
+    let audit = context.audit()?;
+    let (first, second) = (from.position(&audit)?, to.position(&audit)?);
+    let later = first.zip(second).map(|(first, second)| first.max(second));
+    let session = context.session_in(&audit, later)?;
+    Ok((
+        first.map_or(from, Point::Position).snapshot(&audit, session)?,
+        second.map_or(to, Point::Position).snapshot(&audit, session)?,
+    ))
 }

@@ -1,10 +1,12 @@
+//! `doctor`: checking the log and the hosts.
+
 use anstyle::Style;
 use assent_service::hosts::{self, Finding, Health, Host};
 use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::screen::{BAD, DIM, GOOD, paint, wrap};
+use crate::terminal::screen::{BAD, DIM, GOOD, paint, wrap};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

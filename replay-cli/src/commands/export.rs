@@ -1,13 +1,15 @@
+//! `export`: the log as JSON Lines.
+
 use assent_service::{Code, Error};
 
 use crate::context::Context;
+use crate::context::stream::Stream;
 use crate::failure::Outcome;
-use crate::stream::Stream;
 
 pub(crate) fn run(context: &Context) -> Outcome {
     let mut output = Stream::new(&Context { json: true, ..Context::default() });
     // The stream keeps the real fault, and reports it first.
-    let exported = context.audit(true)?.export(|line| {
+    let exported = context.audit_to_stream()?.export(|line| {
         output.line(line).continue_value().ok_or_else(|| Error::new(Code::Io, "the output failed"))
     });
     output.finish(exported).map(drop)

@@ -1,19 +1,22 @@
-use assent_service::hosts::{self, Host, Reply};
+//! `hook`: one call from a host.
+
+use assent_service::hosts::{self, HookExit, Host};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::screen;
+use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// codex, claude or codewhale
+    #[arg(help = Host::names("or"))]
     host: Host,
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
     match hosts::hook(context.options(), args.host, std::io::stdin()) {
-        Reply::Print(reply) => Ok(reply.map_or(Ok(()), screen::data)?),
-        Reply::Refuse(message) => {
+        HookExit::Print(None) => Ok(()),
+        HookExit::Print(Some(output)) => Ok(screen::data(output)?),
+        HookExit::Refuse(message) => {
             screen::note(screen::plain(message));
             Err(Failure::Blocked)
         }
@@ -24,6 +27,9 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
 pub(crate) fn as_installed() -> Option<Outcome> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let [flag, home, command, host] = &arguments[..] else { return None };
-    let host = host.to_str()?.parse().ok().filter(|_| flag == "--home" && command == "hook")?;
+    if flag != "--home" || command != "hook" {
+        return None;
+    }
+    let host = host.to_str()?.parse().ok()?;
     Some(run(&Context { home: Some(home.into()), ..Context::default() }, &Args { host }))
 }

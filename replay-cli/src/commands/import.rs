@@ -1,3 +1,5 @@
+//! `import`: loading an export into an empty home.
+
 use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -6,8 +8,8 @@ use assent_service::{Audit, Code, Verified};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::progress;
-use crate::screen::count;
+use crate::terminal::progress;
+use crate::terminal::screen::count;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

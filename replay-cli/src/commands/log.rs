@@ -1,13 +1,16 @@
-use assent_core::event::Event;
-use assent_service::{Door, Query, Seq, Verdict, Who};
+//! `log`: listing and following events.
+
+use assent_core::model::Event;
+use assent_service::{ActorKind, Audit, Door, Query, Seq, SessionId, Verdict};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tokio_stream::StreamExt;
 
 use crate::context::Context;
+use crate::context::point::Time;
+use crate::context::stream::Stream;
 use crate::failure::Outcome;
-use crate::point::Time;
 use crate::show;
-use crate::stream::Stream;
+use crate::terminal::{interrupt, screen};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -39,35 +42,66 @@ pub(crate) struct Args {
 }
 
 fn actor(typed: &str) -> Result<String, String> {
-    let known =
-        typed.split(':').all(|part| part.parse::<Who>().is_ok() || part.parse::<Door>().is_ok());
-    known.then(|| typed.into()).ok_or_else(|| "use person, model, host, script or outside".into())
+    let known = typed
+        .split(':')
+        .all(|part| part.parse::<ActorKind>().is_ok() || part.parse::<Door>().is_ok());
+    if known { Ok(typed.into()) } else { Err("use person, model, host, script or outside".into()) }
+}
+
+impl Args {
+    fn query(&self, session: Option<SessionId>) -> Query {
+        let mut query = Query::new().after(self.after.unwrap_or_default());
+        for kind in &self.kind {
+            query = query.kind(kind);
+        }
+        if let Some(session) = session {
+            query = query.session_and_children(session);
+        }
+        if let Some(actor) = &self.actor {
+            query = query.actor(actor);
+        }
+        if let Some(key) = &self.key {
+            query = query.key(key);
+        }
+        if let Some(verdict) = self.verdict {
+            query = query.verdict(verdict);
+        }
+        if let Some(since) = self.since {
+            query = query.since(since.first);
+        }
+        if let Some(until) = self.until {
+            query = query.until(until.last);
+        }
+        query
+    }
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
-    let audit = context.audit(true)?;
-    let mut query =
-        args.kind.into_iter().fold(Query::new().after(args.after.unwrap_or_default()), Query::kind);
-    query = context.named_in(&audit)?.into_iter().fold(query, Query::session_and_children);
-    query = args.actor.into_iter().fold(query, Query::actor);
-    query = args.key.into_iter().fold(query, Query::key);
-    query = args.verdict.into_iter().fold(query, Query::verdict);
-    query = args.since.iter().map(|time| time.first).fold(query, Query::since);
-    query = args.until.iter().map(|time| time.last).fold(query, Query::until);
-
+    let audit = context.audit_to_stream()?;
+    let query = args.query(context.named_in(&audit)?);
     let mut output = Stream::new(context);
     if args.follow {
-        audit.verify().err().iter().for_each(crate::screen::warn);
-        let mut events = audit.subscribe(&query)?;
-        while let Some(event) = tokio::select! { event = events.next() => event, () = crate::interrupt::raised() => None }
-        {
-            let printed = event.map(|event| output.print(&event, show::event));
-            _ = output.finish(printed)?;
-        }
-        return Ok(());
+        return follow(&audit, &query, &mut output).await;
     }
     let read = audit.events(&query, |event| output.print(&event, show::event));
     output.finish(read)?;
     // Everything that can be read has been printed, but nobody should take a damaged log for a whole one.
-    Ok(audit.verify().map(drop)?)
+    audit.verify()?;
+    Ok(())
+}
+
+async fn follow(audit: &Audit, query: &Query, output: &mut Stream) -> Outcome {
+    if let Err(damage) = audit.verify() {
+        screen::warn(damage);
+    }
+    let mut events = audit.subscribe(query)?;
+    loop {
+        let next = tokio::select! {
+            event = events.next() => event,
+            () = interrupt::raised() => None,
+        };
+        let Some(event) = next else { return Ok(()) };
+        let printed = event.map(|event| output.print(&event, show::event));
+        _ = output.finish(printed)?;
+    }
 }

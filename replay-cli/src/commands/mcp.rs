@@ -1,3 +1,5 @@
+//! `mcp`: the settings tool over MCP.
+
 use assent_service::{Door, Person, mcp};
 use tokio::io::{stdin, stdout};
 

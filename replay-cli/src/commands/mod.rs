@@ -1,3 +1,5 @@
+//! The command line's grammar, and a module for each command.
+
 mod ask;
 mod blame;
 mod check;
@@ -33,6 +35,21 @@ mod why;
 
 use crate::context::Context;
 use crate::failure::Outcome;
+
+/// Records and governs what a coding agent may do.
+#[derive(Debug, clap::Parser)]
+#[command(
+    name = "assent",
+    version,
+    max_term_width = 100,
+    after_help = "New here? Run `assent demo`."
+)]
+pub(crate) struct Cli {
+    #[command(flatten)]
+    pub(crate) context: Context,
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {

@@ -1,3 +1,5 @@
+//! `mode`: showing or changing a session's mode.
+
 use assent_service::{Person, SetMode};
 
 use super::status;

@@ -1,3 +1,5 @@
+//! `permissions`: a session's profile, rules and remembered answers.
+
 use anstyle::Style;
 use assent_service::{Seq, SetMode, Status};
 use serde_json::json;
@@ -5,8 +7,8 @@ use serde_json::json;
 use super::{mode, status};
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::screen::{self, BOLD, paint, wrap};
 use crate::show;
+use crate::terminal::screen::{self, section, wrap};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -35,21 +37,13 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
 }
 
 fn describe(status: &Status) -> String {
-    let section = |title, lines: Vec<String>| {
-        (!lines.is_empty()).then(|| format!("{}\n{}", paint(BOLD, title), lines.join("\n")))
-    };
     let rules = status
         .rules
         .iter()
         .map(|(list, rule)| wrap("  ", Style::new(), format_args!("{list:<10} {rule}")));
     let answers = status.remembered.iter().map(show::remembered);
-    let sections = [
-        section("Rules", rules.collect()),
-        section("Remembered answers (take one back with --revoke)", answers.collect()),
-    ];
-    [status::describe(status)]
-        .into_iter()
-        .chain(sections.into_iter().flatten())
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let mut parts = vec![status::describe(status)];
+    parts.extend(section("Rules", rules.collect()));
+    parts.extend(section("Remembered answers (take one back with --revoke)", answers.collect()));
+    parts.join("\n\n")
 }

@@ -1,12 +1,14 @@
-use assent_service::{Altered, Mismatch, Replayed};
+//! `replay`: deriving the past again, as it was or with suppositions.
+
+use assent_service::{Mismatch, Replayed, Seq, VerdictChange};
 use chrono::TimeDelta;
 
 use crate::context::Context;
+use crate::context::point::Time;
+use crate::context::stream::Stream;
 use crate::failure::{Failure, Outcome};
-use crate::point::Time;
-use crate::screen::{self, BAD, DIM, GOOD, WARN, count, paint, plain};
 use crate::show;
-use crate::stream::Stream;
+use crate::terminal::screen::{self, BAD, DIM, GOOD, WARN, count, paint, plain};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -28,7 +30,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     if !args.with.is_empty() {
         return what_if(context, &args);
     }
-    let replayed = context.audit(false)?.replay()?;
+    let replayed = context.audit()?.replay()?;
     context.print(&replayed, describe)?;
     if replayed.difference.is_some() { Err(Failure::Told) } else { Ok(()) }
 }
@@ -87,17 +89,18 @@ fn describe_outdated(replayed: &Replayed) -> String {
 }
 
 fn what_if(context: &Context, args: &Args) -> Outcome {
-    let (audit, mut output, mut undecidable) = (context.audit(true)?, Stream::new(context), 0);
-    let since = args
-        .since
-        .map(|time| audit.position_at(time.first - TimeDelta::nanoseconds(1)))
-        .transpose()?
-        .unwrap_or_default();
+    let audit = context.audit_to_stream()?;
+    let mut output = Stream::new(context);
+    let mut undecidable = 0;
+    let since = match args.since {
+        Some(time) => audit.position_at(time.first - TimeDelta::nanoseconds(1))?,
+        None => Seq(0),
+    };
     let session = context.named_in(&audit)?;
     let target = context.target.clone().unwrap_or_default();
-    let judged = audit.what_if(&args.with, &target, session, since, |altered| {
-        undecidable += u64::from(altered.would.is_none());
-        output.print(&altered, line)
+    let judged = audit.what_if(&args.with, &target, session, since, |change| {
+        undecidable += u64::from(change.would.is_none());
+        output.print(&change, line)
     });
     drop(audit);
     let judged = count(output.finish(judged)? as usize, "verdict", "verdicts");
@@ -108,7 +111,7 @@ fn what_if(context: &Context, args: &Args) -> Outcome {
     Ok(())
 }
 
-fn line(change: &Altered) -> String {
+fn line(change: &VerdictChange) -> String {
     let today = show::verdict(change.today.unwrap_or(change.was));
     let would = match change.would {
         Some(verdict) => show::verdict(verdict),

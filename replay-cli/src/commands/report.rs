@@ -1,3 +1,5 @@
+//! `report`: a session's timeline as one file.
+
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -7,7 +9,7 @@ use assent_service::{Code, page};
 
 use crate::context::{Context, no_session};
 use crate::failure::{Failure, Outcome};
-use crate::screen;
+use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -17,7 +19,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
-    let audit = context.audit(false)?;
+    let audit = context.audit()?;
     let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
     let html = page::report(&audit, session)?;
     let verified = audit.verify();

@@ -1,63 +1,77 @@
+//! `review`: answering what waits for the person.
+
 use assent_service::{
-    Answer, Ask, Card, Class, Code, Decide, DecideHeld, DecidePlan, Held, Person, Plan,
+    Answer, Ask, Card, Class, Code, Decide, DecideHeld, DecidePlan, HeldEdit, Person, Plan, Row,
+    Status,
 };
-use serde_json::json;
+use serde::Serialize;
 
 use crate::context::Context;
 use crate::failure::{self, Failure, Outcome};
-use crate::screen::{self, DIM, count, paint};
+use crate::terminal::screen::{self, DIM, count, paint};
 use crate::{prompt, show};
+
+/// What waits for the person, in the named session's family or in every session.
+#[derive(Serialize)]
+struct Waiting {
+    proposals: Vec<Card>,
+    plans: Vec<Plan>,
+    asks: Vec<Ask>,
+    held: Vec<HeldEdit>,
+}
 
 pub(crate) async fn run(context: &Context) -> Outcome {
     let person = context.person()?;
     let session = context.named_session(&person).await?.map(|state| state.session);
-    let status = person.status(session).await?;
-    let (cards, held) = (person.proposals(session).await?, status.held);
-    let meant = |id| {
-        session.is_none_or(|named| {
-            named == id || status.children.iter().any(|child| child.session == id)
-        })
-    };
-    let plans: Vec<_> = status.plans.iter().filter(|plan| meant(plan.session)).collect();
-    let asks: Vec<_> = status.asks.iter().filter(|ask| meant(ask.session)).collect();
-    if context.json {
-        return context.print(
-            &json!({ "proposals": cards, "plans": plans, "asks": asks, "held": held }),
-            |_| String::new(),
-        );
+    let Status { mut plans, mut asks, held, children, warnings, .. } =
+        person.status(session).await?;
+    if let Some(named) = session {
+        let is_of_family = |id| id == named || children.iter().any(|child| child.session == id);
+        plans.retain(|plan| is_of_family(plan.session));
+        asks.retain(|ask| is_of_family(ask.session));
     }
-    status.warnings.iter().for_each(screen::warn);
-    if cards.len() + plans.len() + asks.len() + held.len() == 0 {
+    let waiting = Waiting { proposals: person.proposals(session).await?, plans, asks, held };
+    if context.json {
+        return context.print(&waiting, |_| String::new());
+    }
+    warnings.iter().for_each(screen::warn);
+    let items = waiting.describe();
+    if items.is_empty() {
         return Ok(screen::say("Nothing is waiting for you.")?);
     }
     if !prompt::at_terminal() {
-        let questions =
-            asks.iter().copied().map(show::ask).chain(plans.iter().copied().map(show::plan));
-        screen::say(
-            held.iter()
-                .map(show::held)
-                .chain(questions)
-                .chain(cards.iter().map(show::card))
-                .collect::<Vec<_>>()
-                .join("\n\n"),
-        )?;
+        screen::say(items.join("\n\n"))?;
         screen::note("\nTo answer, run `assent review` at a terminal.");
         return Ok(());
     }
-    let mut answered = true;
-    for edit in &held {
-        answered &= carry_on(answer_held(&person, edit).await)?;
+    waiting.answer_each(&person).await
+}
+
+impl Waiting {
+    fn describe(&self) -> Vec<String> {
+        let mut items: Vec<_> = self.held.iter().map(show::held).collect();
+        items.extend(self.asks.iter().map(show::ask));
+        items.extend(self.plans.iter().map(show::plan));
+        items.extend(self.proposals.iter().map(show::card));
+        items
     }
-    for ask in asks {
-        answered &= carry_on(answer_ask(&person, ask).await)?;
+
+    async fn answer_each(&self, person: &Person) -> Outcome {
+        let mut all_taken = true;
+        for edit in &self.held {
+            all_taken &= carry_on(answer_held(person, edit).await)?;
+        }
+        for ask in &self.asks {
+            all_taken &= carry_on(answer_ask(person, ask).await)?;
+        }
+        for plan in &self.plans {
+            all_taken &= carry_on(answer_plan(person, plan).await)?;
+        }
+        for card in &self.proposals {
+            all_taken &= carry_on(answer_card(person, card, false).await)?;
+        }
+        if all_taken { Ok(()) } else { Err(Failure::Told) }
     }
-    for plan in plans {
-        answered &= carry_on(answer_plan(&person, plan).await)?;
-    }
-    for card in &cards {
-        answered &= carry_on(answer_card(&person, card, false).await)?;
-    }
-    if answered { Ok(()) } else { Err(Failure::Told) }
 }
 
 /// Tells of a refusal and goes on: a card that has closed meanwhile must not keep the person from the rest.
@@ -73,7 +87,7 @@ fn carry_on(answer: Outcome) -> Outcome<bool> {
     }
 }
 
-async fn answer_held(person: &Person, held: &Held) -> Outcome {
+async fn answer_held(person: &Person, held: &HeldEdit) -> Outcome {
     screen::note(format_args!("\n{}\n", show::held(held)));
     let answer =
         prompt::choose("[c]onfirm it, [u]ndo it, or [s]kip?", &["confirm", "undo", "skip"])?;
@@ -119,7 +133,7 @@ async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
 /// With `aside`, standard output is left to the caller.
 pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Outcome {
     screen::note(format_args!("\n{}\n", show::card(card)));
-    let elevating = card.rows.iter().filter(|row| row.class == Class::Elevating).count();
+    let elevating = card.rows.iter().filter(|row| row.class.is_confirmed_alone_on_card()).count();
     if elevating > 0 {
         let rows = count(elevating, "elevating row", "elevating rows");
         screen::note(paint(
@@ -127,40 +141,44 @@ pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Ou
             format_args!("\"Apply all\" leaves out the {rows}; each is confirmed by itself."),
         ));
     }
-    let answer = prompt::choose(
-        "[a] Apply all, [r] row by row, [n] reject all, or [s] skip?",
-        &["apply all", "rows", "no", "skip"],
-    )?;
-    if answer == "skip" {
-        return Ok(());
-    }
-    let (mut accept, mut confirm) = (Vec::new(), Vec::new());
-    for (index, row) in card.rows.iter().enumerate().filter(|_| answer != "no") {
-        let question = |verb| format!("{verb} row {}, {}?", index + 1, row.key);
-        let (taken, keys) = match row.class {
-            Class::Elevating => (prompt::confirm(row)?, &mut confirm),
-            _ if answer == "apply all" => (true, &mut accept),
-            Class::Handoff => (prompt::yes(&question("Take the command for"))?, &mut accept),
-            _ => (prompt::yes(&question("Accept"))?, &mut accept),
-        };
-        keys.extend(taken.then(|| row.key.clone()));
-    }
-    let decided = person.decide(Decide::new(card.proposal).accept(accept).confirm(confirm)).await?;
+    let question = "[a] Apply all, [r] row by row, [n] reject all, or [s] skip?";
+    let decision = match prompt::choose(question, &["apply all", "rows", "no", "skip"])? {
+        "skip" => return Ok(()),
+        "no" => Decide::new(card.proposal),
+        answer => ask_about_rows(card, answer == "apply all")?,
+    };
+    let decided = person.decide(decision).await?;
     let outcomes = format!("\n{}", show::outcomes(&decided.rows));
     if aside {
         screen::note(outcomes)
     } else {
         screen::say(outcomes)?
     }
-    if decided
-        .rows
-        .iter()
-        .any(|row| row.outcome == Some(assent_service::Outcome::Applied) && row.current != row.new)
-    {
+    if decided.rows.iter().any(was_written) {
         screen::note(paint(
             DIM,
             format_args!("To reverse this: assent settings undo {}", decided.seq),
         ));
     }
     Ok(())
+}
+
+fn ask_about_rows(card: &Card, apply_all: bool) -> Outcome<Decide> {
+    let mut accept = Vec::new();
+    let mut confirm = Vec::new();
+    for (index, row) in card.rows.iter().enumerate() {
+        let verb = if row.class == Class::Handoff { "Take the command for" } else { "Accept" };
+        if row.class.is_confirmed_alone_on_card() {
+            if prompt::confirm(row)? {
+                confirm.push(row.key.clone());
+            }
+        } else if apply_all || prompt::yes(&format!("{verb} row {}, {}?", index + 1, row.key))? {
+            accept.push(row.key.clone());
+        }
+    }
+    Ok(Decide::new(card.proposal).accept(accept).confirm(confirm))
+}
+
+fn was_written(row: &Row) -> bool {
+    row.outcome == Some(assent_service::Outcome::Applied) && row.current != row.new
 }

@@ -1,3 +1,5 @@
+//! `serve`: JSON-RPC over standard input and output, or over HTTP.
+
 use std::net::{IpAddr, Ipv4Addr};
 
 use assent_service::http::Server;
@@ -7,8 +9,8 @@ use tokio::io::{BufReader, stdin, stdout};
 
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::interrupt;
-use crate::screen::{self, INFO, paint};
+use crate::terminal::interrupt;
+use crate::terminal::screen::{self, INFO, paint};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("door").args(["stdio", "port"]).required(true))]
@@ -32,7 +34,7 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
         let person = Person::open(context.options().door(Door::Stdio))?;
         return Ok(rpc::serve(person, BufReader::new(stdin()), stdout()).await?);
     };
-    let _held = interrupt::Held::new()?;
+    let _deferral = interrupt::Deferral::new()?;
     tracing_subscriber::fmt()
         .with_writer(std::io::stderr)
         .with_target(false)

@@ -1,3 +1,5 @@
+//! `session`: starting, listing, restoring, importing, forking and ending.
+
 use std::path::PathBuf;
 
 use assent_service::{
@@ -9,7 +11,7 @@ use serde_json::json;
 use super::status;
 use crate::context::{Context, by_prefix, latest_here, no_session};
 use crate::failure::Outcome;
-use crate::screen::{DIM, paint, plain};
+use crate::terminal::screen::{DIM, paint, plain};
 use crate::{prompt, show};
 
 #[derive(Debug, clap::Subcommand)]
@@ -97,9 +99,12 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
         }
         Command::Start { new, mode, profile, scope } => {
             let mut command = StartSession::new(new.workspace).kind(new.kind.get());
-            (command.target, command.mode, command.profile) =
-                (context.target.clone(), mode, profile);
-            command.scope = Some(scope).filter(|scope| !scope.is_empty());
+            command.target = context.target.clone();
+            command.mode = mode;
+            command.profile = profile;
+            if !scope.is_empty() {
+                command.scope = Some(scope);
+            }
             person.start_session(command).await?
         }
         Command::Import { saved_mode, new } => {
@@ -108,12 +113,8 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
             person.import_session(command).await?
         }
         Command::Restore { id, kind } => {
-            person
-                .restore_session(RestoreSession::new(
-                    choose(context, &person, id, false).await?,
-                    kind.get(),
-                ))
-                .await?
+            let session = choose(context, &person, id, false).await?;
+            person.restore_session(RestoreSession::new(session, kind.get())).await?
         }
         Command::Fork { id, at, kind } => {
             let mut command =
@@ -122,10 +123,8 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
             person.fork_session(command).await?
         }
         Command::End { id } => {
-            return context.print(
-                &person.end_session(choose(context, &person, id, true).await?).await?,
-                show::headline,
-            );
+            let session = choose(context, &person, id, true).await?;
+            return context.print(&person.end_session(session).await?, show::headline);
         }
     };
     if context.json {

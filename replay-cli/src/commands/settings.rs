@@ -1,11 +1,15 @@
+//! `settings`: finding, reading, changing and undoing.
+
 use assent_service::{
-    ApplyPreset, Change, Code, Error, Person, Reverse, Seq, SessionId, SetSettings, Target, Written,
+    ApplyPreset, Change, Code, Error, Person, Preset, Reverse, Seq, SessionId, SessionState,
+    SetSettings, Setting, Target, WriteResult,
 };
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::screen::{self, BOLD, DIM, paint, wrap};
+use crate::terminal::screen::{self, BOLD, DIM, paint, wrap};
 use crate::{prompt, show};
 
 #[derive(Debug, clap::Subcommand)]
@@ -61,91 +65,35 @@ pub(crate) enum Command {
 }
 
 /// Whose settings a command means. Only a session that is named counts.
-struct Whose {
+struct Settings<'a> {
+    context: &'a Context,
     person: Person,
-    session: Option<SessionId>,
-    target: Option<Target>,
+    session: Option<SessionState>,
 }
 
 pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
     let person = context.person()?;
-    let named = context.named_session(&person).await?;
-    let target = context.target.clone().or(named.as_ref().map(|state| state.target.clone()));
-    let whose =
-        Whose { person, session: named.map(|state| state.session), target: context.target.clone() };
-    let person = &whose.person;
-    let written = match command {
-        Command::Search { words } => {
-            let settings = person.search_settings(words.join(" "), target).await?;
-            let hits: Vec<_> = settings.iter().map(show::setting_hit).collect();
-            let none =
-                "No setting fits. With no words, all are listed; --target names another program.";
-            return context.print(&json!({ "settings": settings }), |_| {
-                if hits.is_empty() { none.into() } else { hits.join("\n") }
-            });
-        }
+    let session = context.named_session(&person).await?;
+    let settings = Settings { context, person, session };
+    match command {
         Command::Ask { wish } => {
-            return super::ask::run(context, &wish.join(" "), &mut Default::default()).await;
+            super::ask::run(context, &wish.join(" "), &mut Default::default()).await
         }
-        Command::Get { key: None, .. } => {
-            let mut settings = person.search_settings("", target).await?;
-            settings.retain(|setting| setting.is_set);
-            let all: Vec<_> = settings.iter().map(show::setting_hit).collect();
-            return context.print(&json!({ "settings": settings }), |_| {
-                if all.is_empty() {
-                    "Every setting has its default.".into()
-                } else {
-                    all.join("\n")
-                }
-            });
-        }
-        Command::Get { key: Some(key), at } => {
-            let setting = person.read_setting(key, target, at).await.map_err(with_search_hint)?;
-            person.status(None).await?.warnings.iter().for_each(screen::warn);
-            return context.print(&setting, show::setting);
-        }
-        Command::Preset { name: None } => {
-            let presets = person.presets(target).await?;
-            let list: Vec<_> = presets
-                .iter()
-                .map(|p| format!("{}\n{}", paint(BOLD, &p.name), wrap("    ", DIM, &p.description)))
-                .collect();
-            return context.print(&json!({ "presets": presets }), |_| {
-                if list.is_empty() { "This target has no presets.".into() } else { list.join("\n") }
-            });
-        }
-        Command::Preset { name: Some(name) } => whose.preset(name).await?,
+        Command::Search { words } => settings.search(&words.join(" ")).await,
+        Command::Get { key: None, .. } => settings.list_set().await,
+        Command::Get { key: Some(key), at } => settings.get(key, at).await,
+        Command::Preset { name: None } => settings.list_presets().await,
+        Command::Preset { name: Some(name) } => settings.apply_preset(name).await,
         Command::Set { key, value, add, remove } => {
-            whose.set(vec![change(key, value, add, remove)?]).await?
+            settings.set(vec![change(key, value, add, remove)?]).await
         }
-        Command::Unset { keys } => whose.set(keys.into_iter().map(Change::unset).collect()).await?,
-        Command::Undo { event, dry_run: true } => {
-            let mut command = Reverse::new();
-            (command.event, command.session, command.target) = (event, whose.session, whose.target);
-            let rows = person.preview_undo(command).await?;
-            let shown: Vec<_> = rows.iter().map(|row| show::row(None, row)).collect();
-            return context.print(&json!({ "rows": rows }), |_| {
-                format!(
-                    "Undo would make these changes. No file was written.\n\n{}",
-                    shown.join("\n\n")
-                )
-            });
+        Command::Unset { keys } => {
+            settings.set(keys.into_iter().map(Change::unset).collect()).await
         }
-        Command::Undo { event, .. } => whose.reverse(event, Person::undo).await?,
-        Command::Redo { event } => whose.reverse(event, Person::redo).await?,
-    };
-    context.print(&written, |written| show::outcomes(&written.rows))?;
-    if !context.json && written.rows.iter().any(|row| row.current != row.new) {
-        screen::note(paint(DIM, format_args!("Recorded as event {}.", written.seq)));
+        Command::Undo { event, dry_run: true } => settings.preview_undo(event).await,
+        Command::Undo { event, dry_run: false } => settings.reverse(event, Person::undo).await,
+        Command::Redo { event } => settings.reverse(event, Person::redo).await,
     }
-    if written.rows.iter().any(|row| row.outcome == Some(assent_service::Outcome::Stale)) {
-        return Err(Failure::refused(
-            Code::Conflict,
-            "another program changed the file first",
-            "run the command again",
-        ));
-    }
-    Ok(())
 }
 
 fn change(
@@ -175,38 +123,118 @@ fn with_search_hint(error: Error) -> Error {
     }
 }
 
-impl Whose {
-    async fn set(&self, changes: Vec<Change>) -> Outcome<Written> {
-        prompt::confirmed(async |confirm, shown| {
-            let mut command = SetSettings::new(changes.clone()).confirm(confirm);
-            (command.shown, command.session, command.target) =
-                (shown, self.session, self.target.clone());
-            self.person.set(command).await.map_err(with_search_hint)
-        })
-        .await
+impl Settings<'_> {
+    fn session_id(&self) -> Option<SessionId> {
+        self.session.as_ref().map(|state| state.session)
     }
 
-    async fn preset(&self, name: String) -> Outcome<Written> {
-        prompt::confirmed(async |confirm, shown| {
-            let mut command = ApplyPreset::new(&name).confirm(confirm);
-            (command.shown, command.session, command.target) =
-                (shown, self.session, self.target.clone());
-            self.person.apply_preset(command).await
+    /// A read names no session, so it is given the session's target.
+    fn target_to_read(&self) -> Option<Target> {
+        let of_session = self.session.as_ref().map(|state| &state.target);
+        self.context.target.as_ref().or(of_session).cloned()
+    }
+
+    async fn search(&self, query: &str) -> Outcome {
+        let settings = self.person.search_settings(query, self.target_to_read()).await?;
+        let none =
+            "No setting fits. With no words, all are listed; --target names another program.";
+        self.print_list(&settings, none)
+    }
+
+    async fn list_set(&self) -> Outcome {
+        let mut settings = self.person.search_settings("", self.target_to_read()).await?;
+        settings.retain(|setting| setting.is_set);
+        self.print_list(&settings, "Every setting has its default.")
+    }
+
+    fn print_list(&self, settings: &[Setting], when_empty: &str) -> Outcome {
+        self.context.print(&json!({ "settings": settings }), |_| match settings {
+            [] => when_empty.into(),
+            _ => settings.iter().map(show::setting_hit).join("\n"),
         })
-        .await
+    }
+
+    async fn get(&self, key: String, at: Option<Seq>) -> Outcome {
+        let read = self.person.read_setting(key, self.target_to_read(), at).await;
+        let setting = read.map_err(with_search_hint)?;
+        self.person.status(None).await?.warnings.iter().for_each(screen::warn);
+        self.context.print(&setting, show::setting)
+    }
+
+    async fn list_presets(&self) -> Outcome {
+        let presets = self.person.presets(self.target_to_read()).await?;
+        let describe = |preset: &Preset| {
+            format!("{}\n{}", paint(BOLD, &preset.name), wrap("    ", DIM, &preset.description))
+        };
+        self.context.print(&json!({ "presets": presets }), |_| match &presets[..] {
+            [] => "This target has no presets.".into(),
+            _ => presets.iter().map(describe).join("\n"),
+        })
+    }
+
+    async fn set(&self, changes: Vec<Change>) -> Outcome {
+        let call = async |confirm, shown| {
+            let mut command = SetSettings::new(changes.clone()).confirm(confirm);
+            command.shown = shown;
+            command.session = self.session_id();
+            command.target = self.context.target.clone();
+            self.person.set(command).await.map_err(with_search_hint)
+        };
+        self.report(&prompt::confirmed(call).await?)
+    }
+
+    async fn apply_preset(&self, name: String) -> Outcome {
+        let call = async |confirm, shown| {
+            let mut command = ApplyPreset::new(&name).confirm(confirm);
+            command.shown = shown;
+            command.session = self.session_id();
+            command.target = self.context.target.clone();
+            self.person.apply_preset(command).await
+        };
+        self.report(&prompt::confirmed(call).await?)
+    }
+
+    fn reversal_of(&self, event: Option<Seq>) -> Reverse {
+        let mut command = Reverse::new();
+        command.event = event;
+        command.session = self.session_id();
+        command.target = self.context.target.clone();
+        command
+    }
+
+    async fn preview_undo(&self, event: Option<Seq>) -> Outcome {
+        let rows = self.person.preview_undo(self.reversal_of(event)).await?;
+        self.context.print(&json!({ "rows": rows }), |_| {
+            let rows = rows.iter().map(|row| show::row(None, row)).join("\n\n");
+            format!("Undo would make these changes. No file was written.\n\n{rows}")
+        })
     }
 
     async fn reverse(
         &self,
         event: Option<Seq>,
-        call: impl AsyncFn(&Person, Reverse) -> Result<Written, Error>,
-    ) -> Outcome<Written> {
-        prompt::confirmed(async |confirm, shown| {
-            let mut command = Reverse::new().confirm(confirm);
-            (command.event, command.shown, command.session, command.target) =
-                (event, shown, self.session, self.target.clone());
-            call(&self.person, command).await
-        })
-        .await
+        undo_or_redo: impl AsyncFn(&Person, Reverse) -> Result<WriteResult, Error>,
+    ) -> Outcome {
+        let call = async |confirm, shown| {
+            let mut command = self.reversal_of(event).confirm(confirm);
+            command.shown = shown;
+            undo_or_redo(&self.person, command).await
+        };
+        self.report(&prompt::confirmed(call).await?)
+    }
+
+    fn report(&self, written: &WriteResult) -> Outcome {
+        self.context.print(written, |written| show::outcomes(&written.rows))?;
+        if !self.context.json && written.rows.iter().any(|row| row.current != row.new) {
+            screen::note(paint(DIM, format_args!("Recorded as event {}.", written.seq)));
+        }
+        if written.rows.iter().any(|row| row.outcome == Some(assent_service::Outcome::Stale)) {
+            return Err(Failure::refused(
+                Code::Conflict,
+                "another program changed the file first",
+                "run the command again",
+            ));
+        }
+        Ok(())
     }
 }

@@ -1,8 +1,10 @@
+//! `show`: a session and the config at one point.
+
 use assent_service::Seq;
 
 use crate::context::Context;
+use crate::context::point::{Point, Time};
 use crate::failure::Outcome;
-use crate::point::{Point, Time};
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
@@ -19,14 +21,14 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
-    let point = args
-        .at
-        .map(Point::Position)
-        .or(args.turn.map(Point::Turn))
-        .or(args.time.map(Point::Time))
-        .unwrap_or(Point::Now);
+    let point = match args {
+        Args { at: Some(seq), .. } => Point::Position(seq),
+        Args { turn: Some(turn), .. } => Point::Turn(turn),
+        Args { time: Some(time), .. } => Point::Time(time),
+        _ => Point::Now,
+    };
     let snapshot = {
-        let audit = context.audit(false)?;
+        let audit = context.audit()?;
         let position = point.position(&audit)?;
         position
             .map_or(point, Point::Position)

@@ -1,9 +1,11 @@
+//! `status`: how things stand.
+
 use assent_service::{Person, SessionId, SessionState, Status};
 
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::screen::{self, WARN, count, wrap};
 use crate::show;
+use crate::terminal::screen::{self, WARN, count, wrap};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

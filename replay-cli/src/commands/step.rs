@@ -2,18 +2,19 @@
 
 use std::ops::ControlFlow;
 
-use ::console::{Key, Term};
 use assent_service::{Audit, Event, Step};
+use console::{Key, Term};
 use serde_json::json;
 
+use crate::context::stream::Stream;
 use crate::context::{Context, no_session};
 use crate::failure::Outcome;
-use crate::screen::{self, DIM, paint};
-use crate::stream::Stream;
+use crate::terminal::screen::{self, DIM, paint};
 use crate::{prompt, show};
 
 pub(super) fn run(context: &Context) -> Outcome {
-    let (audit, terminal) = (context.audit(true)?, Term::stdout());
+    let audit = context.audit_to_stream()?;
+    let terminal = Term::stdout();
     let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
     if context.json || !terminal.is_term() || !prompt::at_terminal() {
         let mut output = Stream::new(context);
@@ -27,7 +28,7 @@ pub(super) fn run(context: &Context) -> Outcome {
         return output.finish(read);
     }
     let mut steps = Vec::new();
-    let read = context.audit(false)?.steps(session, |step| {
+    let read = context.audit()?.steps(session, |step| {
         steps.push(step);
         ControlFlow::Continue(())
     });
@@ -37,7 +38,8 @@ pub(super) fn run(context: &Context) -> Outcome {
 }
 
 fn walk(audit: &Audit, terminal: &Term, steps: &[Step]) -> Outcome {
-    let (mut at, last) = (0, steps.len().saturating_sub(1));
+    let last = steps.len().saturating_sub(1);
+    let mut at = 0;
     while let Some(step) = steps.get(at) {
         screen::say(describe(&audit.event(step.seq)?, step))?;
         screen::say(paint(

@@ -1,13 +1,16 @@
+//! `sync`: sending the log to PostgreSQL, and listing and fetching the logs there.
+
 use std::time::{Duration, Instant};
 
-use assent_service::sync::{Address, Copied, Sender, Sent, Server};
+use assent_service::sync::{Address, RemoteLog, Sender, Sent, Server};
 use assent_service::{Code, Error};
 use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::screen::{self, DIM, count, paint, plain};
-use crate::{interrupt, progress, show};
+use crate::show;
+use crate::terminal::screen::{self, DIM, count, paint, plain};
+use crate::terminal::{interrupt, progress};
 
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 /// An idle follower still tells the server that it is there.
@@ -35,7 +38,7 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     let address = Address::from_environment().map_err(Failure::Usage)?;
     let mut sender = Sender::new(&context.options())?;
     if args.follow {
-        let _held = interrupt::Held::new()?;
+        let _deferral = interrupt::Deferral::new()?;
         return tokio::select! {
             stopped = follow(context, &address, sender) => stopped,
             () = interrupt::raised() => Ok(()),
@@ -81,63 +84,76 @@ fn tell(context: &Context, sent: &Sent) -> Outcome {
 }
 
 async fn follow(context: &Context, address: &Address, mut sender: Sender) -> Outcome {
-    let (mut connected, mut wait, mut waiting) = (None, LOOK_EVERY, false);
+    let mut connection = None;
+    let mut retry_wait = LOOK_EVERY;
+    let mut has_said_it_waits = false;
     loop {
-        let fresh = connected.is_none();
-        let round = async {
-            let mut server = match connected.take() {
-                Some(server) => server,
-                None => Server::connect(address).await?,
-            };
-            let sent = send(&mut sender, &mut server).await;
-            connected = Some(server);
-            sent
-        };
-        match round.await {
+        let is_new_connection = connection.is_none();
+        match connect_and_send(address, &mut connection, &mut sender).await {
             Ok(sent) => {
-                if fresh || sent.sent > 0 {
+                if is_new_connection || sent.sent > 0 {
                     tell(context, &sent)?;
                 }
-                let heard = Instant::now();
-                (wait, waiting) = (LOOK_EVERY, false);
-                tokio::time::sleep(LOOK_EVERY).await;
-                while !sender.has_news() && heard.elapsed() < HEARTBEAT {
-                    tokio::time::sleep(LOOK_EVERY).await;
-                }
+                retry_wait = LOOK_EVERY;
+                has_said_it_waits = false;
+                wait_for_news(&sender).await;
             }
+            // There is no log yet, or it has no event.
             Err(error) if error.code() == Code::UnknownEvent => {
-                if !std::mem::replace(&mut waiting, true) {
+                if !has_said_it_waits {
                     screen::note(plain(format_args!("Waiting, as {error}.")));
                 }
+                has_said_it_waits = true;
                 tokio::time::sleep(LOOK_EVERY).await;
             }
             Err(error) if error.code() == Code::Io => {
-                (connected, wait) = (None, LONGEST_WAIT.min(wait * 2));
-                screen::warn(format_args!("{error}; trying again in {} s", wait.as_secs()));
-                tokio::time::sleep(wait).await;
+                connection = None;
+                retry_wait = LONGEST_WAIT.min(retry_wait * 2);
+                screen::warn(format_args!("{error}; trying again in {} s", retry_wait.as_secs()));
+                tokio::time::sleep(retry_wait).await;
             }
             Err(error) => return Err(error.into()),
         }
     }
 }
 
-fn list(context: &Context, mut logs: Vec<Copied>, local: Option<(String, u64)>) -> Outcome {
+async fn connect_and_send(
+    address: &Address,
+    connection: &mut Option<Server>,
+    sender: &mut Sender,
+) -> Result<Sent, Error> {
+    let server = match connection {
+        Some(server) => server,
+        None => connection.insert(Server::connect(address).await?),
+    };
+    send(sender, server).await
+}
+
+async fn wait_for_news(sender: &Sender) {
+    let start = Instant::now();
+    tokio::time::sleep(LOOK_EVERY).await;
+    while !sender.has_news() && start.elapsed() < HEARTBEAT {
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+fn list(context: &Context, mut logs: Vec<RemoteLog>, local: Option<(String, u64)>) -> Outcome {
     let (here, length) = local.unzip();
-    let is_here = |copied: &Copied| here.as_ref() == Some(&copied.log);
-    for copied in logs.iter_mut().filter(|copied| is_here(copied)) {
-        copied.lag = length.unwrap_or_default().saturating_sub(copied.held);
+    let is_here = |remote: &RemoteLog| here.as_ref() == Some(&remote.log);
+    for remote in logs.iter_mut().filter(|remote| is_here(remote)) {
+        remote.lag = length.unwrap_or_default().saturating_sub(remote.held);
     }
     context.print(&json!({ "logs": logs, "here": here }), |_| {
         if logs.is_empty() {
             return "The server has no log yet.".into();
         }
-        let width = logs.iter().map(|copied| copied.owner.chars().count()).fold(4, usize::max);
+        let width = logs.iter().map(|remote| remote.owner.chars().count()).fold(4, usize::max);
         let line = |log: &str, held: &str, lag: &str, heard: &str, role: &str, machine: &str| {
             plain(format_args!("{log:8} {held:>9} {lag:>7}  {heard:19}  {role:width$}  {machine}"))
         };
-        let rows = logs.iter().map(|copied| {
-            let Copied { log, owner, machine, held, lag, heard_at } = copied;
-            let machine = if is_here(copied) { "this home" } else { machine };
+        let rows = logs.iter().map(|remote| {
+            let RemoteLog { log, owner, machine, held, lag, heard_at } = remote;
+            let machine = if is_here(remote) { "this home" } else { machine };
             line(
                 &short(log),
                 &held.to_string(),
@@ -153,9 +169,10 @@ fn list(context: &Context, mut logs: Vec<Copied>, local: Option<(String, u64)>) 
 }
 
 async fn pull(context: &Context, server: &Server, wanted: &str) -> Outcome {
-    let (mut logs, start) = (server.list().await?, wanted.trim().to_ascii_lowercase());
-    logs.retain(|copied| copied.log.starts_with(&start));
-    let [copied] = &logs[..] else {
+    let start = wanted.trim().to_ascii_lowercase();
+    let mut logs = server.list().await?;
+    logs.retain(|remote| remote.log.starts_with(&start));
+    let [remote] = &logs[..] else {
         let how_many = if logs.is_empty() { "no log" } else { "more than one log" };
         return Err(Failure::refused(
             Code::InvalidRequest,
@@ -163,8 +180,8 @@ async fn pull(context: &Context, server: &Server, wanted: &str) -> Outcome {
             "`assent sync --list --json` shows the whole ids",
         ));
     };
-    let bar = progress::bar(copied.held);
-    let pulled = server.pull(&copied.log, &context.options(), |seq| bar.set_position(seq)).await;
+    let bar = progress::bar(remote.held);
+    let pulled = server.pull(&remote.log, &context.options(), |seq| bar.set_position(seq)).await;
     drop(bar);
     super::import::tell(context, &pulled?)
 }

@@ -1,3 +1,5 @@
+//! `tag`: the capability tag that the model sees.
+
 use serde_json::json;
 
 use crate::context::Context;

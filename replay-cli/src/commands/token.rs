@@ -1,3 +1,5 @@
+//! `token`: making, listing and revoking tokens for HTTP.
+
 use assent_service::TokenInfo;
 use serde_json::json;
 
@@ -43,7 +45,7 @@ fn describe(token: &TokenInfo) -> String {
         (_, Some(process)) => format!("person, only for the server with process id {process}"),
         _ => "person".into(),
     };
-    crate::screen::plain(format_args!(
+    crate::terminal::screen::plain(format_args!(
         "{}  {}  {whose}",
         token.id,
         crate::show::time(&token.created.to_rfc3339())

@@ -1,14 +1,17 @@
+//! `uninstall`: taking Assent's entries out of a host.
+
 use assent_service::Code;
-use assent_service::hosts::{Host, Uninstall};
+use assent_service::hosts::{Host, Installation, Setup, Uninstall};
 use serde_json::json;
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::{prompt, screen, show};
+use crate::terminal::screen;
+use crate::{prompt, show};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// codex, claude or codewhale
+    #[arg(help = Host::names("or"))]
     host: Host,
     /// People try it, and should hear why it is not enough.
     #[arg(long, short, hide = true)]
@@ -16,18 +19,33 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> Outcome {
-    if host == Host::CodeWhale {
-        let how = "Take the hook that runs `assent … hook codewhale` out of CodeWhale's config.toml,\nand run: codewhale mcp remove assent";
-        return context.print(&json!({ "seq": null, "files": [] }), |_| how.into());
+    let setup = Setup::new(&context.options(), host, &std::env::current_exe()?)?;
+    let nothing_done = json!({ "seq": null, "files": [] });
+    let afterwards = match setup.installation() {
+        Installation::Automatic(install) => install.after_uninstall,
+        Installation::Manual(manual) => {
+            return context.print(&nothing_done, |_| manual.removal.into());
+        }
+    };
+    let uninstall = Uninstall::prepare(&context.options(), &setup).await?;
+    if uninstall.files.is_empty() {
+        return context.print(&nothing_done, |_| format!("Assent is not installed in {host}."));
     }
-    let uninstall = Uninstall::prepare(&context.options(), host).await?;
-    let files = &uninstall.files;
-    if files.is_empty() {
-        return context.print(&json!({ "seq": null, "files": [] }), |_| {
-            format!("Assent is not installed in {host}.")
-        });
+    confirm(host, &uninstall)?;
+    let seq = match uninstall.confirm().await? {
+        Some(written) if uninstall.unrecorded.is_none() => Some(written.seq),
+        _ => None,
+    };
+    context.print(&json!({ "seq": seq, "files": uninstall.files }), |_| match afterwards {
+        Some(afterwards) => format!("Assent is out of {host}.\n{afterwards}"),
+        None => format!("Assent is out of {host}."),
+    })
+}
+
+fn confirm(host: Host, uninstall: &Uninstall) -> Outcome {
+    for file in &uninstall.files {
+        screen::note(show::file_change(file));
     }
-    files.iter().for_each(|file| screen::note(show::file_change(file)));
     if let Some(why) = &uninstall.unrecorded {
         screen::warn(format_args!("this will not be recorded: {why}"));
     }
@@ -40,9 +58,5 @@ pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> Outcome {
     if !prompt::yes(&format!("{host} will work without Assent's gate. Take this out?"))? {
         return Err(refusal("run the command again if you want it after all"));
     }
-    let written = uninstall.confirm().await?.filter(|_| uninstall.unrecorded.is_none());
-    context.print(&json!({ "seq": written.map(|written| written.seq), "files": files }), |_| {
-        let server = "\nIf you registered the settings tool: claude mcp remove -s user assent";
-        format!("Assent is out of {host}.{}", if host == Host::Claude { server } else { "" })
-    })
+    Ok(())
 }

@@ -1,12 +1,14 @@
+//! `verify`: checking the chain.
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use assent_core::limits;
+use assent_core::base::{limits, without_bom};
 use assent_service::{Checkpoint, Code};
 
 use crate::context::Context;
 use crate::failure::{Failure, Outcome};
-use crate::screen::{GOOD, count, paint};
+use crate::terminal::screen::{GOOD, count, paint};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -18,8 +20,8 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     let checkpoint = args.checkpoint.as_deref().map(read).transpose()?;
     let verified = match &checkpoint {
-        Some(checkpoint) => context.audit(false)?.verify_against(checkpoint)?,
-        None => context.audit(false)?.verify()?,
+        Some(checkpoint) => context.audit()?.verify_against(checkpoint)?,
+        None => context.audit()?.verify()?,
     };
     context.print(&verified, |verified| {
         let events = count(verified.length as usize, "event", "events");
@@ -47,5 +49,5 @@ fn read(path: &Path) -> Outcome<Checkpoint> {
         .take(limits::REQUEST_BYTES as u64)
         .read_to_string(&mut text)
         .map_err(|error| bad(&error))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| bad(&error))
+    serde_json::from_str(without_bom(&text)).map_err(|error| bad(&error))
 }

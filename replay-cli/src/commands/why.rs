@@ -1,10 +1,12 @@
+//! `why`: the causes of an event.
+
 use anstyle::Style;
-use assent_service::{Seq, Why};
+use assent_service::{CauseTree, Event, Note, Seq, describe};
 
 use crate::context::Context;
 use crate::failure::Outcome;
-use crate::screen::{BOLD, DIM, INFO, paint, plain, wrap};
 use crate::show;
+use crate::terminal::screen::{BOLD, DIM, INFO, paint, plain, wrap};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -13,39 +15,46 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: Args) -> Outcome {
-    let why = context.audit(false)?.why(args.seq)?;
+    let why = context.audit()?.why(args.seq)?;
     context.print(&why, |why| {
         let mut lines = Vec::new();
-        describe(why, "", &mut lines);
-        lines.extend(why.causes.is_empty().then(|| paint(DIM, "It rests on no earlier event.")));
+        add_tree(why, "", &mut lines);
+        if why.causes.is_empty() {
+            lines.push(paint(DIM, "It rests on no earlier event."));
+        }
         lines.join("\n")
     })
 }
 
-fn describe(why: &Why, indent: &str, lines: &mut Vec<String>) {
-    let (event, inner) = (&why.event, format!("{indent}  "));
-    lines.extend((!why.relation.is_empty()).then(|| wrap(indent, INFO, &why.relation)));
-    let about = format!("· {} · {}", plain(&event.actor), show::time(&event.at));
-    lines.push(format!(
-        "{indent}{} {}",
-        paint(BOLD, format_args!("{} {}", event.seq, event.kind)),
-        paint(DIM, about)
-    ));
-    lines.push(wrap(&inner, Style::new(), event.summary()));
-    match (event.data["reason"].as_str().filter(|reason| !reason.is_empty()), &*event.kind) {
-        (Some(reason), "proposal_made") => {
-            lines.push(wrap(
-                &inner,
-                DIM,
-                format_args!("The model's reason on card p{} (untrusted):", event.seq),
-            ));
-            lines.push(wrap(&format!("{inner}│ "), Style::new().italic(), reason));
-        }
-        (Some(reason), _) => lines.push(wrap(&inner, DIM, reason)),
-        (None, _) => {}
+fn add_tree(tree: &CauseTree, indent: &str, lines: &mut Vec<String>) {
+    let event = &tree.event;
+    let inner = format!("{indent}  ");
+    if !tree.relation.is_empty() {
+        lines.push(wrap(indent, INFO, &tree.relation));
     }
-    for cause in &why.causes {
-        lines.extend(indent.is_empty().then(String::new));
-        describe(cause, &inner, lines);
+    let title = paint(BOLD, format_args!("{} {}", event.seq, event.kind));
+    let about = format!("· {} · {}", plain(&event.actor), show::time(&event.at));
+    lines.push(format!("{indent}{title} {}", paint(DIM, about)));
+    lines.push(wrap(&inner, Style::new(), event.summary()));
+    add_reason(event, &inner, lines);
+    for cause in &tree.causes {
+        if indent.is_empty() {
+            lines.push(String::new());
+        }
+        add_tree(cause, &inner, lines);
+    }
+}
+
+fn add_reason(event: &Event, indent: &str, lines: &mut Vec<String>) {
+    let Ok(logged) = event.decoded() else { return };
+    match describe(&logged).note.filter(|note| !note.text().is_empty()) {
+        Some(Note::Reason(reason)) => lines.push(wrap(indent, DIM, reason)),
+        Some(Note::CardReason(reason)) => {
+            let lead = format!("The model's reason on card p{} (untrusted):", event.seq);
+            lines.push(wrap(indent, DIM, lead));
+            lines.push(wrap(&format!("{indent}│ "), Style::new().italic(), reason));
+        }
+        // A plan is too long for this, and the summary has its first line.
+        Some(Note::Plan(_)) | None => {}
     }
 }

@@ -1,9 +1,12 @@
+//! Cards, rows, what became of them, and held edits.
+
 use anstyle::Style;
-use assent_core::toml::show;
-use assent_service::{Card, Class, Effect, Held, Outcome, Row};
+use assent_core::formats::toml::show;
+use assent_service::{Card, Class, Effect, HeldEdit, Outcome, Row};
+use itertools::Itertools;
 use serde_json::Value;
 
-use crate::screen::{BAD, BOLD, DIM, GOOD, INFO, WARN, paint, plain, wrap};
+use crate::terminal::screen::{BAD, BOLD, DIM, GOOD, INFO, WARN, paint, plain, wrap};
 
 const INDENT: &str = "    ";
 
@@ -60,77 +63,70 @@ pub(crate) fn row(number: Option<usize>, row: &Row) -> String {
     };
     lines.push(wrap(INDENT, DIM, format_args!("{place} · {}", effect(row.effect))));
     // A command stays on one line, so that it can be copied.
-    lines.extend(row.command.as_ref().map(|command| {
-        format!(
-            "{INDENT}Not written by a card. To make this change, run:\n{INDENT}{}",
-            paint(INFO, command)
-        )
-    }));
+    if let Some(command) = &row.command {
+        lines.push(format!("{INDENT}Not written by a card. To make this change, run:"));
+        lines.push(format!("{INDENT}{}", paint(INFO, command)));
+    }
     lines.join("\n")
 }
 
 /// Of a list, the items that come and go: one more among fifty is easily missed.
 fn difference(current: &Value, new: &Value) -> String {
-    if let (Some(old), Value::Array(new)) =
-        (current.as_array().or(current.is_null().then_some(&vec![])), new)
-    {
-        let gone = old
-            .iter()
-            .filter(|item| !new.contains(item))
-            .map(|item| wrap(INDENT, BAD, format_args!("- {}", show(item))));
-        let added = new
-            .iter()
-            .filter(|item| !old.contains(item))
-            .map(|item| wrap(INDENT, GOOD, format_args!("+ {}", show(item))));
-        let mut lines: Vec<_> = gone.chain(added).collect();
-        let kept = old.iter().filter(|item| new.contains(item)).count();
-        if !lines.is_empty() {
-            lines.extend(
-                (kept > 0).then(|| wrap(INDENT, DIM, format_args!("and {kept} unchanged"))),
-            );
-            return lines.join("\n");
-        }
+    let lines = match (current, new) {
+        (Value::Array(old), Value::Array(new)) => list_difference(old, new),
+        (Value::Null, Value::Array(new)) => list_difference(&[], new),
+        _ => Vec::new(),
+    };
+    if lines.is_empty() {
+        return wrap(INDENT, Style::new(), format_args!("{} → {}", show(current), show(new)));
     }
-    wrap(INDENT, Style::new(), format_args!("{} → {}", show(current), show(new)))
+    lines.join("\n")
+}
+
+fn list_difference(old: &[Value], new: &[Value]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for item in old.iter().filter(|item| !new.contains(item)) {
+        lines.push(wrap(INDENT, BAD, format_args!("- {}", show(item))));
+    }
+    for item in new.iter().filter(|item| !old.contains(item)) {
+        lines.push(wrap(INDENT, GOOD, format_args!("+ {}", show(item))));
+    }
+    let kept = old.iter().filter(|item| new.contains(item)).count();
+    if kept > 0 && !lines.is_empty() {
+        lines.push(wrap(INDENT, DIM, format_args!("and {kept} unchanged")));
+    }
+    lines
 }
 
 /// What became of each row.
 pub(crate) fn outcomes(rows: &[Row]) -> String {
-    let one = |row: &Row| {
-        let change = format!("{}: {} → {}", row.key, show(&row.current), show(&row.new));
-        let (word, style, detail) = match row.outcome {
-            Some(Outcome::Applied) if row.current == row.new => {
-                ("unchanged", DIM, format!("{}: {}", row.key, show(&row.new)))
-            }
-            Some(Outcome::Applied) if row.effect == Effect::Now => ("applied", GOOD, change),
-            Some(Outcome::Applied) => {
-                ("applied", GOOD, format!("{change} ({})", effect(row.effect)))
-            }
-            Some(Outcome::HandedOff) => {
-                return format!(
-                    "{} {}",
-                    paint(INFO, "yours to run:"),
-                    plain(row.command.as_deref().unwrap_or_default())
-                );
-            }
-            Some(Outcome::Stale) => (
-                "stale",
-                WARN,
-                format!("{} changed since it was shown, and was not written", row.key),
-            ),
-            Some(Outcome::Rejected) => ("rejected", DIM, row.key.clone()),
-            _ => ("failed", BAD, row.key.clone()),
-        };
-        format!(
-            "{} {}",
-            paint(style, format_args!("{word:<9}")),
-            wrap(&" ".repeat(10), Style::new(), detail).trim_start()
-        )
-    };
-    rows.iter().map(one).collect::<Vec<_>>().join("\n")
+    rows.iter().map(outcome).join("\n")
 }
 
-pub(crate) fn held(held: &Held) -> String {
+fn outcome(row: &Row) -> String {
+    let key = &row.key;
+    let change = format!("{key}: {} → {}", show(&row.current), show(&row.new));
+    let (word, style, detail) = match row.outcome {
+        Some(Outcome::Applied) if row.current == row.new => {
+            ("unchanged", DIM, format!("{key}: {}", show(&row.new)))
+        }
+        Some(Outcome::Applied) if row.effect == Effect::Now => ("applied", GOOD, change),
+        Some(Outcome::Applied) => ("applied", GOOD, format!("{change} ({})", effect(row.effect))),
+        Some(Outcome::HandedOff) => {
+            let command = plain(row.command.as_deref().unwrap_or_default());
+            return format!("{} {command}", paint(INFO, "yours to run:"));
+        }
+        Some(Outcome::Stale) => {
+            ("stale", WARN, format!("{key} changed since it was shown, and was not written"))
+        }
+        Some(Outcome::Rejected) => ("rejected", DIM, key.clone()),
+        _ => ("failed", BAD, key.clone()),
+    };
+    let detail = wrap(&" ".repeat(10), Style::new(), detail);
+    format!("{} {}", paint(style, format_args!("{word:<9}")), detail.trim_start())
+}
+
+pub(crate) fn held(held: &HeldEdit) -> String {
     let about = format!("· {} · {} · event {}", held.target, held.file, held.event);
     [
         format!("{} {}", paint(WARN, "Held edit"), paint(DIM, about)),

@@ -1,7 +1,9 @@
+//! An event in one line.
+
 use assent_service::Event;
 use chrono::{DateTime, Local};
 
-use crate::screen::{BOLD, DIM, paint, plain};
+use crate::terminal::screen::{BOLD, DIM, paint, plain};
 
 /// Position, local time, session, actor, kind and what happened.
 pub(crate) fn event(event: &Event) -> String {

@@ -1,7 +1,9 @@
+//! The lines that change in a file.
+
 use assent_service::hosts::FileChange;
 use similar::{ChangeTag, TextDiff};
 
-use crate::screen::{BAD, BOLD, GOOD, paint};
+use crate::terminal::screen::{BAD, BOLD, GOOD, paint};
 
 /// The lines that come and go.
 pub(crate) fn changed_lines(before: &str, after: &str) -> Vec<String> {

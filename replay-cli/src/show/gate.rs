@@ -1,8 +1,10 @@
+//! Verdicts, asks, plans and remembered answers.
+
 use anstyle::Style;
-use assent_service::{Ask, Checked, Plan, Remembered, Verdict};
+use assent_service::{Ask, CheckResult, Plan, Remembered, Verdict};
 
 use super::label;
-use crate::screen::{BAD, BOLD, DIM, GOOD, WARN, paint, wrap};
+use crate::terminal::screen::{BAD, BOLD, DIM, GOOD, WARN, paint, wrap};
 
 pub(crate) fn verdict(verdict: Verdict) -> String {
     let style = match verdict {
@@ -13,7 +15,7 @@ pub(crate) fn verdict(verdict: Verdict) -> String {
     paint(style, verdict)
 }
 
-pub(crate) fn checked(checked: &Checked) -> String {
+pub(crate) fn checked(checked: &CheckResult) -> String {
     let about = format!("· {} · event {}", checked.rule, checked.seq);
     format!(
         "{} {}\n{}",
@@ -25,23 +27,17 @@ pub(crate) fn checked(checked: &Checked) -> String {
 
 pub(crate) fn ask(ask: &Ask) -> String {
     let about = format!("· session {} · event {}", ask.session.short(), ask.seq);
+    let lead = match ask.role {
+        Some(role) => format!("A child ({role}) asks"),
+        None => "The agent asks".into(),
+    };
     let mut lines = vec![
-        format!(
-            "{} {}",
-            paint(
-                WARN,
-                ask.role.map_or_else(
-                    || "The agent asks".into(),
-                    |role| format!("A child ({role}) asks")
-                )
-            ),
-            paint(DIM, about)
-        ),
+        format!("{} {}", paint(WARN, lead), paint(DIM, about)),
         wrap("  │ ", BOLD, &ask.action),
     ];
     lines.extend(ask.cwd.as_ref().map(|cwd| wrap("  ", DIM, format_args!("in {cwd}"))));
     if !ask.parts.is_empty()
-        && (ask.action.ends_with('…') || ask.action.contains(assent_core::secrets::MASK))
+        && (ask.action.ends_with('…') || ask.action.contains(assent_core::base::MASK))
     {
         lines.push(wrap("  ", WARN, "Some of this command is cut or masked. Its parts include:"));
         lines.extend(ask.parts.iter().map(|part| wrap("  │ ", Style::new(), part)));

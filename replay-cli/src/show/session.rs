@@ -1,7 +1,10 @@
+//! A session: its label, what it may do, and its children.
+
 use anstyle::Style;
 use assent_service::{Approvals, Label, Network, Role, SessionState, Shell, Status, Writes};
+use itertools::Itertools;
 
-use crate::screen::{BAD, DIM, GOOD, INFO, count, paint, plain, wrap};
+use crate::terminal::screen::{BAD, DIM, GOOD, INFO, count, paint, plain, wrap};
 
 pub(crate) fn label(label: Label) -> String {
     let style = match label {
@@ -36,15 +39,10 @@ fn approvals(state: &SessionState) -> &'static str {
 fn writes(state: &SessionState, trusted: &[String]) -> String {
     match state.capabilities.writes {
         Writes::None => "nowhere".into(),
-        Writes::Scoped => format!(
-            "only {}",
-            state
-                .write_paths
-                .iter()
-                .map(|globs| globs.join(", "))
-                .collect::<Vec<_>>()
-                .join("; and of those only ")
-        ),
+        Writes::Scoped => {
+            let mut lists = state.write_paths.iter().map(|globs| globs.join(", "));
+            format!("only {}", lists.join("; and of those only "))
+        }
         Writes::Workspace if trusted.is_empty() => "in the workspace".into(),
         Writes::Workspace => format!("in the workspace and {}", trusted.join(", ")),
         Writes::All => "anywhere".into(),
@@ -97,26 +95,17 @@ pub(crate) fn session(state: &SessionState, status: &Status) -> String {
 pub(super) fn tree(parent: &SessionState, all: &[SessionState], indent: &str) -> Vec<String> {
     let children: Vec<_> =
         all.iter().filter(|child| child.parent == Some(parent.session)).collect();
-    let branch = |(index, child): (usize, &&SessionState)| {
-        let (twig, stem) =
-            if index + 1 == children.len() { ("└─", "   ") } else { ("├─", "│  ") };
-        let (role, can) = (child.role.map_or("", Role::as_str), child.capabilities);
-        let about = paint(
-            DIM,
-            format_args!(
-                "{} · writes: {} · shell: {}",
-                child.session.short(),
-                can.writes,
-                can.shell
-            ),
-        );
-        [format!("{indent}{twig} {role} {about}")].into_iter().chain(tree(
-            child,
-            all,
-            &format!("{indent}{stem}"),
-        ))
-    };
-    children.iter().enumerate().flat_map(branch).collect()
+    let mut lines = Vec::new();
+    for (index, child) in children.iter().enumerate() {
+        let is_last = index + 1 == children.len();
+        let (twig, stem) = if is_last { ("└─", "   ") } else { ("├─", "│  ") };
+        let role = child.role.map_or("", Role::as_str);
+        let (id, can) = (child.session.short(), child.capabilities);
+        let about = format!("{id} · writes: {} · shell: {}", can.writes, can.shell);
+        lines.push(format!("{indent}{twig} {role} {}", paint(DIM, about)));
+        lines.extend(tree(child, all, &format!("{indent}{stem}")));
+    }
+    lines
 }
 
 pub(crate) fn status_line(status: &Status) -> String {
@@ -135,12 +124,13 @@ pub(crate) fn status_line(status: &Status) -> String {
         (status.held.len(), "held edit", "held edits"),
         (status.warnings.len(), "warning", "warnings"),
     ];
-    parts.extend(
-        counts
-            .into_iter()
-            .filter(|(number, ..)| *number > 0)
-            .map(|(number, one, many)| count(number, one, many)),
-    );
-    parts.extend(status.session.as_ref().filter(|state| state.ended).map(|_| "ended".into()));
+    for (number, one, many) in counts {
+        if number > 0 {
+            parts.push(count(number, one, many));
+        }
+    }
+    if status.session.as_ref().is_some_and(|state| state.ended) {
+        parts.push("ended".into());
+    }
     parts.join(" · ")
 }

@@ -1,9 +1,11 @@
+//! A setting, in a list or by itself.
+
 use anstyle::Style;
-use assent_core::toml::show;
+use assent_core::formats::toml::show;
 use assent_service::Setting;
 
 use super::card::{class, effect};
-use crate::screen::{BOLD, DIM, WARN, paint, plain, wrap};
+use crate::terminal::screen::{BOLD, DIM, WARN, paint, plain, wrap};
 
 /// The key, its value and what it does.
 pub(crate) fn setting_hit(setting: &Setting) -> String {

@@ -1,99 +1,86 @@
+//! A position in the log, and what differs between two.
+
 use anstyle::Style;
-use assent_core::settings::WITHHELD;
-use assent_core::toml::show;
-use assent_service::{Difference, Snapshot};
+use assent_core::formats::toml::show;
+use assent_core::model::WITHHELD;
+use assent_service::{Difference, SessionState, Snapshot, Target};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::session::tree;
-use crate::screen::{BAD, BOLD, DIM, GOOD, WARN, count, paint, plain, wrap};
+use crate::terminal::screen::{BAD, DIM, GOOD, WARN, count, paint, plain, section, wrap};
 
 pub(crate) fn snapshot(snapshot: &Snapshot) -> String {
-    let mut lines = Vec::new();
-    let mut section = |title: &str, body: Vec<String>| {
-        lines.extend(
-            (!body.is_empty()).then(|| format!("\n{}\n{}", paint(BOLD, title), body.join("\n"))),
-        )
+    let lead = paint(DIM, format_args!("After event {}:", snapshot.position));
+    let mut parts = Vec::new();
+    match &snapshot.session {
+        Some(state) => {
+            parts.push(format!("{lead} {}", super::headline(state)));
+            parts.extend(section("Permissions", permissions(snapshot, state)));
+            parts.extend(section("Tag", vec![format!("  {}", plain(&state.tag))]));
+            parts.extend(section("Children", tree(state, &snapshot.children, "  ")));
+        }
+        None => parts.push(format!("{lead} No session had started.")),
+    }
+    parts.extend(section("Waiting", waiting(snapshot)));
+    let answers = snapshot.remembered.iter().map(super::remembered);
+    parts.extend(section("Remembered answers", answers.collect()));
+    for target in snapshot.config.keys() {
+        parts.extend(section(&format!("Config of {target}"), config(snapshot, target)));
+    }
+    if let Some(source) = snapshot.inherited_from {
+        parts.push(format!("This turn is inherited from session {}.", source.short()));
+    }
+    parts.join("\n\n")
+}
+
+fn permissions(snapshot: &Snapshot, state: &SessionState) -> Vec<String> {
+    let line = |field: &str| {
+        let origins = snapshot.origins.get(field).into_iter().flatten();
+        let origins = origins
+            .map(|origin| format!("{} (event {})", origin.source, origin.since))
+            .join(" and ");
+        let from = wrap(&" ".repeat(23), DIM, format_args!("from {origins}"));
+        let level = bare(&json!(state.capabilities)[field]);
+        format!("  {field:<9} {level:<10} {}", from.trim_start())
     };
-    if let Some(state) = &snapshot.session {
-        let field = |field: &str| {
-            let origins = snapshot
-                .origins
-                .get(field)
-                .into_iter()
-                .flatten()
-                .map(|origin| format!("{} (event {})", origin.source, origin.since));
-            let from = wrap(
-                &" ".repeat(23),
-                DIM,
-                format_args!("from {}", origins.collect::<Vec<_>>().join(" and ")),
-            );
-            format!(
-                "  {field:<9} {:<10} {}",
-                bare(&json!(state.capabilities)[field]),
-                from.trim_start()
-            )
-        };
-        section("Permissions", ["writes", "shell", "network", "approvals"].map(field).into());
-        section("Tag", vec![format!("  {}", plain(&state.tag))]);
-        section("Children", tree(state, &snapshot.children, "  "));
+    ["writes", "shell", "network", "approvals"].map(line).into()
+}
+
+fn waiting(snapshot: &Snapshot) -> Vec<String> {
+    let mut items = Vec::new();
+    for card in &snapshot.proposals {
+        let keys = card.rows.iter().map(|row| &row.key).join(", ");
+        items.push(format!("card {}: {keys}", card.proposal));
     }
-    let cards = snapshot.proposals.iter().map(|card| {
-        format!(
-            "card {}: {}",
-            card.proposal,
-            card.rows.iter().map(|row| &*row.key).collect::<Vec<_>>().join(", ")
-        )
-    });
-    let asks = snapshot.asks.iter().map(|ask| format!("ask {}: {}", ask.seq, ask.action));
-    let waiting = cards.chain(asks).chain(snapshot.plan.iter().map(|plan| plan.plan.to_string()));
-    section("Waiting", waiting.map(|line| format!("  {}", plain(line))).collect());
-    section("Remembered answers", snapshot.remembered.iter().map(super::remembered).collect());
-    for (target, values) in &snapshot.config {
-        let (withheld, known): (Vec<_>, Vec<_>) =
-            values.iter().partition(|(_, value)| *value == WITHHELD);
-        let mut body: Vec<_> = known
-            .iter()
-            .map(|(key, value)| wrap("  ", Style::new(), format_args!("{key} = {}", show(value))))
-            .collect();
-        body.extend((!withheld.is_empty()).then(|| {
-            wrap(
-                "  ",
-                DIM,
-                format_args!(
-                    "and {} not recorded",
-                    count(withheld.len(), "key whose value is", "keys whose values are")
-                ),
-            )
-        }));
-        let held = snapshot.held.iter().filter(|held| held.target == *target);
-        body.extend(held.map(|held| {
-            wrap(
-                "  ",
-                WARN,
-                format_args!(
-                    "held since event {}: {} counts as {}",
-                    held.event,
-                    held.key,
-                    show(&held.in_force)
-                ),
-            )
-        }));
-        section(&format!("Config of {target}"), body);
+    for ask in &snapshot.asks {
+        items.push(format!("ask {}: {}", ask.seq, ask.action));
     }
-    lines.extend(
-        snapshot
-            .inherited_from
-            .map(|source| format!("\nThis turn is inherited from session {}.", source.short())),
-    );
-    let headline =
-        snapshot.session.as_ref().map_or_else(|| "No session had started.".into(), super::headline);
-    format!(
-        "{} {headline}\n{}",
-        paint(DIM, format_args!("After event {}:", snapshot.position)),
-        lines.join("\n")
-    )
-    .trim_end()
-    .into()
+    if let Some(plan) = &snapshot.plan {
+        items.push(plan.plan.to_string());
+    }
+    items.iter().map(|item| format!("  {}", plain(item))).collect()
+}
+
+fn config(snapshot: &Snapshot, target: &Target) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut withheld = 0;
+    for (key, value) in &snapshot.config[target] {
+        if value == WITHHELD {
+            withheld += 1;
+        } else {
+            lines.push(wrap("  ", Style::new(), format_args!("{key} = {}", show(value))));
+        }
+    }
+    if withheld > 0 {
+        let keys = count(withheld, "key whose value is", "keys whose values are");
+        lines.push(wrap("  ", DIM, format_args!("and {keys} not recorded")));
+    }
+    for held in snapshot.held.iter().filter(|held| held.target == *target) {
+        let (event, key, value) = (held.event, &held.key, show(&held.in_force));
+        lines.push(wrap("  ", WARN, format!("held since event {event}: {key} counts as {value}")));
+    }
+    lines
 }
 
 fn bare(value: &Value) -> String {

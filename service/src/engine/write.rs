@@ -8,17 +8,18 @@
 //!  one that is as after is done, and any other is left alone. Then it appends the outcome.
 //! ```
 
+use std::fs::File;
 use std::path::PathBuf;
 
-use assent_core::decide;
-use assent_core::event::{Event, Logged};
-use assent_core::settings::{FileEdit, FileOutcome, FileResult, replay};
-use assent_core::{Error, SessionId};
+use assent_core::formats::apply_splices;
+use assent_core::model::{Event, FileEdit, FileOutcome, FileResult, LoggedEvent, WriteIntent};
+use assent_core::{Error, decide};
 
 use super::Engine;
-use super::stage::{Staged, lock_beside};
-use crate::fault;
-use crate::targets::read_file;
+use super::transaction::NewEvents;
+use crate::platform::fault;
+use crate::platform::stage::{Staged, lock_beside};
+use crate::platform::targets::read_file;
 
 enum Prepared {
     Ready(Staged),
@@ -31,10 +32,10 @@ impl Engine {
     /// if a file is no longer what the decision read.
     pub(super) fn write(
         &mut self,
-        events: Vec<(Option<SessionId>, Event)>,
-        mark: Option<&str>,
-    ) -> Result<Option<Vec<Logged>>, Error> {
-        let written = self.stage_and_write(events, mark);
+        events: NewEvents,
+        request: Option<&str>,
+    ) -> Result<Option<Vec<LoggedEvent>>, Error> {
+        let written = self.stage_and_write(events, request);
         self.look_again();
         self.sweep()?;
         written
@@ -42,36 +43,40 @@ impl Engine {
 
     fn stage_and_write(
         &mut self,
-        events: Vec<(Option<SessionId>, Event)>,
-        mark: Option<&str>,
-    ) -> Result<Option<Vec<Logged>>, Error> {
+        events: NewEvents,
+        request: Option<&str>,
+    ) -> Result<Option<Vec<LoggedEvent>>, Error> {
         let Some((_, Event::WriteBegan(intent))) = events.last() else { return Ok(None) };
-        let locking = self
-            .targets
-            .governed
-            .get(&intent.target)
-            .is_some_and(|governed| governed.catalog.lock_files);
-        let to_lock = intent.files.iter().filter(|_| locking);
-        let _locks =
-            to_lock.map(|edit| lock_beside(&self.path_of(edit))).collect::<Result<Vec<_>, _>>()?;
+        let _locks = self.lock_files(intent)?;
         let mut staged = Vec::new();
         for edit in &intent.files {
             match self.prepare(edit)? {
                 ready @ Prepared::Ready(_) => staged.push(Ok(ready)),
-                _ => return Ok(None),
+                Prepared::AlreadyWritten | Prepared::Diverged => return Ok(None),
             }
         }
-        let mut recorded = self.append_all(self.actor(self.who), events, mark)?;
+        let mut recorded = self.append_as(self.actor, events, request)?;
         self.sync()?;
-        recorded.extend(self.finish(staged, mark)?);
+        recorded.extend(self.finish(staged, request)?);
         Ok(Some(recorded))
+    }
+
+    /// Takes the locks that the program's own writers take, if they take any.
+    fn lock_files(&self, intent: &WriteIntent) -> Result<Vec<File>, Error> {
+        let mut locks = Vec::new();
+        if self.facts().files(&intent.target)?.catalog.lock_files {
+            for edit in &intent.files {
+                locks.extend(lock_beside(&self.path_of(edit))?);
+            }
+        }
+        Ok(locks)
     }
 
     /// With the lock held, an intent that has no outcome is a crashed writer's.
     pub(super) fn recover(&mut self) -> Result<(), Error> {
-        if let Some(writing) = &self.state.writing {
-            let intent = self.audit.log.get(writing.seq.0).map_err(fault::store)?;
-            let prepared = writing.intent.files.iter().map(|edit| self.prepare(edit)).collect();
+        if let Some(write) = &self.state().open_write {
+            let intent = self.audit.log.get(write.seq.0).map_err(fault::store)?;
+            let prepared = write.intent.files.iter().map(|edit| self.prepare(edit)).collect();
             self.finish(prepared, intent.and_then(|intent| intent.request).as_deref())?;
         }
         self.sweep()
@@ -85,29 +90,30 @@ impl Engine {
     fn finish(
         &mut self,
         prepared: Vec<Result<Prepared, Error>>,
-        mark: Option<&str>,
-    ) -> Result<Vec<Logged>, Error> {
-        let Some(writing) = self.state.writing.clone() else { return Ok(vec![]) };
-        let result = |(edit, prepared): (&FileEdit, Result<Prepared, Error>)| {
-            let written = prepared.and_then(|prepared| match prepared {
-                Prepared::Ready(staged) => staged.swap(&self.options),
-                Prepared::AlreadyWritten => Ok(true),
-                Prepared::Diverged => Ok(false),
-            });
-            let (outcome, error) = match written {
-                Ok(true) => (FileOutcome::Written, None),
-                Ok(false) => (FileOutcome::LeftAlone, None),
+        request: Option<&str>,
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        let Some(write) = self.state().open_write.clone() else { return Ok(vec![]) };
+        let mut results = Vec::new();
+        for (edit, prepared) in write.intent.files.iter().zip(prepared) {
+            let (outcome, error) = match prepared.and_then(|prepared| self.put_in_place(prepared)) {
+                Ok(outcome) => (outcome, None),
                 Err(error) => {
                     (FileOutcome::Failed, Some(self.targets.masker.mask(&error.to_string())))
                 }
             };
-            FileResult { file: edit.file.clone(), outcome, error }
+            results.push(FileResult { file: edit.file.clone(), outcome, error });
+        }
+        let outcome = decide::finish_write(&write, results);
+        self.append_all(write.actor, vec![(write.session, outcome)], request)
+    }
+
+    fn put_in_place(&self, prepared: Prepared) -> Result<FileOutcome, Error> {
+        let is_written = match prepared {
+            Prepared::Ready(staged) => staged.swap(&self.options)?,
+            Prepared::AlreadyWritten => true,
+            Prepared::Diverged => false,
         };
-        let outcome = decide::finish(
-            &writing,
-            writing.intent.files.iter().zip(prepared).map(result).collect(),
-        );
-        self.append_all(writing.actor, vec![(writing.session, outcome)], mark)
+        Ok(if is_written { FileOutcome::Written } else { FileOutcome::LeftAlone })
     }
 
     fn path_of(&self, edit: &FileEdit) -> PathBuf {
@@ -121,13 +127,14 @@ impl Engine {
         if digest == edit.after {
             return Ok(Prepared::AlreadyWritten);
         }
-        let text = str::from_utf8(old.as_deref().unwrap_or_default())
-            .ok()
-            .filter(|_| digest == edit.before);
-        let Some(new) = text.and_then(|text| replay(text, &edit.splices)) else {
+        if digest != edit.before {
+            return Ok(Prepared::Diverged);
+        }
+        let text = str::from_utf8(old.as_deref().unwrap_or_default()).ok();
+        let Some(spliced) = text.and_then(|text| apply_splices(text, &edit.splices)) else {
             return Ok(Prepared::Diverged);
         };
-        Staged::new(&self.home, &self.options, &path, old, edit.after.as_ref().map(|_| &*new))
-            .map(Prepared::Ready)
+        let new = if edit.after.is_some() { Some(spliced.as_str()) } else { None };
+        Staged::new(&self.home, &self.options, &path, old, new).map(Prepared::Ready)
     }
 }

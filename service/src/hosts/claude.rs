@@ -1,86 +1,202 @@
-//! Claude Code's tools, modes and plan files.
+//! Claude Code: its tools, modes, plan files and settings.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use assent_core::gate::normalized;
-use assent_core::permissions::Profile;
+use assent_core::base::{bytes_without_bom, normalized};
+use assent_core::decide::hooks::{
+    ChoiceEvidence, HookAbilities, HookRequest, HookResponse, ReportedMode, ToolEffect,
+};
+use assent_core::model::Profile;
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde_json::Value;
 
-use super::launch::Sign;
-use super::payload::{Input, Payload, role};
-use super::visit::{Deed, Stance, Visit};
-use crate::options::variable;
-use crate::targets::read_file;
+use super::adapter::payload::{self, BEFORE_TOOL, Payload};
+use super::adapter::tools::ToolInput;
+use super::adapter::{
+    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
+    McpHabits, NextStep, SERVER, hook_entries,
+};
+use crate::platform::options::variable;
+use crate::platform::targets::read_file;
 
-pub(super) fn visit(payload: &Payload<'_>) -> Result<Option<Visit>, Error> {
-    let attended = std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|set| set == "1");
-    Ok(payload.visit(deed)?.map(|visit| Visit {
-        // A shell's `cd` moves the payload's folder.
-        workspace: variable("CLAUDE_PROJECT_DIR").unwrap_or(visit.workspace),
-        kind: if attended { SessionKind::Interactive } else { SessionKind::Headless },
-        stance: payload.permission_mode.as_deref().map(stance),
-        ..visit
-    }))
+const SETTINGS: &str = "settings.json";
+const EVENTS: &[&str] = &[
+    "SessionStart",
+    "UserPromptSubmit",
+    BEFORE_TOOL,
+    "PostToolUse",
+    "PostToolUseFailure",
+    "SubagentStart",
+    "SubagentStop",
+    "SessionEnd",
+];
+
+pub(super) struct Claude;
+
+impl HostAdapter for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn read_hook(&self, input: &mut dyn Read) -> Result<HookCall, Error> {
+        payload::read(input, tool_effect, complete_request)
+    }
+
+    fn write_hook(&self, event: &str, response: HookResponse) -> Option<Value> {
+        payload::write(event, response)
+    }
+
+    fn abilities(&self) -> HookAbilities {
+        HookAbilities { can_ask: true, takes_long_context: true }
+    }
+
+    /// A write must pass both as written and after links.
+    fn plan_files(&self, folder: &Path, workspace: &Path) -> Vec<String> {
+        let named_in = |settings: &PathBuf| {
+            Some(normalized(&workspace.join(read_json(settings)["plansDirectory"].as_str()?)))
+        };
+        let plans = match self.default_settings(folder, workspace).iter().find_map(named_in) {
+            // Claude Code ignores a folder that is outside the project.
+            Some(named) if named.starts_with(workspace) => named,
+            _ => folder.join("plans"),
+        };
+        let forms: BTreeSet<_> =
+            soft_canonicalize::soft_canonicalize(&plans).into_iter().chain([plans]).collect();
+        let glob =
+            |form: &PathBuf| format!("{}/*.md", glob::Pattern::escape(&form.to_string_lossy()));
+        forms.iter().map(glob).collect()
+    }
+
+    /// The one that wins comes first.
+    fn default_settings(&self, folder: &Path, workspace: &Path) -> Vec<PathBuf> {
+        let project = workspace.join(".claude");
+        vec![project.join("settings.local.json"), project.join(SETTINGS), folder.join(SETTINGS)]
+    }
+
+    fn installation(&self, assent: &AssentCommands) -> Installation {
+        Installation::Automatic(AutomaticInstall {
+            entries: vec![hook_entries(SETTINGS, EVENTS, assent)],
+            has_server: |_| has_server(),
+            next_step: NextStep {
+                text: "For a status line, set the command of `statusLine` to:",
+                command: Some(assent.status_line()),
+            },
+            after_uninstall: Some(
+                "If you registered the settings tool: claude mcp remove -s user assent",
+            ),
+        })
+    }
+
+    fn server_command(&self, assent: &AssentCommands) -> Vec<String> {
+        assent.server_after(&["claude", "mcp", "add", "-s", "user", SERVER, "--"])
+    }
+
+    fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
+        if checkup.check_hook_entries(SETTINGS, EVENTS)?.is_some() {
+            checkup.check_switch(SETTINGS, &["disableAllHooks"], true);
+            check_project_switches(checkup);
+            check_types(checkup)?;
+            checkup.report_server(has_server());
+        }
+        Ok(())
+    }
+
+    fn mcp_habits(&self) -> McpHabits {
+        McpHabits {
+            client_name: "claude",
+            call_id_field: Some("claudecode/toolUseId"),
+            has_small_forms: true,
+            cuts_prompt_argument: true,
+        }
+    }
 }
 
-fn stance(said: &str) -> Stance {
+fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
+    // A shell's `cd` moves the payload's folder.
+    if let Some(project) = variable("CLAUDE_PROJECT_DIR") {
+        request.workspace = project;
+    }
+    if std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|set| set == "1") {
+        request.kind = SessionKind::Interactive;
+    }
+    request.reported_mode = payload.permission_mode.as_deref().map(reported_mode);
+}
+
+fn reported_mode(said: &str) -> ReportedMode {
     let (mode, profile) = match said {
         "plan" => (Mode::Plan, None),
         "bypassPermissions" => (Mode::Build, Some(Profile::FULL_ACCESS)),
         _ => (Mode::Build, Some(Profile::WORKSPACE)),
     };
-    let chosen = ["acceptEdits", "bypassPermissions"].into_iter().find(|word| *word == said);
-    let chosen = chosen.map(Sign::Unusual).unwrap_or_default();
-    Stance { said: said.into(), mode, profile, mode_chosen: chosen, profile_chosen: chosen }
+    let evidence = match said {
+        "acceptEdits" => ChoiceEvidence::Unusual("acceptEdits"),
+        "bypassPermissions" => ChoiceEvidence::Unusual("bypassPermissions"),
+        _ => ChoiceEvidence::None,
+    };
+    ReportedMode {
+        said: said.into(),
+        mode,
+        profile,
+        mode_evidence: evidence,
+        profile_evidence: evidence,
+    }
 }
 
-fn deed(tool: &str, input: &Input<'_>) -> Result<Deed, Error> {
-    Ok(Deed::Act(match tool {
+fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
+    Ok(ToolEffect::Act(match tool {
         "Bash" | "PowerShell" => Action::shell(input.text("command")?),
-        "Monitor" if input.0.contains_key("command") => Action::shell(input.text("command")?),
+        "Monitor" if input.has("command") => Action::shell(input.text("command")?),
         "Read" => Action::read(input.text("file_path")?),
         "Glob" | "Grep" => Action::read(input.optional("path").unwrap_or_else(|| ".".into())),
         "Write" | "Edit" | "MultiEdit" => Action::write(input.text("file_path")?),
         "NotebookEdit" => Action::write(input.text("notebook_path")?),
         "WebFetch" => Action::network(input.text("url")?),
         "WebSearch" => Action::network("web-search"),
-        "Agent" | "Task" => {
-            return Ok(Deed::Spawn(input.optional("subagent_type").as_deref().and_then(role)));
-        }
-        _ => return Ok(Deed::Unjudged),
+        "Agent" | "Task" => return Ok(ToolEffect::Spawn(input.role("subagent_type"))),
+        _ => return Ok(ToolEffect::Unjudged),
     }))
 }
 
-/// The files that may give a session its defaults, the one that wins first.
-pub(super) fn settings(folder: &Path, workspace: &Path) -> Vec<PathBuf> {
-    let project = workspace.join(".claude");
-    vec![
-        project.join("settings.local.json"),
-        project.join("settings.json"),
-        folder.join("settings.json"),
-    ]
-}
-
 /// Null if the file is missing or broken.
-pub(super) fn read(path: &Path) -> Value {
-    let text = read_file(path).ok().flatten().unwrap_or_default();
-    serde_json::from_slice(text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&text)).unwrap_or_default()
+fn read_json(path: &Path) -> Value {
+    let bytes = read_file(path).ok().flatten().unwrap_or_default();
+    serde_json::from_slice(bytes_without_bom(&bytes)).unwrap_or_default()
 }
 
-/// Globs for the plan files: a write must pass both as written and after links.
-pub(super) fn plans(folder: &Path, workspace: &Path) -> Vec<String> {
-    let named =
-        |path: &PathBuf| Some(normalized(&workspace.join(read(path)["plansDirectory"].as_str()?)));
-    // Claude Code ignores a folder that is outside the project.
-    let own =
-        settings(folder, workspace).iter().find_map(named).filter(|own| own.starts_with(workspace));
-    let plans = own.unwrap_or_else(|| folder.join("plans"));
-    let forms: BTreeSet<_> =
-        soft_canonicalize::soft_canonicalize(&plans).into_iter().chain([plans]).collect();
-    forms
-        .iter()
-        .map(|form| format!("{}/*.md", glob::Pattern::escape(&form.to_string_lossy())))
-        .collect()
+fn has_server() -> bool {
+    let folder = variable("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir).unwrap_or_default();
+    read_json(&folder.join(".claude.json"))["mcpServers"][SERVER].is_object()
+}
+
+fn check_project_switches(checkup: &mut Checkup<'_>) {
+    let here = std::env::current_dir().unwrap_or_default();
+    for path in Claude.default_settings(&checkup.files.folder, &here) {
+        if path != checkup.files.path(SETTINGS) && read_json(&path)["disableAllHooks"] == true {
+            let message = format!("{} turns every hook off", path.display());
+            checkup.findings.add(Health::Problem, message, None);
+        }
+    }
+}
+
+fn check_types(checkup: &mut Checkup<'_>) -> Result<(), Error> {
+    for (key, leaf) in &checkup.files.parsed(SETTINGS)?.leaves {
+        if let Some(known) = checkup.files.entry(SETTINGS, key)
+            && !known.entry.has_type_of(&leaf.value)
+        {
+            let expected = known.entry.expects();
+            let message = format!("`{key}` is not {expected}, so it may ignore the whole file");
+            checkup.findings.add(
+                Health::Problem,
+                message,
+                Some("`claude doctor` names every bad value"),
+            );
+        }
+    }
+    Ok(())
 }

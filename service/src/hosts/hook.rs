@@ -1,22 +1,29 @@
-//! A hook's input and output. It never answers `allow`, which would skip the host's own prompt.
+//! One call of a hook: the adapter reads it, the rules handle it in one transaction, and the adapter answers.
 
 use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use assent_core::gate::LEFT_TO_HOST;
-use assent_core::secrets::Masker;
-use assent_core::{Door, Error, Verdict, limits};
-use serde_json::{Value, json};
+use assent_core::base::Masker;
+use assent_core::decide::hooks::{
+    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts,
+};
+use assent_core::decide::{Decision, Facts};
+use assent_core::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+use assent_core::{ActorKind, Door, Error, SessionId, Target};
+use serde_json::Value;
 
-use super::drive::{Told, drive};
-use super::payload::{BEFORE_TOOL, Payload, unreadable};
-use super::visit::{Moment, Visit};
-use super::{Host, claude, codewhale, codex};
-use crate::Options;
-use crate::worker::once;
+use super::Host;
+use crate::engine::{Engine, run_once};
+use crate::platform::options::Options;
+use crate::platform::targets::read_file;
+use crate::platform::workspace::resolve_workspace;
+
+/// A shell or two may stand between the host and its hook.
+const MOST_ANCESTORS: usize = 4;
 
 /// How a hook's process ends.
 #[derive(Debug)]
-pub enum Reply {
+pub enum HookExit {
     /// With status 0, and this on standard output.
     Print(Option<Value>),
     /// With status 2 and this on standard error, which every host takes as a refusal.
@@ -24,95 +31,120 @@ pub enum Reply {
 }
 
 /// Runs one call of a hook.
-pub fn hook(options: Options, host: Host, input: impl Read) -> Reply {
-    let (event, visit) = match read(host, input) {
-        Ok(read) => read,
-        Err(error) => return Reply::Refuse(way_out(host, &error, "refused this call")),
+pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
+    let refuse = |error| HookExit::Refuse(way_out(host, error, "refused this call"));
+    let call = match host.0.read_hook(&mut input) {
+        Ok(call) => call,
+        Err(error) => return refuse(error),
     };
-    let run = |visit: Visit| {
-        let more_to_come = !matches!(visit.moment, Moment::Ended);
-        once(options.door(Door::Hook), more_to_come, |engine| drive(engine, host, &visit))
+    let handled = match call.request {
+        Ok(Some(request)) => handle(options, host, &request),
+        Ok(None) => return HookExit::Print(None),
+        Err(error) => Err(error),
     };
-    match visit.and_then(|visit| visit.map(run).transpose()) {
-        Ok(told) => Reply::Print(told.and_then(|told| output(host, &event, told))),
-        Err(error) if event == BEFORE_TOOL => {
-            Reply::Refuse(way_out(host, &error, "refused this call"))
-        }
+    let response = match handled {
+        Ok(response) => response,
+        Err(error) if call.guards_a_tool => return refuse(error),
         // The gate will stop the next tool call, so the person can still talk to the host.
-        Err(error) => {
-            let notice = Some(way_out(host, &error, "recorded nothing"));
-            Reply::Print(output(host, &event, Told { notice, ..Told::default() }))
-        }
-    }
+        Err(error) => HookResponse {
+            notice: Some(way_out(host, error, "recorded nothing")),
+            ..HookResponse::default()
+        },
+    };
+    HookExit::Print(host.0.write_hook(&call.event, response))
 }
 
-/// The event's name, and what it amounts to.
-fn read(host: Host, input: impl Read) -> Result<(String, Result<Option<Visit>, Error>), Error> {
-    if host == Host::CodeWhale {
-        return Ok((BEFORE_TOOL.into(), codewhale::visit().map(Some)));
-    }
-    let mut bytes = Vec::new();
-    input.take(limits::HOOK_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    limits::within("the hook's payload", bytes.len(), limits::HOOK_BYTES, "bytes")?;
-    // The parser's own message may quote a file's contents.
-    let payload: Payload<'_> = serde_json::from_slice(
-        bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes),
-    )
-    .map_err(|error| {
-        unreadable(format_args!("it is not the JSON of a hook (column {})", error.column()))
-    })?;
-    let visit = if host == Host::Codex { codex::visit(&payload) } else { claude::visit(&payload) };
-    Ok((payload.hook_event_name, visit))
+fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookResponse, Error> {
+    let more_to_come = !matches!(request.event, HookEvent::Ended);
+    run_once(options.door(Door::Hook), more_to_come, |engine| {
+        let target = host.target();
+        engine.observe(&target)?;
+        let folder = engine.facts().files(&target)?.folder.clone();
+        hooks::handle(engine, &RunningHost { host, target, folder }, request)
+    })
 }
 
-fn way_out(host: Host, error: &Error, what: &str) -> String {
-    let error = error.clone().masked(&Masker::default());
+fn way_out(host: Host, error: Error, what: &str) -> String {
+    let (error, host) = (error.masked(&Masker::default()), host.name());
     format!(
-        "Assent {what}: {error}. If this goes on, the person can run `assent doctor` at a terminal to find the cause, or `assent uninstall {}` to work without Assent.",
-        host.word()
+        "Assent {what}: {error}. If this goes on, the person can run `assent doctor` at a terminal to find the cause, or `assent uninstall {host}` to work without Assent."
     )
 }
 
-fn output(
+impl HookLog for Engine {
+    fn session(&mut self, id: SessionId) -> Result<Option<Lineage<'_>>, Error> {
+        let (_, _, lineage) = self.find_session(Some(id))?;
+        Ok(lineage)
+    }
+
+    fn all_sessions(&mut self) -> Result<&Sessions, Error> {
+        let (_, _, sessions) = self.load_all_sessions()?;
+        Ok(sessions)
+    }
+
+    fn record(
+        &mut self,
+        actor: ActorKind,
+        session: SessionId,
+        decide: impl Fn(&State, &Facts<'_>, Option<Lineage<'_>>) -> Result<Decision, Error>,
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        let decide = |engine: &mut Self| {
+            let (state, facts, lineage) = engine.find_session(Some(session))?;
+            decide(state, &facts, lineage)
+        };
+        self.acting_as(actor, |engine| engine.change(None, decide))
+    }
+}
+
+/// The host whose hook this process is.
+struct RunningHost {
     host: Host,
-    event: &str,
-    Told { context, notice, receipt, to_child }: Told,
-) -> Option<Value> {
-    let decision = receipt.and_then(|receipt| {
-        let left = receipt.rule.as_str().starts_with(LEFT_TO_HOST);
-        let (decision, more) = match (receipt.verdict, receipt.host_decides) {
-            (Verdict::Deny, _) => ("deny", ""),
-            (Verdict::Ask, true) if !left => ("ask", ""),
-            // Its question would lapse as it stops to pass the word on.
-            (Verdict::Ask, false) if to_child => ("deny", " Report this to your parent, which can make the call itself."),
-            (Verdict::Ask, false) => (
-                "deny",
-                " Ask them to run `assent review` in another terminal; once they approve it there, make exactly the same call again.",
-            ),
-            _ => return None,
+    target: Target,
+    folder: PathBuf,
+}
+
+impl HostFacts for RunningHost {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn abilities(&self) -> HookAbilities {
+        self.host.0.abilities()
+    }
+
+    fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error> {
+        resolve_workspace(path)
+    }
+
+    fn plan_files(&self, workspace: &Path) -> Vec<String> {
+        self.host.0.plan_files(&self.folder, workspace)
+    }
+
+    /// Only Linux shows it.
+    fn launch_arguments(&self) -> Vec<String> {
+        let parent = Some(std::os::unix::process::parent_id());
+        let ancestors = std::iter::successors(parent, |&process| parent_of(process));
+        let is_host = |words: &Vec<String>| {
+            words.first().is_some_and(|program| Path::new(program).ends_with(self.host.name()))
         };
-        Some((decision, format!("Assent: {}{more}", receipt.reason)))
-    });
-    let (mut own, context) = (json!({}), context.join("\n"));
-    if let Some((decision, reason)) = decision {
-        let [verdict, why] = match host {
-            Host::CodeWhale => ["decision", "reason"],
-            _ => ["permissionDecision", "permissionDecisionReason"],
-        };
-        (own[verdict], own[why]) = (decision.into(), reason.into());
+        ancestors.take(MOST_ANCESTORS).filter_map(command_line_of).find(is_host).unwrap_or_default()
     }
-    if !context.is_empty() {
-        own["additionalContext"] = context.into();
+
+    fn settings_mention(&self, workspace: &Path, word: &str) -> bool {
+        let paths = self.host.0.default_settings(&self.folder, workspace);
+        let mut texts = paths.iter().filter_map(|path| read_file(path).ok()?);
+        texts.any(|text| memchr::memmem::find(&text, word.as_bytes()).is_some())
     }
-    let said = |fields: &Value| *fields != json!({});
-    if host == Host::CodeWhale {
-        return Some(own).filter(said);
-    }
-    let mut reply = json!({});
-    if said(&own) {
-        own["hookEventName"] = event.into();
-        reply["hookSpecificOutput"] = own;
-    }
-    notice.into_iter().for_each(|notice| reply["systemMessage"] = notice.into());
-    Some(reply).filter(said)
+}
+
+fn parent_of(process: u32) -> Option<u32> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
+}
+
+/// `--sandbox=VALUE` gives the value, as `--sandbox VALUE` would.
+fn command_line_of(process: u32) -> Option<Vec<String>> {
+    let line = std::fs::read_to_string(format!("/proc/{process}/cmdline")).ok()?;
+    let words = line.split('\0').map(|word| word.strip_prefix("--sandbox=").unwrap_or(word));
+    Some(words.map(str::to_owned).collect())
 }

@@ -1,68 +1,74 @@
-//! The door for the hooks of Codex, Claude Code and CodeWhale, and putting those hooks in place.
+//! The door for the hosts' hooks, and putting those hooks in place. It translates; the rules are in `core`.
 //!
 //! The command line is its interface: `hook`, `install`, `uninstall` and `doctor`.
+//! All that differs from host to host is behind one trait, in `adapter`.
+
+mod adapter;
 
 mod claude;
 mod codewhale;
 mod codex;
+
 mod doctor;
-mod drive;
 mod hook;
 mod install;
-mod launch;
-mod payload;
-mod visit;
 
 use std::fmt;
 use std::str::FromStr;
 
-use assent_core::{Code, Error, SessionId, Target};
-use sha2::{Digest, Sha256};
+use assent_core::{Code, Error, Target};
 
-pub use doctor::{Finding, Health, doctor};
-pub use hook::{Reply, hook};
+use adapter::HostAdapter;
+pub use adapter::{
+    AutomaticInstall, Finding, Health, Installation, ManualInstall, McpHabits, NextStep,
+};
+pub use doctor::doctor;
+pub use hook::{HookExit, hook};
 pub use install::{FileChange, Setup, Uninstall};
 
-/// The name under which a host knows Assent's MCP server.
-const SERVER: &str = "assent";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Host {
-    Codex,
-    Claude,
-    CodeWhale,
-}
+/// One of the hosts that Assent knows.
+#[derive(Clone, Copy)]
+pub struct Host(&'static dyn HostAdapter);
 
 impl Host {
-    pub const ALL: [Self; 3] = [Self::Codex, Self::Claude, Self::CodeWhale];
+    /// A new host is registered here, and nowhere else.
+    pub const ALL: &[Self] =
+        &[Self(&codex::Codex), Self(&claude::Claude), Self(&codewhale::CodeWhale)];
 
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Codex => "codex",
-            Self::Claude => "claude",
-            Self::CodeWhale => "codewhale",
-        }
+    /// What a person types for it.
+    pub fn name(self) -> &'static str {
+        self.0.name()
     }
 
     pub fn target(self) -> Target {
-        self.word().parse().unwrap_or_default()
+        self.name().parse().unwrap_or_default()
     }
 
-    /// Assent's id for one of the host's sessions or sub-agents. Deriving it saves a look-up in each hook.
-    fn session(self, session: &str, agent: Option<&str>) -> SessionId {
-        let digest = Sha256::digest(serde_json::json!([self.word(), session, agent]).to_string());
-        let bytes = std::array::from_fn(|at| digest[at]);
-        uuid::Builder::from_custom_bytes(bytes).into_uuid().into()
+    pub fn mcp_habits(self) -> McpHabits {
+        self.0.mcp_habits()
+    }
+
+    /// Every host's name, with `conjunction` before the last.
+    pub fn names(conjunction: &str) -> String {
+        let names: Vec<_> = Self::ALL.iter().map(|host| host.name()).collect();
+        match &names[..] {
+            [others @ .., last] if !others.is_empty() => {
+                format!("{} {conjunction} {last}", others.join(", "))
+            }
+            _ => names.concat(),
+        }
     }
 }
 
 impl fmt::Display for Host {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Codex => "Codex",
-            Self::Claude => "Claude Code",
-            Self::CodeWhale => "CodeWhale",
-        })
+        f.pad(self.0.title())
+    }
+}
+
+impl fmt::Debug for Host {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 
@@ -70,10 +76,34 @@ impl FromStr for Host {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let typed = text.trim().replace(['-', '_'], " ");
-        let is = |name: &str| name.eq_ignore_ascii_case(&typed);
-        Self::ALL.into_iter().find(|host| is(host.word()) || is(&host.to_string())).ok_or_else(
-            || Error::new(Code::UnknownTarget, "the hosts are codex, claude and codewhale"),
-        )
+        let spaced = |name: &str| name.trim().replace(['-', '_'], " ").to_lowercase();
+        let is_meant =
+            |host: &&Self| [host.name(), host.0.title()].map(spaced).contains(&spaced(text));
+        match Self::ALL.iter().find(is_meant) {
+            Some(&host) => Ok(host),
+            None => Err(Error::new(
+                Code::UnknownTarget,
+                format!("the hosts are {}", Self::names("and")),
+            )),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use assent_core::catalog::Catalog;
+
+    use super::*;
+
+    #[test]
+    fn each_host_has_a_catalog_and_a_name_of_its_own() {
+        for host in Host::ALL {
+            assert_eq!(host.target().as_str(), host.name(), "a name must also be a target's");
+            let catalog = Catalog::built_in(&host.target());
+            catalog
+                .unwrap_or_else(|| panic!("core/catalogs/{}.toml is missing", host.name()))
+                .unwrap();
+            assert_eq!(Host::ALL.iter().filter(|other| other.name() == host.name()).count(), 1);
+        }
     }
 }

@@ -32,14 +32,16 @@ impl Address {
     /// Reads `ASSENT_SYNC_URL`. `PGPASSWORD`, `PGSSLMODE` and `PGSSLROOTCERT` give what it leaves out.
     pub fn from_environment() -> Result<Self, Error> {
         let text = variable(VARIABLE).ok_or_else(|| bad("is not set"))?;
-        let (mut mode, mut roots) = (variable("PGSSLMODE"), variable("PGSSLROOTCERT"));
+        let mut mode = variable("PGSSLMODE");
+        let mut roots = variable("PGSSLROOTCERT");
         // The client library knows neither `sslrootcert` nor the modes that verify.
-        let (parts, text) = (Parts::of(text.trim())?, &mut Vec::new());
+        let parts = Parts::of(text.trim())?;
+        let mut options = Vec::new();
         for option in &parts.options {
             match option.split_once('=') {
                 Some(("sslmode", value)) => mode = Some(parts.decode(value)),
                 Some(("sslrootcert", value)) => roots = Some(parts.decode(value)),
-                Some((key, _)) if !key.is_empty() => text.push(option.as_str()),
+                Some((key, _)) if !key.is_empty() => options.push(option.as_str()),
                 _ => {
                     return Err(bad(
                         "is not a connection string: an option is `key=value`, with no space around the `=`",
@@ -47,41 +49,52 @@ impl Address {
                 }
             }
         }
-        let (mode, verify) = match mode.map(|mode| mode.to_ascii_lowercase()).as_deref() {
-            Some("disable") => ("sslmode=disable", false),
-            None | Some("allow" | "prefer") if roots.is_none() => ("sslmode=prefer", false),
-            None | Some("allow" | "prefer" | "require") => ("sslmode=require", roots.is_some()),
-            Some("verify-ca" | "verify-full") => ("sslmode=require", true),
-            Some(_) => {
-                return Err(bad("needs an sslmode of disable, prefer, require or verify-full"));
-            }
-        };
-        text.push(mode);
-        let mut config: Config = parts.join(text).parse().map_err(|_| {
+        let (mode, verify) = tls_mode(mode.as_deref(), roots.is_some())?;
+        options.push(mode);
+        let mut config: Config = parts.join(&options).parse().map_err(|_| {
             bad("is not a connection string, or has an option that is not supported")
         })?;
-        let hosts = config.get_hosts().iter().filter_map(|host| match host {
-            Host::Tcp(name) => Some(name.as_str()),
-            _ => None,
-        });
-        // In `host=password=x`, the password would be looked up as a host.
-        if hosts.chain(config.get_user()).chain(config.get_dbname()).any(|name| name.contains('='))
-        {
-            return Err(bad("has an option with no value"));
-        }
-        if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
-            return Err(bad("names no host"));
-        }
-        if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
-            config.password(password);
-        }
-        if config.get_application_name().is_none() {
-            config.application_name("assent");
-        }
-        // A laptop's connections end without a word, and the defaults would notice after two hours.
-        config.keepalives_idle(Duration::from_secs(30)).tcp_user_timeout(Duration::from_secs(60));
+        check_names(&config)?;
+        add_defaults(&mut config);
         Ok(Self { config, tls: MakeRustlsConnect::new(trust::client(verify, roots)?) })
     }
+}
+
+/// The option for the client library, and whether the server's certificate is to be verified.
+fn tls_mode(mode: Option<&str>, has_roots: bool) -> Result<(&'static str, bool), Error> {
+    match mode.map(str::to_ascii_lowercase).as_deref() {
+        Some("disable") => Ok(("sslmode=disable", false)),
+        None | Some("allow" | "prefer") if !has_roots => Ok(("sslmode=prefer", false)),
+        None | Some("allow" | "prefer" | "require") => Ok(("sslmode=require", has_roots)),
+        Some("verify-ca" | "verify-full") => Ok(("sslmode=require", true)),
+        Some(_) => Err(bad("needs an sslmode of disable, prefer, require or verify-full")),
+    }
+}
+
+fn check_names(config: &Config) -> Result<(), Error> {
+    let hosts = config.get_hosts().iter().filter_map(|host| match host {
+        Host::Tcp(name) => Some(name.as_str()),
+        _ => None,
+    });
+    // In `host=password=x`, the password would be looked up as a host.
+    if hosts.chain(config.get_user()).chain(config.get_dbname()).any(|name| name.contains('=')) {
+        return Err(bad("has an option with no value"));
+    }
+    if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+        return Err(bad("names no host"));
+    }
+    Ok(())
+}
+
+fn add_defaults(config: &mut Config) {
+    if let (None, Some(password)) = (config.get_password(), variable("PGPASSWORD")) {
+        config.password(password);
+    }
+    if config.get_application_name().is_none() {
+        config.application_name("assent");
+    }
+    // A laptop's connections end without a word, and the defaults would notice after two hours.
+    config.keepalives_idle(Duration::from_secs(30)).tcp_user_timeout(Duration::from_secs(60));
 }
 
 /// A URL up to its query and the query's options, or only options in the `key=value` form.
@@ -108,7 +121,11 @@ impl<'a> Parts<'a> {
     }
 
     fn decode(&self, value: &str) -> String {
-        self.url.map_or(value.into(), |_| percent_decode_str(value).decode_utf8_lossy().into())
+        if self.url.is_some() {
+            percent_decode_str(value).decode_utf8_lossy().into()
+        } else {
+            value.into()
+        }
     }
 
     fn join(&self, options: &[&str]) -> String {

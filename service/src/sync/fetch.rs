@@ -11,12 +11,13 @@ use tokio_stream::StreamExt;
 
 use super::Server;
 use super::server::fault as remote;
-use crate::audit::Import;
-use crate::{Options, Verified, fault};
+use crate::log::{Import, Verified};
+use crate::platform::fault;
+use crate::platform::options::Options;
 
 /// A log that the server has a copy of.
 #[derive(Clone, Debug, Serialize)]
-pub struct Copied {
+pub struct RemoteLog {
     /// Its id.
     pub log: String,
     /// The role that sends it.
@@ -33,11 +34,11 @@ pub struct Copied {
 
 impl Server {
     /// The logs, by role and machine.
-    pub async fn list(&self) -> Result<Vec<Copied>, Error> {
+    pub async fn list(&self) -> Result<Vec<RemoteLog>, Error> {
         let query = r#"SELECT log, owner, machine, held, lag, to_char(heard_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"')
                        FROM assent_lag ORDER BY owner, machine, heard_at"#;
-        let copied = |row: &Row| {
-            Ok(Copied {
+        let remote_log = |row: &Row| {
+            Ok(RemoteLog {
                 log: row.try_get(0)?,
                 owner: row.try_get(1)?,
                 machine: row.try_get(2)?,
@@ -47,7 +48,7 @@ impl Server {
             })
         };
         let rows = self.client.query(query, &[]).await.map_err(remote)?;
-        rows.iter().map(copied).collect::<Result<_, _>>().map_err(remote)
+        rows.iter().map(remote_log).collect::<Result<_, _>>().map_err(remote)
     }
 
     /// Copies a log into an empty home, for inspection, checking each link. At a bad one it is an error,
@@ -63,15 +64,16 @@ impl Server {
         let mut rows = pin!(self.client.query_raw(query, [log]).await.map_err(remote)?);
         let mut damage = None;
         while let Some(row) = rows.try_next().await.map_err(remote)? {
-            let seq = import.head.seq + 1;
-            match record(&row).filter(|record| seq > 1 || record.id == log) {
-                Some(record) if import.head.follow(&record).is_ok() => {
-                    import.log.append(&record).map_err(fault::store)?;
-                }
-                _ => {
+            let seq = import.length() + 1;
+            // A log's id is that of its first event.
+            let record = record(&row).filter(|record| seq > 1 || record.id == log);
+            match record.map(|record| import.append(&record)) {
+                Some(Ok(())) => {}
+                None | Some(Err(assent_store::Error::Damaged { .. })) => {
                     damage = Some(seq);
                     break;
                 }
+                Some(Err(error)) => return Err(fault::store(error)),
             }
             progress(seq);
         }
@@ -82,11 +84,14 @@ impl Server {
             )
             .with_hint(format!("the {} events before it hold, and are in this home", seq - 1))
         };
-        if import.head.seq == 0 {
+        if import.length() == 0 {
             return Err(bad(1).with_hint("nothing was copied"));
         }
         let verified = import.finish()?;
-        damage.map_or(Ok(verified), |seq| Err(bad(seq)))
+        match damage {
+            Some(seq) => Err(bad(seq)),
+            None => Ok(verified),
+        }
     }
 }
 

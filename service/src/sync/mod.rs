@@ -2,11 +2,12 @@
 
 mod address;
 mod fetch;
+mod schema;
 mod send;
 mod server;
 mod trust;
 
 pub use address::Address;
-pub use fetch::Copied;
+pub use fetch::RemoteLog;
 pub use send::{Sender, Sent};
 pub use server::Server;

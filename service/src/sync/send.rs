@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::time::{Duration, Instant};
 
 use assent_core::{Code, Error};
-use assent_store::{Filter, Head, Record};
+use assent_store::{Head, Record};
 use serde::Serialize;
 use tokio_postgres::Transaction;
 use tokio_postgres::binary_copy::BinaryCopyInWriter;
@@ -14,7 +14,9 @@ use tokio_postgres::types::Type;
 
 use super::Server;
 use super::server::fault as remote;
-use crate::{Audit, Options, fault};
+use crate::log::Audit;
+use crate::platform::fault;
+use crate::platform::options::Options;
 
 /// One transaction's worth: the most that an interruption can cost.
 const BATCH_BYTES: usize = 8 << 20;
@@ -69,12 +71,11 @@ impl Sender {
             )
             .with_hint("only the home that a log grows in sends it"));
         }
-        let first =
-            audit.log.get(1).map_err(fault::store)?.ok_or_else(|| match audit.verify() {
-                Err(damage) => damage,
-                Ok(_) => Error::new(Code::UnknownEvent, "the log has no event yet")
-                    .with_hint("`assent session start` begins one"),
-            })?;
+        let Some(first) = audit.log.get(1).map_err(fault::store)? else {
+            audit.verify()?;
+            return Err(Error::new(Code::UnknownEvent, "the log has no event yet")
+                .with_hint("`assent session start` begins one"));
+        };
         Ok((audit, first.id.into()))
     }
 
@@ -96,9 +97,11 @@ impl Sender {
     ) -> Result<Sent, Error> {
         let (audit, log) = self.open()?;
         if self.checked_at.elapsed() > RECHECK_EVERY {
-            (self.agreed, self.checked_at) = (Head::default(), Instant::now());
+            self.agreed = Head::default();
+            self.checked_at = Instant::now();
         }
-        let (goal, mut sent) = (audit.length()?.0, Sent { log, ..Sent::default() });
+        let goal = audit.length()?.0;
+        let mut sent = Sent { log, ..Sent::default() };
         loop {
             self.batch(server, &audit, &mut sent).await?;
             progress(sent.held, goal);
@@ -114,7 +117,8 @@ impl Sender {
         audit: &Audit,
         sent: &mut Sent,
     ) -> Result<(), Error> {
-        let (transaction, log) = (server.begin().await.map_err(remote)?, &sent.log);
+        let log = &sent.log;
+        let transaction = server.begin().await.map_err(remote)?;
         transaction.batch_execute(PATIENCE).await.map_err(remote)?;
         let announced = transaction
             .query_one(
@@ -127,7 +131,8 @@ impl Sender {
         let start = self.witness(&transaction, audit, log, held).await?;
         let head = copy(&transaction, audit, log, start).await?;
         transaction.commit().await.map_err(remote)?;
-        (self.agreed, sent.held) = (head, head.seq);
+        self.agreed = head;
+        sent.held = head.seq;
         sent.sent += head.seq - held;
         sent.replaces = sent.replaces.take().or(announced.try_get(1).map_err(remote)?);
         Ok(())
@@ -141,28 +146,12 @@ impl Sender {
         log: &str,
         held: u64,
     ) -> Result<Head, Error> {
-        let stored = |seq| {
-            Ok::<_, Error>(audit.log.get(seq).map_err(fault::store)?.map(|record| record.head()))
-        };
-        let known = self.agreed.seq <= held && stored(self.agreed.seq)? == Some(self.agreed);
-        let mut head = if known { self.agreed } else { Head::default() };
-        let filter = Filter { after: head.seq, through: Some(held), ..Filter::default() };
-        let checked =
-            audit.scan(&filter, |record| head.follow(record).map(Continue).map_err(fault::store));
-
-        // Each hash covers all before it, so the logs agree up to some event and at none after it.
-        let (mut same, mut differs, mut next) = (0, head.seq + 1, head.seq);
-        while next > same {
-            let theirs =
-                server.query_one("SELECT assent_hash($1, $2)", &[&log, &(next as i64)]).await;
-            let theirs: Option<Vec<u8>> = theirs.and_then(|row| row.try_get(0)).map_err(remote)?;
-            if theirs == stored(next)?.map(|link| link.hash.into()) {
-                same = next;
-            } else {
-                differs = next;
-            }
-            next = same.midpoint(differs);
-        }
+        let is_still_agreed =
+            self.agreed.seq <= held && link_at(audit, self.agreed.seq)? == Some(self.agreed);
+        let mut head = if is_still_agreed { self.agreed } else { Head::default() };
+        let checked = audit.scan_chain(&mut head, Some(held), |_| Ok(Continue(())));
+        let same = last_shared_event(server, audit, log, head.seq).await?;
+        let differs = same + 1;
         let how = match checked {
             Ok(()) if same == held => return Ok(head),
             _ if same < head.seq => "it was rewritten, or rolled back and used again".into(),
@@ -178,6 +167,34 @@ impl Sender {
             "the server's copy is as it was; `assent --home EMPTY_FOLDER sync --pull {log}` fetches it. To carry on, put back the true log.db, or move it and any log.db-wal aside so that a new log starts"
         )))
     }
+}
+
+fn link_at(audit: &Audit, seq: u64) -> Result<Option<Head>, Error> {
+    Ok(audit.log.get(seq).map_err(fault::store)?.map(|record| record.head()))
+}
+
+/// Each hash covers all before it, so the logs agree up to some event and at none after it.
+/// Usually that is `through`, which is tried first.
+async fn last_shared_event(
+    server: &Transaction<'_>,
+    audit: &Audit,
+    log: &str,
+    through: u64,
+) -> Result<u64, Error> {
+    let mut same = 0;
+    let mut differs = through + 1;
+    let mut next = through;
+    while next > same {
+        let row = server.query_one("SELECT assent_hash($1, $2)", &[&log, &(next as i64)]).await;
+        let theirs: Option<Vec<u8>> = row.and_then(|row| row.try_get(0)).map_err(remote)?;
+        if theirs == link_at(audit, next)?.map(|link| link.hash.into()) {
+            same = next;
+        } else {
+            differs = next;
+        }
+        next = same.midpoint(differs);
+    }
+    Ok(same)
 }
 
 /// Sends a batch of the records after `head`, and gives the last one's link.
@@ -196,7 +213,8 @@ async fn copy(
     let types =
         [text, number, text, text, text, text, text, number, bytes, text, bytes].map(Type::clone);
     let sink = server.copy_in(statement).await.map_err(remote)?;
-    let (mut writer, mut size) = (pin!(BinaryCopyInWriter::new(sink, &types)), 0);
+    let mut writer = pin!(BinaryCopyInWriter::new(sink, &types));
+    let mut size = 0;
     while !records.is_empty() {
         for record in records.drain(..) {
             size += weight(&record);
@@ -223,9 +241,9 @@ fn weight(record: &Record<'_>) -> usize {
 
 /// The checked records after `head`, which moves to the last of them. Damage is an error only if it comes first.
 fn chunk(audit: &Audit, head: &mut Head) -> Result<Vec<Record<'static>>, Error> {
-    let (mut records, mut size) = (Vec::new(), 0);
-    let scanned = audit.scan(&Filter { after: head.seq, ..Filter::default() }, |record| {
-        head.follow(record).map_err(fault::store)?;
+    let mut records = Vec::new();
+    let mut size = 0;
+    let scanned = audit.scan_chain(head, None, |record| {
         size += weight(record);
         records.push(record.to_owned());
         Ok(if size < CHUNK_BYTES { Continue(()) } else { Break(()) })

@@ -7,9 +7,8 @@ use assent_core::{Code, Error};
 use tokio_postgres::{Client, IsolationLevel, Transaction};
 
 use super::Address;
+use super::schema::{self, VERSION};
 
-const VERSION: i32 = 1;
-const SCHEMA: &str = concat!(include_str!("schema.sql"), include_str!("views.sql"));
 const CONNECT_WITHIN: Duration = Duration::from_secs(20);
 
 /// The team's PostgreSQL.
@@ -50,7 +49,7 @@ impl Server {
                 .batch_execute("SELECT pg_advisory_xact_lock(hashtext('assent_schema'))")
                 .await?;
             if !transaction.query_one(exists, &[]).await?.try_get::<_, bool>(0)? {
-                transaction.batch_execute(SCHEMA).await?;
+                transaction.batch_execute(&schema::sql()).await?;
             }
         }
         let version = transaction.query_one("SELECT version FROM assent_schema", &[]).await?;
@@ -76,10 +75,10 @@ pub(super) fn fault(error: tokio_postgres::Error) -> Error {
     let Some(refusal) = error.as_db_error() else {
         let why = error.source().map_or(error.to_string(), |cause| format!("{error}: {cause}"));
         // The library gives its errors no kind.
-        return match why.starts_with("invalid configuration") {
-            true => Error::new(Code::Denied, why).with_hint(SIGN_IN),
-            false => unreachable(why),
-        };
+        if why.starts_with("invalid configuration") {
+            return Error::new(Code::Denied, why).with_hint(SIGN_IN);
+        }
+        return unreachable(why);
     };
     let mut message = refusal.message().to_owned();
     let (code, hint) = match (&refusal.code().code()[..2], refusal.code().code()) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use assent_core::base::without_bom;
 use assent_core::{Code, Error};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
@@ -16,7 +17,7 @@ pub(super) fn client(verify: bool, roots: Option<String>) -> Result<ClientConfig
             "`sslrootcert` names a PEM file with the certificate of the server's authority",
         )
     };
-    let provider = crate::tls::provider();
+    let provider = crate::platform::tls::provider();
     let anyone = Arc::new(Anyone(provider.signature_verification_algorithms));
     let builder = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
@@ -32,7 +33,7 @@ pub(super) fn client(verify: bool, roots: Option<String>) -> Result<ClientConfig
         None => rustls_native_certs::load_native_certs().certs,
         Some(file) => {
             let text = std::fs::read_to_string(file).map_err(|error| bad(&error))?;
-            CertificateDer::pem_slice_iter(text.trim_start_matches('\u{feff}').as_bytes())
+            CertificateDer::pem_slice_iter(without_bom(&text).as_bytes())
                 .collect::<Result<_, _>>()
                 .map_err(|error| bad(&error))?
         }

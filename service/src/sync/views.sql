@@ -1,3 +1,4 @@
+-- `schema.rs` fills each name in double braces from the rules in `core`.
 -- The usual questions. A row that cannot be read gives NULL, so that one log cannot break the views for all.
 
 -- jsonb cannot hold NUL, which becomes U+FFFD. Escaped backslashes are respelled first, so that none is taken for its start.
@@ -16,17 +17,11 @@ END $$;
 -- Mode and profile as levels, each from strict to loose.
 CREATE FUNCTION assent_levels(posture jsonb) RETURNS integer[] LANGUAGE sql IMMUTABLE AS $$
   SELECT ARRAY[
-    array_position('{plan,build}', posture ->> 'mode'),
-    array_position('{none,scoped,workspace,all}', posture #>> '{profile,writes}'),
-    array_position('{none,ask,allowed}', posture #>> '{profile,network}'),
-    array_position('{blocked,available,not_needed}', posture #>> '{profile,approvals}'),
-    shell, least(shell, plan_shell)]
-  FROM array_position('{none,read_only,workspace,all}', posture #>> '{profile,shell}') AS shell,
-       array_position('{none,read_only,workspace,all}', posture #>> '{profile,plan_shell}') AS plan_shell
+    {{levels_of_posture}}]
 $$;
 
 CREATE FUNCTION assent_value(recorded jsonb) RETURNS jsonb LANGUAGE sql IMMUTABLE STRICT AS $$
-  SELECT coalesce(recorded -> 'value', '"(set, not recorded)"')
+  SELECT coalesce(recorded -> 'value', '"{{withheld}}"')
 $$;
 GRANT EXECUTE ON FUNCTION assent_json, assent_time, assent_levels, assent_value TO PUBLIC;
 
@@ -54,8 +49,8 @@ CREATE VIEW assent_loosenings AS
     (SELECT actor FROM assent_events WHERE log = outcome.log
        AND seq = substring(outcome.data ->> 'intent' FROM '^[0-9]{1,18}$')::bigint) AS confirmed_by
   FROM assent_timeline AS outcome,
-    jsonb_path_query(data, '$.rows[*] ? (@.class != "ordinary" && @.outcome == "applied")') AS item
-  WHERE kind IN ('settings_applied', 'settings_undone', 'settings_redone')
+    jsonb_path_query(data, '$.rows[*] ? (@.outcome == "applied")') AS item
+  WHERE kind IN ('settings_applied', 'settings_undone', 'settings_redone') AND item ->> 'class' IN ({{loosening_classes}})
 UNION ALL
   SELECT log, owner, machine, seq, at, session, 'mode', NULL, NULL,
     jsonb_build_array(data #> '{was,mode}', data #> '{was,profile,name}'),
@@ -71,12 +66,12 @@ UNION ALL
   WHERE kind = 'action_answered' AND data @> '{"approve": true, "remember": true}'
 UNION ALL
   SELECT log, owner, machine, seq, at, NULL, 'outside', target, key, old, new, NULL
-  FROM assent_outside_edits WHERE held OR class IN ('elevating', 'handoff')
+  FROM assent_outside_edits WHERE held OR class IN ({{loosening_classes}})
 UNION ALL
   SELECT log, owner, machine, seq, at, session, 'start', data ->> 'target', NULL, NULL,
     jsonb_build_array(data -> 'mode', data #> '{profile,name}'), actor
   FROM assent_timeline
-  WHERE kind = 'session_started' AND NOT data ? 'parent' AND 'all' IN (data #>> '{profile,writes}', data #>> '{profile,shell}');
+  WHERE kind = 'session_started' AND NOT data ? 'parent' AND ({{data_has_full_access}});
 
 CREATE VIEW assent_denials AS
   SELECT log, owner, machine, seq, assent_time(at) AS at, session, assent_json(data) -> 'action' AS action,
@@ -90,5 +85,5 @@ CREATE VIEW assent_full_access_sessions AS
     data #>> '{profile,name}' AS profile, start ->> 'target' AS target, start ->> 'workspace' AS workspace
   FROM (SELECT *, first_value(data) OVER (PARTITION BY log, session ORDER BY seq) AS start
         FROM assent_timeline WHERE kind IN ('session_started', 'mode_changed')) AS postures
-  WHERE 'all' IN (data #>> '{profile,writes}', data #>> '{profile,shell}')
+  WHERE ({{data_has_full_access}})
   ORDER BY log, session, seq;

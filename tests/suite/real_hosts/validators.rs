@@ -1,6 +1,6 @@
 //! Whatever Assent would write for a key, the host's own validator takes.
 
-use assent_core::catalog::{Catalog, Entry, Type};
+use assent_core::catalog::{Catalog, Entry, ValueType};
 use assent_service::Class;
 use serde_json::{Value, json};
 
@@ -45,16 +45,16 @@ fn apart(key: &str) -> Option<Vec<Value>> {
 fn samples(pattern: &str, entry: &Entry) -> Vec<Vec<Value>> {
     let values = match entry.kind {
         _ if particular(pattern).is_some() => return Vec::from_iter(particular(pattern)),
-        Type::Bool => json!([true, false]),
-        Type::Choice => json!(entry.values),
-        Type::Integer => [0, 1, 1_000, i64::MAX]
+        ValueType::Bool => json!([true, false]),
+        ValueType::Choice => json!(entry.values),
+        ValueType::Integer => [0, 1, 1_000, i64::MAX]
             .into_iter()
             .filter(|&number| entry.accept(&number.into(), None).is_ok())
             .collect(),
-        Type::Text => json!(["sample", "é [* \"x"]),
-        Type::Url => json!(["http://127.0.0.1:1/v1"]),
-        Type::Variable => json!(["SAMPLE"]),
-        Type::List => json!([["sample"], ["~/a", "é"], []]),
+        ValueType::Text => json!(["sample", "é [* \"x"]),
+        ValueType::Url => json!(["http://127.0.0.1:1/v1"]),
+        ValueType::Variable => json!(["SAMPLE"]),
+        ValueType::List => json!([["sample"], ["~/a", "é"], []]),
         other => panic!("`{pattern}` of the type {other} needs a sample"),
     };
     let names = if entry.names().is_empty() { &["sample".to_owned()] } else { entry.names() };

@@ -1,0 +1,29 @@
+//! What every other layer uses: ids, keys, errors, limits and masked text. It knows no rule and no event.
+
+mod actor;
+mod address;
+mod error;
+mod ids;
+mod key;
+pub mod limits;
+mod paths;
+mod row;
+mod secrets;
+mod text;
+mod wildcard;
+pub(crate) mod words;
+
+pub use actor::{Actor, ActorKind, Door};
+pub(crate) use address::host_of;
+pub(crate) use error::all_or_problems;
+pub use error::{Code, Error, Problem};
+pub use ids::{PlanId, ProposalId, Seq, SessionId, Target, unknown_proposal, unknown_session};
+pub use key::Key;
+pub(crate) use key::is_bare;
+pub(crate) use paths::is_beneath;
+pub use paths::normalized;
+pub use row::{Class, Effect, Outcome, Row};
+pub use secrets::{Digester, MASK, Masked, Masker, collect_secrets, is_secret_key};
+pub use text::{bom_length, bytes_without_bom, harmless, is_unprintable, quoted, without_bom};
+pub(crate) use wildcard::fits_wildcard;
+pub(crate) use words::{comparable, text_schema, words};

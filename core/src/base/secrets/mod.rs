@@ -1,0 +1,10 @@
+//! What counts as a secret, and the only ways in which text or a trace of one enters the log.
+
+mod digest;
+mod masker;
+mod names;
+mod patterns;
+
+pub use digest::Digester;
+pub use masker::{MASK, Masked, Masker};
+pub use names::{collect_secrets, is_secret_key};

@@ -1,0 +1,107 @@
+//! Verdicts on actions, and the person's answers to those that ask.
+
+use super::{Decision, Facts, require_person};
+use crate::base::{Code, Error, Seq};
+use crate::gate::{action_digest, gather, judge, make_receipt};
+use crate::model::{
+    Action, Answer, AskAnswer, Event, Lineage, Receipt, Requirement, Revocation, State, Verdict,
+};
+use crate::policy::effective;
+
+pub fn check(
+    state: &State,
+    facts: &Facts<'_>,
+    lineage: Lineage<'_>,
+    action: &Action,
+) -> Result<Decision, Error> {
+    Ok(Decision::of(
+        lineage.id(),
+        Event::ActionChecked(receipt_for(state, facts, lineage, action)?),
+    ))
+}
+
+pub(super) fn receipt_for(
+    state: &State,
+    facts: &Facts<'_>,
+    lineage: Lineage<'_>,
+    action: &Action,
+) -> Result<Receipt, Error> {
+    let requirements = gather(&lineage.session().workspace, action, facts.disk)?;
+    Ok(judged(state, facts, lineage, action, &requirements))
+}
+
+/// The receipt for an action whose requirements are known. It brings the tag if the model has an older one.
+pub(super) fn judged(
+    state: &State,
+    facts: &Facts<'_>,
+    lineage: Lineage<'_>,
+    action: &Action,
+    requirements: &[Requirement<String>],
+) -> Receipt {
+    let session = lineage.session();
+    let permissions = effective(&state.config, lineage);
+    let digest = action_digest(facts.digester, &session.workspace, action, requirements);
+    let ruling = judge(&state.config, lineage, &permissions, requirements, Some(&digest));
+    let mut receipt = make_receipt(facts.masker, action, requirements, ruling, digest);
+    let tag = permissions.tag();
+    if tag != session.last_tag {
+        receipt.tag = Some(tag);
+    }
+    receipt
+}
+
+/// `asker` is the session of the event that the command names, if that has one.
+pub fn answer(
+    state: &State,
+    facts: &Facts<'_>,
+    asker: Option<Lineage<'_>>,
+    command: &Answer,
+) -> Result<Decision, Error> {
+    require_person(facts.actor, "answer an ask")?;
+    let ask = command.seq;
+    let running = asker.filter(|asker| asker.is_running());
+    let receipt = running.and_then(|asker| asker.session().open_asks.get(&ask));
+    let (Some(asker), Some(receipt)) = (running, receipt) else {
+        return Err(Error::new(
+            Code::Closed,
+            format!("event {ask} is not an ask that waits for an answer"),
+        )
+        .with_hint(
+            "an ask is answered once, and lapses when its session begins another turn or ends",
+        ));
+    };
+    if command.approve && has_become_graver(state, asker, receipt) {
+        return Err(Error::new(
+            Code::Denied,
+            format!("the session's permissions have tightened since event {ask} asked"),
+        )
+        .with_hint("refuse it; the model can ask again"));
+    }
+    let answer =
+        AskAnswer { ask, approve: command.approve, remember: command.remember == Some(true) };
+    Ok(Decision::of(asker.id(), Event::ActionAnswered(answer)))
+}
+
+fn has_become_graver(state: &State, asker: Lineage<'_>, receipt: &Receipt) -> bool {
+    let permissions = effective(&state.config, asker);
+    let now = judge(&state.config, asker, &permissions, &receipt.requirements, None);
+    now.verdict == Verdict::Deny
+        || receipt.question.as_ref().is_some_and(|(tier, _)| now.tier > *tier)
+}
+
+/// `holder` is the session of the event at `answer`, if that has one.
+pub fn revoke(
+    facts: &Facts<'_>,
+    holder: Option<Lineage<'_>>,
+    answer: Seq,
+) -> Result<Decision, Error> {
+    let mut answers = holder.into_iter().flat_map(|holder| &holder.session().remembered);
+    let Some(remembered) = answers.find(|remembered| remembered.seq == answer) else {
+        return Err(Error::new(Code::Closed, format!("event {answer} is not a remembered answer"))
+            .with_hint("`assent permissions` lists them"));
+    };
+    if !remembered.approved {
+        require_person(facts.actor, "take back a refusal")?;
+    }
+    Ok(Decision::of(remembered.session, Event::AnswerRevoked(Revocation { answer })))
+}

@@ -1,0 +1,225 @@
+//! The decisions of one call of a hook, in order.
+
+use super::sessions::{adopt, guess_fork_source, start_root, wake_lineage, wake_root};
+use super::{
+    CallDecision, HookEvent, HookLog, HookRequest, HookResponse, HostCall, HostFacts, ReportedMode,
+    SubAgent, ToolEffect, logged_name, reports, session_id,
+};
+use crate::base::{ActorKind, Error, SessionId, unknown_session};
+use crate::decide::actions::receipt_for;
+use crate::decide::children::spawn_receipt;
+use crate::decide::{Decision, Facts, begin_turn, end, renew_tag};
+use crate::model::{
+    Event, Lineage, LoggedEvent, Mode, NoData, Receipt, Role, Session, State, ToolCall, ToolRun,
+};
+use crate::policy::{Audience, Prompt};
+
+/// Records what a hook's call amounts to, and gives what to tell the host.
+pub fn handle(
+    log: &mut impl HookLog,
+    host: &dyn HostFacts,
+    request: &HookRequest,
+) -> Result<HookResponse, Error> {
+    let sub_agent = request.sub_agent.as_ref().map(|sub_agent| sub_agent.id.as_str());
+    let mut handler = HookHandler {
+        log,
+        host,
+        request,
+        root: session_id(host.target(), &request.session, None),
+        caller: session_id(host.target(), &request.session, sub_agent),
+        response: HookResponse { notice: request.notice.clone(), ..HookResponse::default() },
+    };
+    handler.run()?;
+    Ok(handler.response)
+}
+
+struct HookHandler<'a, L> {
+    log: &'a mut L,
+    host: &'a dyn HostFacts,
+    request: &'a HookRequest,
+    root: SessionId,
+    /// The session that the call is about: the root, or one of its sub-agents.
+    caller: SessionId,
+    response: HookResponse,
+}
+
+impl<L: HookLog> HookHandler<'_, L> {
+    fn run(&mut self) -> Result<(), Error> {
+        let HookRequest { event, sub_agent, reported_mode, .. } = self.request;
+        if matches!(event, HookEvent::Ended) {
+            return self.end_caller();
+        }
+        self.start_or_wake_root()?;
+        if let Some(sub_agent) = sub_agent {
+            self.adopt_or_wake(sub_agent)?;
+        } else if let Some(reported) = reported_mode {
+            self.follow(reported)?;
+        }
+        if matches!(event, HookEvent::Compacted) {
+            self.record_event(Event::ContextCompacted(NoData {}))?;
+        }
+        let gave_prompt = self.give_prompt_if_lacking()?;
+
+        let tag_before = self.session(self.caller)?.last_tag.clone();
+        match event {
+            // The turn that follows brings the tag, once the host has said how it stands.
+            HookEvent::Started | HookEvent::Forked | HookEvent::Resumed if sub_agent.is_none() => {
+                return Ok(());
+            }
+            HookEvent::Prompt => self.begin_turn()?,
+            HookEvent::BeforeTool { call, effect } => self.check(call, effect)?,
+            HookEvent::AfterTool { call, failed } => self.note_run(call, *failed)?,
+            HookEvent::Started
+            | HookEvent::Forked
+            | HookEvent::Resumed
+            | HookEvent::Compacted
+            | HookEvent::Ended => {}
+        }
+        self.record(ActorKind::Host, self.caller, |state, _, caller| Ok(renew_tag(state, caller)))?;
+        let tag = self.session(self.caller)?.last_tag.clone();
+        if gave_prompt || tag != tag_before || matches!(event, HookEvent::Prompt) {
+            self.response.context.push(tag);
+        }
+        Ok(())
+    }
+
+    fn end_caller(&mut self) -> Result<(), Error> {
+        self.log.record(ActorKind::Host, self.caller, |state, _, caller| match caller {
+            Some(caller) if caller.is_running() => end(state, caller),
+            _ => Ok(Decision::default()),
+        })?;
+        Ok(())
+    }
+
+    /// Any event may be the first, since Assent may have been installed while the session ran.
+    fn start_or_wake_root(&mut self) -> Result<(), Error> {
+        let Self { host, request, root, .. } = *self;
+        let mut forked_from = None;
+        if matches!(request.event, HookEvent::Forked) {
+            forked_from = guess_fork_source(self.log.all_sessions()?, host, request)?;
+        }
+        self.log.record(ActorKind::Host, root, |state, facts, root| match root {
+            Some(root) => wake_root(root, request),
+            None => start_root(state, facts, host, request, forked_from.as_ref()),
+        })?;
+        Ok(())
+    }
+
+    fn adopt_or_wake(&mut self, sub_agent: &SubAgent) -> Result<(), Error> {
+        let caller = self.caller;
+        if self.log.session(caller)?.is_none() {
+            let named =
+                session_id(self.host.target(), &self.request.session, sub_agent.parent.as_deref());
+            let parent = if self.log.session(named)?.is_some() { named } else { self.root };
+            self.record(ActorKind::Host, parent, |_, facts, parent| {
+                Ok(adopt(facts, parent.session(), caller, sub_agent))
+            })?;
+        }
+        self.record(ActorKind::Host, caller, |_, _, caller| Ok(wake_lineage(caller)))?;
+        Ok(())
+    }
+
+    fn follow(&mut self, reported: &ReportedMode) -> Result<(), Error> {
+        let host = self.host;
+        let events = self.record(ActorKind::Host, self.root, |state, facts, root| {
+            reports::follow(state, facts, host, root, reported)
+        })?;
+        if !events.is_empty()
+            && let Some(notice) = reports::notice_of_stricter(self.session(self.root)?, reported)
+        {
+            self.response.notice = Some(notice);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the model lacked it.
+    fn give_prompt_if_lacking(&mut self) -> Result<bool, Error> {
+        if self.session(self.caller)?.host_state.has_prompt {
+            return Ok(false);
+        }
+        self.record_event(Event::PromptGiven(NoData {}))?;
+        let gets_whole =
+            self.request.sub_agent.is_none() && self.host.abilities().takes_long_context;
+        self.response.context.push(Prompt::hosted(if gets_whole {
+            Audience::Root
+        } else {
+            Audience::Child
+        }));
+        Ok(true)
+    }
+
+    fn begin_turn(&mut self) -> Result<(), Error> {
+        self.record(ActorKind::Host, self.caller, |state, _, caller| begin_turn(state, caller))?;
+        Ok(())
+    }
+
+    fn check(&mut self, call: &HostCall, effect: &ToolEffect) -> Result<(), Error> {
+        let events = self.record(ActorKind::Model, self.caller, |state, facts, caller| {
+            check_call(state, facts, caller, call, effect)
+        })?;
+        if let [LoggedEvent { event: Event::ActionChecked(receipt), .. }] = &events[..] {
+            self.response.decision = CallDecision::of(receipt, self.request.sub_agent.is_some());
+        }
+        Ok(())
+    }
+
+    fn note_run(&mut self, call: &HostCall, failed: bool) -> Result<(), Error> {
+        self.record(ActorKind::Host, self.caller, |_, facts, caller| {
+            let ToolCall { tool, call } = logged_call(facts, call);
+            let receipt = call.and_then(|call| caller.session().host_state.receipt_of(&call));
+            Ok(Decision::of(caller.id(), Event::ToolRan(ToolRun { tool, receipt, failed })))
+        })?;
+        Ok(())
+    }
+
+    fn session(&mut self, id: SessionId) -> Result<&Session, Error> {
+        self.log.session(id)?.map(Lineage::session).ok_or_else(|| unknown_session(id))
+    }
+
+    /// Records a decision about a session that exists by now.
+    fn record(
+        &mut self,
+        actor: ActorKind,
+        id: SessionId,
+        decide: impl Fn(&State, &Facts<'_>, Lineage<'_>) -> Result<Decision, Error>,
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        self.log.record(actor, id, |state, facts, lineage| {
+            decide(state, facts, lineage.ok_or_else(|| unknown_session(id))?)
+        })
+    }
+
+    fn record_event(&mut self, event: Event) -> Result<(), Error> {
+        self.record(ActorKind::Host, self.caller, |_, _, caller| {
+            Ok(Decision::of(caller.id(), event.clone()))
+        })?;
+        Ok(())
+    }
+}
+
+/// The verdict on a tool call, under the host's id for it.
+fn check_call(
+    state: &State,
+    facts: &Facts<'_>,
+    caller: Lineage<'_>,
+    call: &HostCall,
+    effect: &ToolEffect,
+) -> Result<Decision, Error> {
+    let call = logged_call(facts, call);
+    let receipt = match effect {
+        ToolEffect::Act(action) => receipt_for(state, facts, caller, action)?,
+        ToolEffect::Spawn(role) => {
+            // A sub-agent of no particular role may start while planning, as its parent's limits bind it.
+            let unnamed = if caller.root().mode == Mode::Plan { Role::Explore } else { Role::Code };
+            spawn_receipt(state, facts, caller, role.unwrap_or(unnamed))
+        }
+        ToolEffect::Unjudged => return Ok(Decision::of(caller.id(), Event::ToolSeen(call))),
+    };
+    Ok(Decision::of(caller.id(), Event::ActionChecked(Receipt { call: call.call, ..receipt })))
+}
+
+fn logged_call(facts: &Facts<'_>, call: &HostCall) -> ToolCall {
+    ToolCall {
+        tool: logged_name(facts.masker, &call.tool),
+        call: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
+    }
+}

@@ -1,0 +1,70 @@
+//! Sessions that a host's hooks drive. Every rule for hosts is here; a host's own module only translates.
+//!
+//! One call of a hook is several decisions, each on the state that the one before it left:
+//!
+//! ```text
+//! start or restore the root ▸ adopt a sub-agent, or follow the host's mode ▸ give the prompt
+//!   ▸ begin a turn, judge a call, or note that one ran ▸ renew the tag
+//! ```
+
+mod handler;
+mod reports;
+mod request;
+mod response;
+mod sessions;
+
+pub use handler::handle;
+pub use request::{
+    ChoiceEvidence, HookEvent, HookRequest, HostCall, ReportedMode, SubAgent, ToolEffect,
+};
+pub use response::{CallDecision, HookResponse};
+pub use sessions::session_id;
+
+use std::path::Path;
+
+use super::{Decision, Facts};
+use crate::base::{ActorKind, Error, Masked, Masker, SessionId, Target};
+use crate::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+
+const LONGEST_NAME: usize = 200;
+
+/// A host's id or a tool's name, as the log keeps it.
+pub fn logged_name(masker: &Masker, text: &str) -> Masked {
+    masker.excerpt(text, LONGEST_NAME)
+}
+
+/// What a host's hooks can do.
+#[derive(Clone, Copy, Debug)]
+pub struct HookAbilities {
+    /// It can put one of Assent's questions to the person.
+    pub can_ask: bool,
+    /// It passes on a context as long as a root session's prompt. If not, the model gets a child's.
+    pub takes_long_context: bool,
+}
+
+/// What the rules may ask about the host that runs a hook. Each look costs time, so it is taken only when needed.
+pub trait HostFacts {
+    fn target(&self) -> &Target;
+    fn abilities(&self) -> HookAbilities;
+    fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error>;
+    /// Globs for the host's own plan files, which a planner may write.
+    fn plan_files(&self, workspace: &Path) -> Vec<String>;
+    /// The host's command line, where that can be seen.
+    fn launch_arguments(&self) -> Vec<String>;
+    /// Whether a file that may give a session its defaults has this word in it.
+    fn settings_mention(&self, workspace: &Path, word: &str) -> bool;
+}
+
+/// The log, as one call of a hook reads and extends it.
+pub trait HookLog {
+    fn session(&mut self, id: SessionId) -> Result<Option<Lineage<'_>>, Error>;
+    fn all_sessions(&mut self) -> Result<&Sessions, Error>;
+
+    /// Records in `actor`'s name what is decided about a session, which may not exist yet.
+    fn record(
+        &mut self,
+        actor: ActorKind,
+        session: SessionId,
+        decide: impl Fn(&State, &Facts<'_>, Option<Lineage<'_>>) -> Result<Decision, Error>,
+    ) -> Result<Vec<LoggedEvent>, Error>;
+}

@@ -1,0 +1,40 @@
+//! What a hook tells its host.
+
+use crate::model::{DecidingRule, Receipt, Verdict};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HookResponse {
+    /// With none, the host's own rules decide. There is no way to allow, which would switch those off.
+    pub decision: Option<CallDecision>,
+    /// For the model.
+    pub context: Vec<String>,
+    /// For the person.
+    pub notice: Option<String>,
+}
+
+/// Each has its reason, for the model.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CallDecision {
+    Deny(String),
+    /// The host is to put the question to the person.
+    Ask(String),
+}
+
+const TELL_PARENT: &str = " Report this to your parent, which can make the call itself.";
+const USE_REVIEW: &str = " Ask them to run `assent review` in another terminal; once they approve it there, make exactly the same call again.";
+
+impl CallDecision {
+    /// A hook cannot wait for an answer, so a question that the host cannot ask becomes a denial.
+    pub(super) fn of(receipt: &Receipt, by_sub_agent: bool) -> Option<Self> {
+        let reason = format!("Assent: {}", receipt.reason);
+        match receipt.verdict {
+            Verdict::Allow => None,
+            Verdict::Deny => Some(Self::Deny(reason)),
+            Verdict::Ask if matches!(receipt.rule, DecidingRule::LeftToHost(_)) => None,
+            Verdict::Ask if receipt.host_decides => Some(Self::Ask(reason)),
+            // A sub-agent's question would lapse as it stops to pass the word on.
+            Verdict::Ask if by_sub_agent => Some(Self::Deny(reason + TELL_PARENT)),
+            Verdict::Ask => Some(Self::Deny(reason + USE_REVIEW)),
+        }
+    }
+}

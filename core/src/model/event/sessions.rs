@@ -1,0 +1,184 @@
+//! The data of the events about sessions, their turns and their tool calls.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use crate::base::{Masked, PlanId, Seq, SessionId, Target};
+use crate::model::{Mode, Posture, Profile, Role, RulesVersion, SessionKind, Workspace};
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionStart {
+    pub workspace: PathBuf,
+    /// The workspace as it was given, where that leads through a link.
+    pub workspace_alias: Option<PathBuf>,
+    /// What `~` means in this session's rules.
+    pub user_home: Option<PathBuf>,
+    pub target: Target,
+    pub kind: SessionKind,
+    pub mode: Mode,
+    pub profile: Profile,
+    pub scope: Option<Vec<String>>,
+    pub parent: Option<SessionId>,
+    pub role: Option<Role>,
+    /// The model that the settings chose for a child.
+    pub model: Option<String>,
+    pub fork: Option<Fork>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub imported: bool,
+    pub host: Option<HostInfo>,
+}
+
+impl SessionStart {
+    /// The start of a plain root session.
+    pub(crate) fn new(
+        workspace: Workspace,
+        target: Target,
+        kind: SessionKind,
+        posture: Posture,
+    ) -> Self {
+        Self {
+            workspace: workspace.path,
+            workspace_alias: workspace.alias,
+            user_home: workspace.user_home,
+            target,
+            kind,
+            mode: posture.mode,
+            profile: posture.profile,
+            scope: None,
+            parent: None,
+            role: None,
+            model: None,
+            fork: None,
+            imported: false,
+            host: None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fork {
+    pub source: SessionId,
+    pub at: Seq,
+    pub turn: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionRestore {
+    pub kind: SessionKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NoData {}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ModeChange {
+    pub mode: Mode,
+    pub profile: Profile,
+    pub was: Posture,
+    /// The mode change that this one reverses.
+    pub undoes: Option<Seq>,
+    /// The plan whose approval made this change.
+    pub plan: Option<PlanId>,
+}
+
+impl ModeChange {
+    pub(crate) fn new(was: Posture, next: Posture) -> Self {
+        Self { mode: next.mode, profile: next.profile, was, undoes: None, plan: None }
+    }
+
+    /// The posture that it leads to.
+    pub fn next(&self) -> Posture {
+        Posture { mode: self.mode, profile: self.profile.clone() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnStart {
+    pub turn: u32,
+    pub tag: String,
+    #[serde(default)]
+    pub rules_version: RulesVersion,
+}
+
+/// The model was given a new tag within a turn, with a tool's result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TagRenewal {
+    pub tag: String,
+    #[serde(default)]
+    pub rules_version: RulesVersion,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FollowUp {
+    pub by: SessionId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AskAnswer {
+    pub ask: Seq,
+    pub approve: bool,
+    pub remember: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Revocation {
+    pub answer: Seq,
+}
+
+/// A call that the gate does not judge: of a tool that it does not know, or of Assent's own.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub tool: Masked,
+    /// The host's id for it.
+    pub call: Option<Masked>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolRun {
+    pub tool: Masked,
+    /// The event that saw the call before it ran.
+    pub receipt: Option<Seq>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub failed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanText {
+    pub text: Masked,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PlanAnswer {
+    pub plan: PlanId,
+    pub approve: bool,
+}
+
+/// The host's side of a session, as its start records it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostInfo {
+    /// The host's own id for the session or the sub-agent.
+    pub id: Masked,
+    /// Whether the host can put one of Assent's questions to the person.
+    #[serde(rename = "asks")]
+    pub can_ask: bool,
+    /// Globs for the host's own plan files, which a planner may write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "plans")]
+    pub plan_files: Vec<String>,
+}
+
+/// What a host says of its own mode and sandbox.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HostReport {
+    /// Its own word for its mode.
+    pub said: Masked,
+    pub mode: Mode,
+    /// The built-in profile that its sandbox amounts to. Some modes say nothing of it.
+    pub profile: Option<String>,
+}

@@ -1,0 +1,213 @@
+//! A session, as its events leave it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::{HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart};
+use crate::base::{Code, Error, Masked, Seq, SessionId, Target, words};
+
+words! {
+    /// A session's posture.
+    #[non_exhaustive]
+    Mode, "mode" { Plan = "plan", Build = "build", }
+}
+
+words! {
+    /// Whether a person is present in a session.
+    #[non_exhaustive]
+    SessionKind, "kind of session" { Interactive = "interactive", Headless = "headless", Automation = "automation", }
+}
+
+words! {
+    /// What a child session is for.
+    #[non_exhaustive]
+    Role, "role" {
+        Code = "code",
+        Worker = "worker",
+        Documentor = "documentor",
+        Explore = "explore",
+        Review = "review",
+        Research = "research",
+    }
+}
+
+words! {
+    /// How people see a mode and profile together. It is never shown to a model.
+    #[non_exhaustive]
+    Label, "label" { Plan = "Plan", Agent = "Agent", Yolo = "YOLO", }
+}
+
+impl Label {
+    pub(crate) fn of(mode: Mode, profile: &Profile) -> Self {
+        match mode {
+            Mode::Plan => Self::Plan,
+            Mode::Build if profile.name == Profile::FULL_ACCESS => Self::Yolo,
+            Mode::Build => Self::Agent,
+        }
+    }
+}
+
+/// A mode and a profile together.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Posture {
+    pub mode: Mode,
+    pub profile: Profile,
+}
+
+/// Where a session works.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Workspace {
+    /// Absolute, with its links resolved.
+    pub path: PathBuf,
+    /// As it was given, where that leads through a link.
+    pub alias: Option<PathBuf>,
+    /// What `~` means here.
+    pub user_home: Option<PathBuf>,
+}
+
+/// Each `_since` is the event that set the field. Of a child, only its root's kind, mode and profile count.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: SessionId,
+    pub parent: Option<SessionId>,
+    pub role: Option<Role>,
+    pub workspace: Workspace,
+    pub target: Target,
+    pub scope: Option<Vec<String>>,
+    pub kind: SessionKind,
+    pub kind_since: Seq,
+    pub mode: Mode,
+    pub mode_since: Seq,
+    pub profile: Profile,
+    pub profile_since: Seq,
+    pub turn: u32,
+    /// The newest tag that the model has been given.
+    pub last_tag: String,
+    /// The asks that wait for an answer, by their receipts.
+    pub open_asks: BTreeMap<Seq, Receipt>,
+    pub remembered: Vec<Remembered>,
+    pub waiting_plan: Option<WaitingPlan>,
+    /// Set if a host's hooks drive it.
+    pub host: Option<HostInfo>,
+    pub host_state: HostState,
+    pub started_at: Seq,
+    pub ended_at: Option<Seq>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WaitingPlan {
+    pub seq: Seq,
+    pub text: Masked,
+}
+
+/// What a host's hooks have told of a session since it started.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct HostState {
+    pub last_report: Option<HostReport>,
+    /// The session has been restored, and the host has not reported since.
+    pub just_resumed: bool,
+    /// The model holds the static prompt.
+    pub has_prompt: bool,
+    /// The host's ids for the calls that have not been seen to run, each with its receipt.
+    pub open_calls: Vec<(Masked, Seq)>,
+}
+
+impl HostState {
+    pub fn receipt_of(&self, call: &Masked) -> Option<Seq> {
+        self.open_calls.iter().rfind(|(id, _)| id == call).map(|(_, seq)| *seq)
+    }
+}
+
+/// An answer that holds for the same action, in a session and its children, until it is revoked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Remembered {
+    /// The answer's position, by which it is revoked.
+    pub seq: Seq,
+    /// The session that it was given for.
+    pub session: SessionId,
+    /// The action, as its receipt has it.
+    pub action: String,
+    /// Whether the answer was yes.
+    pub approved: bool,
+    /// Whether it is spent by its first use, as a yes for a host that cannot wait for one is.
+    #[serde(default)]
+    pub once: bool,
+    #[serde(rename = "band")]
+    pub(crate) tier: RiskTier,
+    #[serde(rename = "id")]
+    pub(crate) digest: String,
+}
+
+impl Remembered {
+    /// The answer at `seq` to the question of a receipt. `None` if the receipt has none.
+    #[doc(hidden)]
+    pub fn new(seq: Seq, session: SessionId, receipt: &Receipt, approved: bool) -> Option<Self> {
+        let (tier, digest) = receipt.question.clone()?;
+        let action = receipt.action.to_string();
+        Some(Self { seq, session, action, approved, once: false, tier, digest })
+    }
+}
+
+impl Session {
+    /// The session that the event at `seq` starts.
+    pub fn new(id: SessionId, seq: Seq, start: SessionStart) -> Self {
+        Self {
+            id,
+            parent: start.parent,
+            role: start.role,
+            workspace: Workspace {
+                path: start.workspace,
+                alias: start.workspace_alias,
+                user_home: start.user_home,
+            },
+            target: start.target,
+            scope: start.scope,
+            kind: start.kind,
+            kind_since: seq,
+            mode: start.mode,
+            mode_since: seq,
+            profile: start.profile,
+            profile_since: seq,
+            turn: start.fork.map_or(0, |fork| fork.turn),
+            last_tag: String::new(),
+            open_asks: BTreeMap::new(),
+            remembered: Vec::new(),
+            waiting_plan: None,
+            host: start.host,
+            host_state: HostState::default(),
+            started_at: seq,
+            ended_at: None,
+        }
+    }
+
+    /// The start of a session that is like this one.
+    pub(crate) fn start_of_copy(&self) -> SessionStart {
+        let root = SessionStart::new(
+            self.workspace.clone(),
+            self.target.clone(),
+            self.kind,
+            self.posture(),
+        );
+        SessionStart { scope: self.scope.clone(), parent: self.parent, role: self.role, ..root }
+    }
+
+    pub fn posture(&self) -> Posture {
+        Posture { mode: self.mode, profile: self.profile.clone() }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.ended_at.is_some()
+    }
+}
+
+impl Mode {
+    /// The refusal for a saved or stored mode that is neither `plan` nor `build`.
+    #[doc(hidden)]
+    pub fn cannot_load(why: impl std::fmt::Display) -> Error {
+        Error::new(Code::UnknownMode, format!("load session failed: load session: {why}"))
+    }
+}

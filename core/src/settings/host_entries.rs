@@ -1,0 +1,211 @@
+//! Assent's own entries in a host's files. They are written as any setting is, but the rows hold
+//! only those entries: of the hooks beside them the log gets a digest.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::record::Learnt;
+use super::resolve::{WantedLeaf, WantedRow};
+use super::{PlannedRow, TargetFiles, WritePlanner};
+use crate::base::{Class, Code, Effect, Error, Key, Row, Target};
+use crate::formats::Leaf;
+use crate::model::{LeafChange, WriteIntent};
+
+pub const HOOKS: &str = "hooks";
+
+/// What Assent wants to have in one table: `hooks`, or that of its MCP server.
+#[derive(Clone, Debug)]
+pub struct HostEntries {
+    pub file: String,
+    pub table: Key,
+    /// For `hooks`, a group of handlers for each event; for the server, its fields. Null is nothing.
+    pub own: Value,
+}
+
+fn is_hooks(table: &Key) -> bool {
+    table.segments() == [HOOKS]
+}
+
+/// Whether a hook's command is one that an install wrote, for whichever binary and home.
+fn is_own_handler(handler: &Value, host: &Target) -> bool {
+    let words = handler["command"].as_str().and_then(shlex::split).unwrap_or_default();
+    matches!(&words[..], [_, flag, _, hook, name] if flag == "--home" && hook == "hook" && name == host.as_str())
+}
+
+/// An event's groups of handlers, parted into Assent's and everyone else's.
+struct PartedGroups {
+    /// The first group that has a handler of Assent's, with only those.
+    own: Option<Value>,
+    others: Vec<Value>,
+}
+
+fn part_groups(groups: &[Value], host: &Target) -> PartedGroups {
+    let mut parted = PartedGroups { own: None, others: Vec::new() };
+    for group in groups {
+        let handlers = group[HOOKS].as_array().into_iter().flatten();
+        let (own, others): (Vec<_>, Vec<_>) =
+            handlers.partition(|handler| is_own_handler(handler, host));
+        if own.is_empty() {
+            parted.others.push(group.clone());
+            continue;
+        }
+        let with_handlers = |handlers: &[&Value]| {
+            let mut group = group.clone();
+            group[HOOKS] = json!(handlers);
+            group
+        };
+        parted.own.get_or_insert_with(|| with_handlers(&own));
+        if !others.is_empty() {
+            parted.others.push(with_handlers(&others));
+        }
+    }
+    parted
+}
+
+/// A key's name, if it stands directly in `table`.
+fn name_in<'k>(table: &Key, key: &'k Key) -> Option<&'k String> {
+    if key.parent() == *table { key.segments().last() } else { None }
+}
+
+impl TargetFiles {
+    /// The leaves at any depth beneath a table.
+    fn leaves_beneath(&self, file: &str, table: &Key) -> Result<BTreeMap<&Key, &Value>, Error> {
+        let leaves = self.parsed(file)?.leaves.iter().filter(|(key, _)| key.is_within(table));
+        Ok(leaves.map(|(key, leaf)| (key, &leaf.value)).collect())
+    }
+
+    /// What a file holds of Assent's own, in the shape of [`HostEntries::own`].
+    pub fn own_entries(&self, file: &str, table: &Key) -> Result<Value, Error> {
+        let mut own = Value::Null;
+        for (key, value) in self.leaves_beneath(file, table)? {
+            let Some(name) = name_in(table, key) else { continue };
+            if is_hooks(table) {
+                if let Some(group) =
+                    value.as_array().and_then(|groups| part_groups(groups, &self.target).own)
+                {
+                    own[name] = group;
+                }
+            } else if name == "command" || name == "args" {
+                own[name] = value.clone();
+            }
+        }
+        Ok(own)
+    }
+
+    /// Whether the person has a server of their own where Assent's would go.
+    pub(crate) fn has_other_server(&self, entries: &HostEntries) -> Result<bool, Error> {
+        let HostEntries { file, table, .. } = entries;
+        let arguments = &self.own_entries(file, table)?["args"];
+        let is_assents = arguments[0] == "--home" && arguments[4] == "mcp";
+        Ok(!is_hooks(table) && !is_assents && !self.leaves_beneath(file, table)?.is_empty())
+    }
+}
+
+impl WritePlanner<'_> {
+    /// `install` is the write that this one takes back, if the log has it.
+    pub(crate) fn plan_host_entries(
+        &self,
+        entries: &HostEntries,
+        install: Option<&WriteIntent>,
+    ) -> Result<PlannedRow, Error> {
+        let HostEntries { file, table, own } = entries;
+        let old_leaves = self.files.leaves_beneath(file, table)?;
+        let own_keys = own.as_object().into_iter().flatten().map(|(name, _)| table.child(name));
+        let new_keys: Vec<_> = own_keys.filter(|key| !old_leaves.contains_key(key)).collect();
+
+        let mut leaves = Vec::new();
+        let mut changes = Vec::new();
+        for key in old_leaves.keys().copied().rev().chain(&new_keys) {
+            let old = old_leaves.get(key).copied();
+            let wanted = name_in(table, key).and_then(|name| own.get(name));
+            let new = if is_hooks(table) {
+                self.groups_with(file, key, old, wanted, install)?
+            } else if own.is_null() {
+                None
+            } else {
+                wanted.or(old).cloned()
+            };
+            if old != new.as_ref() {
+                let record = |value: &Value| {
+                    self.record(
+                        file,
+                        key,
+                        &Leaf { value: value.clone(), raw: None },
+                        Learnt::FromFile,
+                    )
+                };
+                changes.push(LeafChange {
+                    file: file.clone(),
+                    key: key.clone(),
+                    old: old.map(record),
+                    new: new.as_ref().map(record),
+                });
+                leaves.push(WantedLeaf::new(file, key, new));
+            }
+        }
+        // With no record of the install, a table that is left empty is taken to be its work.
+        let table_in =
+            if install.is_none() || !is_hooks(table) { Some(file.clone()) } else { None };
+        let wanted = WantedRow { key: table.clone(), leaves, table_in };
+        Ok(PlannedRow { wanted, row: self.host_entries_row(entries)?, changes })
+    }
+
+    /// An event's list of groups, with `own` in place of whatever Assent had there.
+    fn groups_with(
+        &self,
+        file: &str,
+        event: &Key,
+        old: Option<&Value>,
+        own: Option<&Value>,
+        install: Option<&WriteIntent>,
+    ) -> Result<Option<Value>, Error> {
+        let groups = match old {
+            None => return Ok(own.map(|group| json!([group]))),
+            Some(Value::Array(groups)) => groups,
+            Some(_) if own.is_none() => return Ok(old.cloned()),
+            Some(_) => {
+                let message =
+                    format!("`{event}` in {} is not a list", self.files.path(file).display());
+                return Err(Error::new(Code::BadFile, message).with_hint("mend it in an editor"));
+            }
+        };
+        let PartedGroups { own: found, others: mut groups } =
+            part_groups(groups, &self.files.target);
+        if found.as_ref() == own {
+            return Ok(old.cloned());
+        }
+        // A host ties its trust in a hook to the hook's place, so Assent's goes last.
+        groups.extend(own.cloned());
+        let had_list = |leaf: &LeafChange| leaf.key == *event && leaf.old.is_some();
+        let was_there_before_install =
+            install.is_some_and(|intent| intent.leaves.iter().any(had_list));
+        if groups.is_empty() && !was_there_before_install {
+            return Ok(None);
+        }
+        Ok(Some(groups.into()))
+    }
+
+    fn host_entries_row(
+        &self,
+        HostEntries { file, table, own }: &HostEntries,
+    ) -> Result<Row, Error> {
+        Ok(Row {
+            key: table.to_string(),
+            current: self.files.own_entries(file, table)?,
+            new: own.clone(),
+            class: Class::Handoff,
+            file: file.clone(),
+            scope: "user".into(),
+            effect: Effect::NextSession,
+            description: if is_hooks(table) {
+                "Assent's own hooks."
+            } else {
+                "Assent's MCP server."
+            }
+            .into(),
+            command: None,
+            outcome: None,
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! From planned rows to a write's intent: for each file, the bytes to replace.
+
+use std::collections::BTreeMap;
+
+use super::resolve::{WantedLeaf, refuse_secret};
+use super::{PlannedRow, WritePlanner};
+use crate::base::{Code, Error, Key, Row, limits};
+use crate::formats::{Format, Splice, apply_splices};
+use crate::model::{FileEdit, WriteCause, WriteIntent};
+
+/// A file's next text, and the splices that lead to it.
+struct NewText {
+    /// `None` is no file.
+    text: Option<String>,
+    splices: Vec<Splice>,
+}
+
+impl WritePlanner<'_> {
+    /// When the rows reverse an earlier write, each file that is still as that write left it gets its exact bytes back.
+    pub(crate) fn intent(
+        &self,
+        cause: WriteCause,
+        rows: &[PlannedRow],
+        reversing: Option<&WriteIntent>,
+    ) -> Result<WriteIntent, Error> {
+        let mut edits = Vec::new();
+        let mut new_tables = Vec::new();
+        for (file, leaves) in self.leaves_by_file(rows)? {
+            let old = self.files.parsed(file)?.text.as_deref();
+            let new = match reversing.and_then(|earlier| self.exact_reversal(earlier, file, old)) {
+                Some(new) => new,
+                None => self.edited_text(file, &leaves, &tables_to_drop(file, rows, reversing))?,
+            };
+            if new.text.as_deref() == old {
+                continue;
+            }
+            edits.push(self.file_edit(file, old, new)?);
+            let original = Format::of(file).editor(old.unwrap_or_default());
+            for leaf in leaves.iter().filter(|leaf| leaf.value.is_some()) {
+                let tables = original.tables_to_add(&leaf.key);
+                new_tables.extend(tables.into_iter().map(|table| (file.to_owned(), table)));
+            }
+        }
+        new_tables.dedup();
+        Ok(WriteIntent {
+            target: self.files.target.clone(),
+            cause,
+            rows: rows.iter().map(|planned| Row { command: None, ..planned.row.clone() }).collect(),
+            leaves: rows.iter().flat_map(|planned| planned.changes.clone()).collect(),
+            files: edits,
+            new_tables,
+            only_host_entries: false,
+        })
+    }
+
+    fn leaves_by_file<'r>(
+        &self,
+        rows: &'r [PlannedRow],
+    ) -> Result<BTreeMap<&'r str, Vec<&'r WantedLeaf>>, Error> {
+        let mut by_file = BTreeMap::<&str, Vec<_>>::new();
+        for planned in rows {
+            for leaf in &planned.wanted.leaves {
+                if let Some(command) = &planned.row.command
+                    && let Err(error) = self.files.parsed(&leaf.file)
+                {
+                    let is_not_ours_to_write = error.code() == Code::Denied;
+                    return Err(if is_not_ours_to_write {
+                        error.with_hint(format!("run: {command}"))
+                    } else {
+                        error
+                    });
+                }
+                by_file.entry(&leaf.file).or_default().push(leaf);
+            }
+        }
+        Ok(by_file)
+    }
+
+    fn digest_of(&self, text: Option<&str>) -> Option<String> {
+        text.map(|text| self.digester.digest(text))
+    }
+
+    /// `None` unless the file is exactly as `earlier` left it.
+    fn exact_reversal(
+        &self,
+        earlier: &WriteIntent,
+        file: &str,
+        now: Option<&str>,
+    ) -> Option<NewText> {
+        let edit = earlier.files.iter().find(|edit| edit.file == file)?;
+        if edit.after != self.digest_of(now) {
+            return None;
+        }
+        let splices = edit.reversed().splices;
+        let text = apply_splices(now.unwrap_or_default(), &splices)?;
+        Some(NewText { text: if edit.before.is_some() { Some(text) } else { None }, splices })
+    }
+
+    fn edited_text(
+        &self,
+        file: &str,
+        leaves: &[&WantedLeaf],
+        tables_to_drop: &[&Key],
+    ) -> Result<NewText, Error> {
+        let cannot = |why: String| {
+            let path = self.files.path(file);
+            Error::new(Code::BadFile, format!("{} cannot take this change: {why}", path.display()))
+                .with_hint("make the change in an editor")
+        };
+        let parsed = self.files.parsed(file)?;
+        let mut editor = Format::of(file).editor(parsed.text.as_deref().unwrap_or_default());
+        for leaf in leaves {
+            let key = parsed.spellings.get(&leaf.key).unwrap_or(&leaf.key);
+            editor.put(key, leaf.value.as_ref(), leaf.raw.as_deref()).map_err(cannot)?;
+        }
+        for table in tables_to_drop {
+            editor.drop_empty(table).map_err(cannot)?;
+        }
+        let (text, splices) = editor.finish();
+        Ok(NewText {
+            text: if splices.is_empty() { parsed.text.clone() } else { Some(text) },
+            splices,
+        })
+    }
+
+    fn file_edit(&self, file: &str, old: Option<&str>, new: NewText) -> Result<FileEdit, Error> {
+        if new.splices.iter().any(|splice| self.masker.finds(&splice.old)) {
+            return Err(refuse_secret(format_args!(
+                "the text to be replaced in {file} looks like it holds a credential"
+            )));
+        }
+        let size = new.text.as_ref().map_or(0, String::len);
+        limits::within(&format!("{file} with this change"), size, limits::FILE_BYTES, "bytes")?;
+        Ok(FileEdit {
+            file: file.into(),
+            path: if self.files.target.is_own() { None } else { Some(self.files.path(file)) },
+            before: self.digest_of(old),
+            after: self.digest_of(new.text.as_deref()),
+            splices: new.splices,
+        })
+    }
+}
+
+/// The tables that go if they are left empty: those that a row unsets, and those that the reversed write added.
+fn tables_to_drop<'a>(
+    file: &str,
+    rows: &'a [PlannedRow],
+    reversing: Option<&'a WriteIntent>,
+) -> Vec<&'a Key> {
+    let mut tables = Vec::new();
+    for PlannedRow { wanted, row, .. } in rows {
+        if row.new.is_null() && wanted.table_in.as_deref() == Some(file) {
+            tables.push(&wanted.key);
+        }
+    }
+    if let Some(earlier) = reversing {
+        let added = earlier.new_tables.iter().filter(|(name, _)| name == file);
+        tables.extend(added.map(|(_, table)| table));
+    }
+    tables
+}

@@ -1,0 +1,15 @@
+//! The state as people and programs read it. These types are the handles' results, and no decision reads one.
+
+mod card;
+mod place_tags;
+mod session;
+mod setting;
+mod verdict;
+mod warnings;
+
+pub use card::{Card, CardStatus, HeldEdit, WriteResult, held_edits, pending_cards};
+pub use place_tags::{MessageFormat, place_tags};
+pub use session::{Plan, SessionState, Turn};
+pub use setting::{Setting, SettingsReader};
+pub use verdict::{Ask, CheckResult, open_asks};
+pub use warnings::warnings;

@@ -1,0 +1,120 @@
+//! The one fold from events to the state that decisions read. It knows nothing of how people see an event.
+
+mod asks;
+mod config;
+mod decode;
+mod sessions;
+mod undo;
+
+use assent_core::model::{
+    Event, LoggedEvent, OpenCard, OpenWrite, Session, Sessions, State, WriteOutcome,
+};
+use assent_core::{Error, SessionId};
+
+use decode::unreadable;
+pub use decode::{StoredEvent, decode};
+
+/// Names the shape of the state and the meaning of [`fold`]. Raise it when either changes:
+/// cached state of any other version is dropped.
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+4");
+
+/// The session that must be among those given to [`fold`], with its ancestors.
+pub fn session_needed_for(logged: &LoggedEvent) -> Option<SessionId> {
+    match &logged.event {
+        Event::SessionStarted(start) => start.parent,
+        _ => logged.session,
+    }
+}
+
+/// Moves the state on by one event. After an error, it is as it was.
+pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) -> Result<(), Error> {
+    let seq = logged.seq;
+    match &logged.event {
+        Event::SessionStarted(start) => {
+            sessions::start(&state.config, sessions, session_id(logged)?, seq, start)?
+        }
+        Event::SessionRestored(restore) => {
+            sessions::restore(session_of(sessions, logged)?, seq, restore)
+        }
+        Event::SessionEnded(_) => sessions::end(session_of(sessions, logged)?, seq),
+        Event::ModeChanged(change) => {
+            sessions::change_mode(session_of(sessions, logged)?, seq, change)
+        }
+        Event::TurnBegan(start) => sessions::begin_turn(session_of(sessions, logged)?, start),
+        Event::TagRenewed(renewal) => {
+            session_of(sessions, logged)?.last_tag.clone_from(&renewal.tag)
+        }
+        Event::ActionChecked(receipt) => {
+            asks::note_receipt(session_of(sessions, logged)?, seq, receipt);
+            asks::spend_answer(sessions, session_id(logged)?, receipt);
+        }
+        Event::ActionAnswered(answer) => {
+            asks::note_answer(session_of(sessions, logged)?, seq, answer)
+        }
+        Event::AnswerRevoked(revocation) => {
+            asks::revoke(session_of(sessions, logged)?, revocation.answer)
+        }
+        Event::HostReported(report) => sessions::note_report(session_of(sessions, logged)?, report),
+        Event::ToolSeen(call) => {
+            sessions::open_call(session_of(sessions, logged)?, seq, call.call.as_ref())
+        }
+        Event::ToolRan(run) => sessions::close_call(session_of(sessions, logged)?, run.receipt),
+        Event::PromptGiven(_) => session_of(sessions, logged)?.host_state.has_prompt = true,
+        Event::ContextCompacted(_) => sessions::lose_context(session_of(sessions, logged)?),
+        Event::PlanSubmitted(plan) => {
+            sessions::submit_plan(session_of(sessions, logged)?, seq, plan)
+        }
+        Event::PlanDecided(_) => session_of(sessions, logged)?.waiting_plan = None,
+        Event::BaselineSeen(observed) | Event::OutsideEditSeen(observed) => {
+            config::note_observed(&mut state.config, seq, observed)
+        }
+        Event::ProposalMade(proposal) => {
+            let card = OpenCard { session: session_id(logged)?, proposal: proposal.clone() };
+            state.cards.insert(seq, card);
+        }
+        Event::ProposalDecided(closing)
+        | Event::ProposalExpired(closing)
+        | Event::ProposalCancelled(closing) => {
+            state.cards.remove(&closing.proposal.0);
+        }
+        Event::WriteBegan(intent) => {
+            let LoggedEvent { session, actor, .. } = *logged;
+            state.open_write = Some(OpenWrite { seq, session, actor, intent: intent.clone() });
+        }
+        Event::SettingsApplied(outcome)
+        | Event::SettingsUndone(outcome)
+        | Event::SettingsRedone(outcome) => close_write(state, logged, outcome)?,
+        // These are a record for people, and change no state.
+        Event::ChildFollowedUp(_)
+        | Event::ProposalRefused(_)
+        | Event::RowConfirmed(_)
+        | Event::SettingsUnchanged(_) => {}
+    }
+    state.seq = seq;
+    Ok(())
+}
+
+fn close_write(
+    state: &mut State,
+    logged: &LoggedEvent,
+    outcome: &WriteOutcome,
+) -> Result<(), Error> {
+    let Some(write) = state.open_write.take_if(|write| write.seq == outcome.intent) else {
+        return Err(unreadable(logged.seq, "it closes a write that had not begun"));
+    };
+    config::note_written(&mut state.config, logged.seq, &write.intent, outcome);
+    undo::note_write(state, logged.seq, logged.session, outcome);
+    Ok(())
+}
+
+fn session_id(logged: &LoggedEvent) -> Result<SessionId, Error> {
+    logged.session.ok_or_else(|| unreadable(logged.seq, "it names no session"))
+}
+
+fn session_of<'a>(
+    sessions: &'a mut Sessions,
+    logged: &LoggedEvent,
+) -> Result<&'a mut Session, Error> {
+    let session = sessions.get_mut(session_id(logged)?);
+    session.ok_or_else(|| unreadable(logged.seq, "its session had not started"))
+}

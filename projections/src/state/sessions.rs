@@ -1,0 +1,99 @@
+//! What each event does to its session.
+
+use assent_core::base::Masked;
+use assent_core::model::{
+    Config, HostReport, ModeChange, PlanText, Session, SessionRestore, SessionStart, Sessions,
+    TurnStart, WaitingPlan,
+};
+use assent_core::policy::effective;
+use assent_core::{Error, Seq, SessionId};
+
+use super::decode::unreadable;
+
+/// A call that the host refuses is never heard of again.
+const MOST_OPEN_CALLS: usize = 32;
+
+pub(super) fn start(
+    config: &Config,
+    sessions: &mut Sessions,
+    id: SessionId,
+    seq: Seq,
+    start: &SessionStart,
+) -> Result<(), Error> {
+    if !sessions.insert(Session::new(id, seq, start.clone())) {
+        return Err(unreadable(seq, "its session exists already, or its parent does not"));
+    }
+    // Whoever starts a session is given its tag.
+    let tag = effective(config, sessions.lineage(id)?).tag();
+    if let Some(session) = sessions.get_mut(id) {
+        session.last_tag = tag;
+    }
+    Ok(())
+}
+
+pub(super) fn restore(session: &mut Session, seq: Seq, restore: &SessionRestore) {
+    session.kind = restore.kind;
+    session.kind_since = seq;
+    session.ended_at = None;
+    session.host_state.just_resumed = true;
+}
+
+pub(super) fn end(session: &mut Session, seq: Seq) {
+    session.ended_at = Some(seq);
+    session.waiting_plan = None;
+    session.remembered.retain(|answer| !answer.once);
+    drop_open_calls(session);
+}
+
+pub(super) fn change_mode(session: &mut Session, seq: Seq, change: &ModeChange) {
+    if session.mode != change.mode {
+        session.mode = change.mode;
+        session.mode_since = seq;
+        session.waiting_plan = None;
+    }
+    if session.profile != change.profile {
+        session.profile = change.profile.clone();
+        session.profile_since = seq;
+        session.waiting_plan = None;
+    }
+}
+
+pub(super) fn begin_turn(session: &mut Session, start: &TurnStart) {
+    session.turn = start.turn;
+    session.last_tag.clone_from(&start.tag);
+    drop_open_calls(session);
+}
+
+/// The tool calls are over, and so are the asks about them.
+fn drop_open_calls(session: &mut Session) {
+    session.open_asks.clear();
+    session.host_state.open_calls.clear();
+}
+
+pub(super) fn submit_plan(session: &mut Session, seq: Seq, plan: &PlanText) {
+    session.waiting_plan = Some(WaitingPlan { seq, text: plan.text.clone() });
+}
+
+pub(super) fn note_report(session: &mut Session, report: &HostReport) {
+    session.host_state.last_report = Some(report.clone());
+    session.host_state.just_resumed = false;
+}
+
+pub(super) fn lose_context(session: &mut Session) {
+    session.host_state.has_prompt = false;
+    session.last_tag.clear();
+}
+
+/// `call` is the host's id for the call, if it gave one.
+pub(super) fn open_call(session: &mut Session, seq: Seq, call: Option<&Masked>) {
+    let Some(call) = call else { return };
+    let calls = &mut session.host_state.open_calls;
+    calls.push((call.clone(), seq));
+    if calls.len() > MOST_OPEN_CALLS {
+        calls.remove(0);
+    }
+}
+
+pub(super) fn close_call(session: &mut Session, receipt: Option<Seq>) {
+    session.host_state.open_calls.retain(|(_, open)| Some(*open) != receipt);
+}

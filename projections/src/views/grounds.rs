@@ -1,0 +1,165 @@
+//! The causes that only the state before an event shows: what set each rule and permission that mattered.
+
+use std::collections::BTreeMap;
+
+use assent_core::gate::{Ruling, judge_again};
+use assent_core::model::{
+    Config, DecidingRule, Lineage, LoggedEvent, Receipt, Requirement, RiskTier, RuleList,
+    SessionStart, Sessions, WholeState,
+};
+use assent_core::policy::{OwnSettings, effective};
+use assent_core::{Error, Seq, Target};
+use itertools::Itertools;
+
+use super::describe::{Cause, RestsOn, describe};
+use super::origins::Field;
+
+/// The event that put each listed rule in force. It follows the config from the first event.
+#[derive(Default)]
+pub struct RuleOrigins {
+    last_change: Option<Seq>,
+    added: BTreeMap<(RuleList, String), Seq>,
+}
+
+impl RuleOrigins {
+    pub fn follow(&mut self, config: &Config) {
+        let own = Target::default();
+        let Some(seq) = config.last_change(&own) else { return };
+        if self.last_change == Some(seq) {
+            return;
+        }
+        self.last_change = Some(seq);
+        let earlier = std::mem::take(&mut self.added);
+        for &list in RuleList::ALL {
+            for text in OwnSettings::of(config, &own).rules(list) {
+                let rule = (list, text.to_owned());
+                let since = earlier.get(&rule).copied().unwrap_or(seq);
+                self.added.insert(rule, since);
+            }
+        }
+    }
+
+    /// The deny rules behind a denial by rule, and behind any other verdict the rules of the other lists.
+    fn causes_of(&self, ruling: &Ruling<'_>) -> Vec<Cause> {
+        let is_denied_by_rule = ruling.tier == RiskTier::DenyRule;
+        let mut causes = Vec::new();
+        for rule in ruling.rules_met.iter().sorted().dedup() {
+            if (rule.list == RuleList::Deny) == is_denied_by_rule
+                && let Some(&since) = self.added.get(&(rule.list, rule.text.to_owned()))
+            {
+                causes.push(Cause::new(format!("the rule `{}` was added by", rule.text), since));
+            }
+        }
+        causes
+    }
+}
+
+pub fn grounds(
+    before: &WholeState,
+    rules: &RuleOrigins,
+    logged: &LoggedEvent,
+) -> Result<Vec<Cause>, Error> {
+    let Some(id) = logged.session else { return Ok(Vec::new()) };
+    let config = &before.state.config;
+    let mut causes = Vec::new();
+    match describe(logged).rests_on {
+        RestsOn::Nothing => {}
+        RestsOn::Source(start) => causes.extend(source_of(&before.sessions, start)?),
+        RestsOn::Permissions => {
+            add_permissions(&mut causes, config, before.sessions.lineage(id)?, &Field::ALL)
+        }
+        RestsOn::Verdict(receipt) => {
+            let lineage = before.sessions.lineage(id)?;
+            let ruling = judge_again(config, lineage, receipt);
+            causes = rules.causes_of(&ruling);
+            add_circumstances(&mut causes, config, lineage, receipt);
+            add_permissions(&mut causes, config, lineage, &fields_that_decided(receipt, &ruling));
+        }
+    }
+    Ok(causes)
+}
+
+fn source_of(sessions: &Sessions, start: &SessionStart) -> Result<Option<Cause>, Error> {
+    let (relation, source) = match (start.fork, start.parent) {
+        (Some(fork), _) => ("forked from the session of", fork.source),
+        (None, Some(parent)) => ("spawned by the session of", parent),
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(Cause::new(relation, sessions.lineage(source)?.session().started_at)))
+}
+
+/// What bore on a verdict beside the rules and the levels.
+fn add_circumstances(
+    causes: &mut Vec<Cause>,
+    config: &Config,
+    lineage: Lineage<'_>,
+    receipt: &Receipt,
+) {
+    let settings = OwnSettings::of(config, &lineage.session().target);
+    for end in lineage.members().filter_map(|member| member.ended_at) {
+        causes.push(Cause::new("the session was ended by", end));
+    }
+    if receipt
+        .requirements
+        .iter()
+        .any(|one| matches!(one, Requirement::Child { depth: Some(_), .. }))
+    {
+        for depth in settings.sources("subagents.max_depth") {
+            causes.push(Cause::new(format!("{} was set by", depth.key), depth.since));
+        }
+    }
+    if let DecidingRule::Remembered(answer) = receipt.rule {
+        causes.push(Cause::new("the remembered answer was given by", answer));
+    }
+    if writes_outside_workspace(receipt) {
+        for trusted in settings.sources("permissions.trusted_paths") {
+            causes.push(Cause::new("the trusted paths were set by", trusted.since));
+        }
+    }
+}
+
+fn writes_outside_workspace(receipt: &Receipt) -> bool {
+    receipt.requirements.iter().any(|requirement| match requirement {
+        Requirement::Write(path) => path.forms().any(|form| form.starts_with('/')),
+        _ => false,
+    })
+}
+
+fn add_permissions(
+    causes: &mut Vec<Cause>,
+    config: &Config,
+    lineage: Lineage<'_>,
+    fields: &[Field],
+) {
+    let permissions = effective(config, lineage);
+    for field in fields {
+        let level = format!("{}={}", field.name(), field.level(&permissions));
+        for origin in field.origins(&permissions) {
+            causes.push(Cause::new(
+                format!("{level} comes from {}, set by", origin.source),
+                origin.since,
+            ));
+        }
+    }
+    let root = lineage.root();
+    if causes.iter().all(|cause| cause.seq != root.mode_since) {
+        causes.push(Cause::new(format!("the mode {} was set by", root.mode), root.mode_since));
+    }
+}
+
+fn fields_that_decided(receipt: &Receipt, ruling: &Ruling<'_>) -> Vec<Field> {
+    let by_shell = receipt.requirements.iter().any(Requirement::is_command);
+    let mut fields = match receipt.requirements.get(ruling.decisive) {
+        // No level bears on what a rule, a protected path or the session's end has stopped.
+        _ if ruling.tier > RiskTier::OutOfBounds => vec![],
+        Some(Requirement::Write(_)) if by_shell => vec![Field::Writes, Field::Shell],
+        Some(Requirement::Write(_) | Requirement::Mcp(_)) => vec![Field::Writes],
+        Some(Requirement::Run { .. }) => vec![Field::Shell],
+        Some(Requirement::Network(_)) => vec![Field::Network],
+        Some(Requirement::Read(_) | Requirement::Child { .. }) | None => vec![],
+    };
+    if receipt.question.is_some() {
+        fields.push(Field::Approvals);
+    }
+    fields
+}

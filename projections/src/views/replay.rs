@@ -1,0 +1,116 @@
+//! Deriving each recorded tag and verdict again, from the state just before it.
+
+use assent_core::gate::{Ruling, judge_again};
+use assent_core::model::{Event, LoggedEvent, Receipt, RulesVersion, WholeState};
+use assent_core::policy::effective;
+use assent_core::{Error, Seq};
+use serde::Serialize;
+
+/// A replay's memory must not grow with the log.
+const MOST_LISTED: usize = 1_000;
+
+/// What a replay checked, and where it stopped.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Replayed {
+    /// How many events were folded.
+    pub events: u64,
+    /// How many tags were derived again and matched.
+    pub tags: u64,
+    /// How many verdicts were.
+    pub verdicts: u64,
+    /// How many verdicts rest on text that was masked or cut, and could not be derived from what is left.
+    pub undecidable: u64,
+    /// The first thing that did not match, although no earlier version of the rules gave it.
+    pub difference: Option<Mismatch>,
+    /// How many verdicts and tags were given under earlier rules, and would be decided differently today.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub outdated_count: u64,
+    /// The first thousand of those.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outdated: Vec<Mismatch>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
+/// A recorded tag or verdict that the rules do not give.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The event that recorded it.
+    pub seq: Seq,
+    /// What the event says.
+    pub recorded: String,
+    /// What the rules give.
+    pub derived: String,
+    /// The version of the rules that the event records.
+    pub rules_version: u32,
+}
+
+impl Mismatch {
+    /// Whether a later Assent recorded it, under rules that this one does not have.
+    pub fn is_from_newer_rules(&self) -> bool {
+        RulesVersion(self.rules_version) > RulesVersion::CURRENT
+    }
+}
+
+impl Replayed {
+    /// Checks one event against the state before it.
+    #[doc(hidden)]
+    pub fn check(&mut self, before: &WholeState, logged: &LoggedEvent) -> Result<(), Error> {
+        self.events += 1;
+        let Some(id) = logged.session else { return Ok(()) };
+        let config = &before.state.config;
+        let (tag, version) = match &logged.event {
+            Event::TurnBegan(began) => (Some(&began.tag), began.rules_version),
+            Event::TagRenewed(renewal) => (Some(&renewal.tag), renewal.rules_version),
+            Event::ActionChecked(receipt) => {
+                let ruling = judge_again(config, before.sessions.lineage(id)?, receipt);
+                self.check_verdict(logged.seq, receipt, &ruling);
+                (receipt.tag.as_ref(), receipt.rules_version)
+            }
+            _ => return Ok(()),
+        };
+        let Some(tag) = tag else { return Ok(()) };
+        let derived = effective(config, before.sessions.lineage(id)?).tag();
+        if derived == *tag {
+            self.tags += 1;
+        } else {
+            self.note_mismatch(logged.seq, version, tag.clone(), derived);
+        }
+        Ok(())
+    }
+
+    fn check_verdict(&mut self, seq: Seq, receipt: &Receipt, ruling: &Ruling<'_>) {
+        let Ruling { verdict, rule, .. } = ruling;
+        let same_rule = *rule == receipt.rule || receipt.rule.is_masked();
+        if *verdict == receipt.verdict && same_rule {
+            self.verdicts += 1;
+        } else if receipt.lossy {
+            self.undecidable += 1;
+        } else {
+            let recorded = format!("{} ({})", receipt.verdict, receipt.rule);
+            self.note_mismatch(seq, receipt.rules_version, recorded, format!("{verdict} ({rule})"));
+        }
+    }
+
+    fn note_mismatch(
+        &mut self,
+        seq: Seq,
+        version: RulesVersion,
+        recorded: String,
+        derived: String,
+    ) {
+        let mismatch = Mismatch { seq, recorded, derived, rules_version: version.0 };
+        if version >= RulesVersion::CURRENT {
+            self.difference.get_or_insert(mismatch);
+            return;
+        }
+        self.outdated_count += 1;
+        if self.outdated.len() < MOST_LISTED {
+            self.outdated.push(mismatch);
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Judging past actions again under other settings, another mode or another profile.
+
+use assent_core::base::MASK;
+use assent_core::gate::{Ruling, judge_again};
+use assent_core::model::{
+    Config, DecidingRule, Event, Lineage, LoggedEvent, Receipt, Requirement, RiskTier, RuleList,
+    Session, Sessions, WholeState,
+};
+use assent_core::policy::OwnSettings;
+use assent_core::{Error, Seq, SessionId, Target, Verdict};
+use serde::Serialize;
+
+use super::suppositions::Suppositions;
+
+/// A past verdict that would have differed, or that cannot be judged again for certain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct VerdictChange {
+    /// The receipt.
+    pub seq: Seq,
+    /// Its session.
+    pub session: SessionId,
+    /// Its action.
+    pub action: String,
+    /// The verdict that was given.
+    pub was: Verdict,
+    /// What today's rules give with nothing supposed, where earlier rules gave another verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub today: Option<Verdict>,
+    /// The verdict that would have been. `None` if masking or truncation leaves it undecidable.
+    pub would: Option<Verdict>,
+    /// The rule that would have decided.
+    pub rule: Option<String>,
+}
+
+/// Judges receipts by today's rules, with and without some suppositions.
+pub struct WhatIf {
+    suppositions: Suppositions,
+    /// The config under the suppositions, and each target's last change when it was made.
+    supposed: Config,
+    supposed_at: Option<Vec<Seq>>,
+    /// The config at the log's head, for a profile that was defined after the receipt.
+    pub latest: Config,
+    pub judged: u64,
+}
+
+/// What the gate would have said.
+struct SupposedRuling {
+    verdict: Verdict,
+    tier: RiskTier,
+    rule: DecidingRule,
+}
+
+impl WhatIf {
+    /// Each is `KEY=VALUE`, `KEY+=ITEM`, `KEY=` to unset, `mode=NAME` or `profile=NAME`.
+    pub fn new(suppositions: &[String], target: &Target) -> Result<Self, Error> {
+        Ok(Self {
+            suppositions: Suppositions::read(suppositions, target)?,
+            supposed: Config::default(),
+            supposed_at: None,
+            latest: Config::default(),
+            judged: 0,
+        })
+    }
+
+    pub fn names_custom_profile(&self) -> bool {
+        self.suppositions.name_custom_profile()
+    }
+
+    /// `None` unless the event is a receipt whose verdict would or might have differed.
+    pub fn judge(
+        &mut self,
+        before: &WholeState,
+        logged: &LoggedEvent,
+    ) -> Result<Option<VerdictChange>, Error> {
+        let (Event::ActionChecked(receipt), Some(session)) = (&logged.event, logged.session) else {
+            return Ok(None);
+        };
+        self.judged += 1;
+        let config = &before.state.config;
+        let lineage = before.sessions.lineage(session)?;
+        let unchanged = judge_again(config, lineage, receipt);
+        let is_faithful = !receipt.lossy || unchanged.rule == receipt.rule;
+        let today = if is_faithful { unchanged.verdict } else { receipt.verdict };
+
+        let supposed = self.suppose(config, lineage, receipt)?;
+        // What stops an action on the part that was kept stops it whatever the rest was.
+        let is_certain = !receipt.lossy
+            || supposed.tier >= RiskTier::DenyRule
+            || is_faithful && !self.rests_on_lost_text(config, receipt, supposed.tier);
+        if is_certain && supposed.verdict == today {
+            return Ok(None);
+        }
+        Ok(Some(VerdictChange {
+            seq: logged.seq,
+            session,
+            action: receipt.action.to_string(),
+            was: receipt.verdict,
+            today: if today == receipt.verdict { None } else { Some(today) },
+            would: if is_certain { Some(supposed.verdict) } else { None },
+            rule: if is_certain { Some(supposed.rule.to_string()) } else { None },
+        }))
+    }
+
+    /// Levels look only at what kind of command a part is. Rules and scopes look at text, which may be masked or cut.
+    fn rests_on_lost_text(&self, config: &Config, receipt: &Receipt, tier: RiskTier) -> bool {
+        let settings = OwnSettings::of(config, &Target::default());
+        let rules_may_vouch = tier != RiskTier::OutOfBounds
+            && [RuleList::Allow, RuleList::ReadOnly]
+                .iter()
+                .any(|&list| !settings.rules(list).is_empty());
+        let is_unclear = |requirement: &Requirement<_>| {
+            let text = requirement.subject().unwrap_or_default();
+            let is_cut = text.ends_with('…');
+            if requirement.is_command() {
+                is_cut && rules_may_vouch
+            } else {
+                is_cut || text.contains(MASK)
+            }
+        };
+        self.suppositions.change_a_list()
+            || receipt.dropped
+            || receipt.requirements.iter().any(is_unclear)
+    }
+
+    fn suppose(
+        &mut self,
+        real: &Config,
+        lineage: Lineage<'_>,
+        receipt: &Receipt,
+    ) -> Result<SupposedRuling, Error> {
+        let changes = Some(real.targets.values().map(|target| target.since).collect());
+        if self.supposed_at != changes {
+            self.supposed = self.suppositions.config(real);
+            self.supposed_at = changes;
+        }
+        let was = lineage.root().posture();
+        let posture = self
+            .suppositions
+            .posture(&self.supposed, &was)
+            .or_else(|_| self.suppositions.posture(&self.latest, &was))?;
+
+        let mut sessions = Sessions::default();
+        let members: Vec<_> = lineage.members().collect();
+        for member in members.into_iter().rev() {
+            // Only the root's posture counts.
+            sessions.insert(Session {
+                mode: posture.mode,
+                profile: posture.profile.clone(),
+                ..member.clone()
+            });
+        }
+        let Ruling { verdict, tier, rule, .. } =
+            judge_again(&self.supposed, sessions.lineage(lineage.id())?, receipt);
+        Ok(SupposedRuling { verdict, tier, rule })
+    }
+}

@@ -1,0 +1,107 @@
+//! How things stand, and what waits for a person.
+
+use assent_core::model::{Lineage, RuleList, Sessions, State};
+use assent_core::policy::OwnSettings;
+use assent_core::{
+    Ask, Card, Error, HeldEdit, Plan, Remembered, SessionId, SessionState, Target, view,
+};
+use serde::Serialize;
+
+use super::Person;
+use crate::engine::Engine;
+
+/// How things stand, and what waits for a person.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
+pub struct Status {
+    /// The session, if one was named.
+    #[serde(flatten)]
+    pub session: Option<SessionState>,
+    /// Its running children and theirs, oldest first.
+    pub children: Vec<SessionState>,
+    /// The folders outside its workspace that count as writable.
+    pub trusted_paths: Vec<String>,
+    /// The open cards of every session.
+    pub proposals: Vec<Card>,
+    /// The asks of every session that wait for an answer.
+    pub asks: Vec<Ask>,
+    /// The plans of every session that wait for an answer.
+    pub plans: Vec<Plan>,
+    /// The answers that are remembered for this session, its ancestors and its children.
+    pub remembered: Vec<Remembered>,
+    /// Each rule in force, after the name of its list: `allow`, `deny` or `read_only`.
+    pub rules: Vec<(String, String)>,
+    /// The outside edits that are being held.
+    pub held: Vec<HeldEdit>,
+    /// Files that are broken, and keys of Assent's own config that have no effect.
+    pub warnings: Vec<String>,
+}
+
+impl Person {
+    /// Records the outside edits to every governed file, and says how things then stand.
+    pub async fn status(&self, session: Option<SessionId>) -> Result<Status, Error> {
+        let look = move |engine: &mut Engine| {
+            engine.observe_for(None, session)?;
+            let warnings = observe_every_target(engine);
+            engine.expire_cards()?;
+            let (state, _, sessions) = engine.load_all_sessions()?;
+            let mut status = Status::of_home(state, sessions, warnings);
+            if let Some(id) = session {
+                status.add_session(state, sessions, sessions.lineage(id)?);
+            }
+            Ok(status)
+        };
+        self.worker.read(look).await
+    }
+}
+
+/// Gives the warnings. A target whose catalog has gone must not hide the rest.
+fn observe_every_target(engine: &mut Engine) -> Vec<String> {
+    let targets: Vec<_> = engine.state().config.targets.keys().cloned().collect();
+    let mut warnings = Vec::new();
+    for target in &targets {
+        if let Err(error) = engine.observe(target) {
+            warnings.push(error.to_string());
+        }
+    }
+    for files in engine.facts().targets.values() {
+        warnings.extend(view::warnings(&engine.state().config, files));
+    }
+    warnings
+}
+
+impl Status {
+    fn of_home(state: &State, sessions: &Sessions, warnings: Vec<String>) -> Self {
+        let settings = OwnSettings::of(&state.config, &Target::default());
+        let mut rules = Vec::new();
+        for list in [RuleList::Deny, RuleList::Allow, RuleList::ReadOnly] {
+            for rule in settings.rules(list) {
+                rules.push((list.to_string(), rule.to_owned()));
+            }
+        }
+        Self {
+            session: None,
+            children: Vec::new(),
+            trusted_paths: settings.trusted_paths().into_iter().map(String::from).collect(),
+            proposals: view::pending_cards(state).collect(),
+            asks: view::open_asks(sessions),
+            plans: sessions.iter().filter_map(Plan::waiting_in).collect(),
+            remembered: Vec::new(),
+            rules,
+            held: view::held_edits(state),
+            warnings,
+        }
+    }
+
+    fn add_session(&mut self, state: &State, sessions: &Sessions, lineage: Lineage<'_>) {
+        self.session = Some(SessionState::of(state, lineage));
+        for member in lineage.members() {
+            self.remembered.extend_from_slice(&member.remembered);
+        }
+        for child in sessions.running_descendants(lineage.id()) {
+            self.children.push(SessionState::of(state, child));
+            self.remembered.extend_from_slice(&child.session().remembered);
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! The state that the engine decides on, kept level with the log, starting from cached state.
+//!
+//! The cache has one entry for each session and one for all the rest, so that opening a home costs
+//! the same however many sessions it has had. A session is loaded when a call or an event names it.
+//! Whenever the cache cannot give what is needed, the state is folded again from the first event.
+//!
+//! The sessions that happen to be loaded are private to this module. The only way to one is a
+//! method that loads it, so a session that looks absent is absent.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::Continue;
+
+use assent_core::decide::Facts;
+use assent_core::model::{Lineage, LoggedEvent, Session, Sessions, State};
+use assent_core::{Code, Error, SessionId};
+use assent_projections::state::{STATE_VERSION, fold, session_needed_for};
+use assent_store::{Head, Log};
+
+use super::Engine;
+use crate::log::encode;
+use crate::platform::fault;
+
+/// The name of the entry that holds all but the sessions, and how many of those there are.
+const REST: &str = "state";
+
+/// What a decision takes: the state, the facts, and the sessions that were asked for.
+pub(crate) type Loaded<'a, T> = (&'a State, Facts<'a>, T);
+
+#[derive(Default)]
+pub(super) struct LiveState {
+    head: Head,
+    state: State,
+    loaded: Sessions,
+    /// How many sessions there are, loaded or not.
+    session_count: usize,
+    /// The position of the cached state, as far as this process knows.
+    cached_at: u64,
+    /// The sessions that may have changed since then.
+    changed: BTreeSet<SessionId>,
+}
+
+/// Why a session could not be loaded.
+#[derive(Clone, Copy, PartialEq)]
+enum Miss {
+    /// Another process has cached a later position than this one has reached.
+    Newer,
+    Unusable,
+}
+
+impl LiveState {
+    fn from_cache(log: &Log) -> Option<Self> {
+        let (head, body) = log.cached(STATE_VERSION, REST)?;
+        let (state, session_count) = serde_json::from_slice(&body).ok()?;
+        Some(Self { head, state, session_count, cached_at: head.seq, ..Self::default() })
+    }
+
+    fn has_every_session(&self) -> bool {
+        self.loaded.count() == self.session_count
+    }
+
+    /// Loads a session and its ancestors, if it exists.
+    fn load(&mut self, log: &Log, id: SessionId) -> Result<(), Miss> {
+        if self.loaded.contains(id) || self.has_every_session() {
+            return Ok(());
+        }
+        let Some((head, body)) = log.cached(STATE_VERSION, &id.to_string()) else {
+            return if self.is_surely_absent(log, id) { Ok(()) } else { Err(Miss::Unusable) };
+        };
+        if head.seq > self.state.seq.0 {
+            return Err(Miss::Newer);
+        }
+        let session: Session = serde_json::from_slice(&body).map_err(|_| Miss::Unusable)?;
+        if let Some(parent) = session.parent {
+            self.load(log, parent)?;
+        }
+        if self.loaded.insert(session) { Ok(()) } else { Err(Miss::Unusable) }
+    }
+
+    /// If every session is accounted for and this is none of them, no fold would find it.
+    fn is_surely_absent(&self, log: &Log, id: SessionId) -> bool {
+        let loaded = self.loaded.iter().map(|session| session.id);
+        let known: BTreeSet<_> = cached_sessions(log).chain(loaded).collect();
+        known.len() == self.session_count && !known.contains(&id)
+    }
+
+    fn load_all(&mut self, log: &Log) -> Result<(), Miss> {
+        if !self.has_every_session() {
+            for id in cached_sessions(log) {
+                self.load(log, id)?;
+            }
+        }
+        if self.has_every_session() { Ok(()) } else { Err(Miss::Unusable) }
+    }
+
+    /// The event's session must have been loaded.
+    fn fold(&mut self, logged: &LoggedEvent) -> Result<(), Error> {
+        let count_before = self.loaded.count();
+        fold(&mut self.state, &mut self.loaded, logged)?;
+        self.session_count += self.loaded.count() - count_before;
+        // A child's event may change its ancestors too.
+        if let Some(lineage) = logged.session.and_then(|id| self.loaded.find(id)) {
+            self.changed.extend(lineage.members().map(|member| member.id));
+        }
+        Ok(())
+    }
+
+    fn save(&mut self, log: &Log) -> Result<(), Error> {
+        let mut entries = vec![(REST.to_owned(), encode(&(&self.state, self.session_count))?)];
+        for &id in &self.changed {
+            entries.push((id.to_string(), encode(self.loaded.lineage(id)?.session())?));
+        }
+        log.cache(STATE_VERSION, &self.head, &entries).map_err(fault::store)?;
+        self.cached_at = self.head.seq;
+        self.changed.clear();
+        Ok(())
+    }
+}
+
+fn cached_sessions(log: &Log) -> impl Iterator<Item = SessionId> + use<> {
+    log.cached_names().into_iter().filter_map(|name| name.parse().ok())
+}
+
+impl Engine {
+    /// All but the sessions.
+    pub(crate) fn state(&self) -> &State {
+        &self.live.state
+    }
+
+    pub(super) fn head(&self) -> Head {
+        self.live.head
+    }
+
+    /// A session that must exist.
+    pub(crate) fn load_session(&mut self, id: SessionId) -> Result<Loaded<'_, Lineage<'_>>, Error> {
+        self.with_cache(|live, log| live.load(log, id))?;
+        Ok((self.state(), self.facts(), self.live.loaded.lineage(id)?))
+    }
+
+    /// A session that may not have been named, or may not exist.
+    pub(crate) fn find_session(
+        &mut self,
+        id: Option<SessionId>,
+    ) -> Result<Loaded<'_, Option<Lineage<'_>>>, Error> {
+        if let Some(id) = id {
+            self.with_cache(|live, log| live.load(log, id))?;
+        }
+        Ok((self.state(), self.facts(), id.and_then(|id| self.live.loaded.find(id))))
+    }
+
+    pub(crate) fn load_two_sessions(
+        &mut self,
+        first: SessionId,
+        second: SessionId,
+    ) -> Result<Loaded<'_, [Lineage<'_>; 2]>, Error> {
+        self.with_cache(|live, log| live.load(log, first).and_then(|()| live.load(log, second)))?;
+        let loaded = &self.live.loaded;
+        Ok((self.state(), self.facts(), [loaded.lineage(first)?, loaded.lineage(second)?]))
+    }
+
+    /// This costs more with each session that the home has had.
+    pub(crate) fn load_all_sessions(&mut self) -> Result<Loaded<'_, &Sessions>, Error> {
+        self.with_cache(LiveState::load_all)?;
+        Ok((self.state(), self.facts(), &self.live.loaded))
+    }
+
+    pub(super) fn catch_up(&mut self) -> Result<(), Error> {
+        let head = self.audit.log.head().map_err(fault::store)?;
+        if head == self.live.head {
+            return Ok(());
+        }
+        // A head that is not ahead means that someone put another log in this one's place.
+        if self.live.head.seq == 0 || head.seq <= self.live.head.seq {
+            // An import fills an empty log, which this process may have had open.
+            self.imported = self.audit.log.is_imported().map_err(fault::store)?;
+            self.start_from_cache();
+        }
+        match self.fold_tail()? {
+            Some(miss) => self.start_again(miss, |_, _| Ok(())),
+            None => Ok(()),
+        }
+    }
+
+    /// Folds the event that is about to be appended, whose link is `head`.
+    pub(super) fn fold_own(&mut self, head: Head, logged: &LoggedEvent) -> Result<(), Error> {
+        self.find_session(session_needed_for(logged))?;
+        self.live.fold(logged)?;
+        self.live.head = head;
+        Ok(())
+    }
+
+    fn with_cache(
+        &mut self,
+        load: impl Fn(&mut LiveState, &Log) -> Result<(), Miss>,
+    ) -> Result<(), Error> {
+        match load(&mut self.live, &self.audit.log) {
+            Ok(()) => Ok(()),
+            Err(miss) => self.start_again(miss, load),
+        }
+    }
+
+    /// Tries a newer cache once, and else folds from the first event, after which nothing can be missing.
+    fn start_again(
+        &mut self,
+        miss: Miss,
+        load: impl Fn(&mut LiveState, &Log) -> Result<(), Miss>,
+    ) -> Result<(), Error> {
+        if miss == Miss::Newer {
+            self.start_from_cache();
+            if self.fold_tail()?.is_none() && load(&mut self.live, &self.audit.log).is_ok() {
+                return Ok(());
+            }
+        }
+        self.forget();
+        self.fold_tail()?;
+        Ok(())
+    }
+
+    /// Folds the events after the state, up to any whose session cannot be loaded.
+    fn fold_tail(&mut self) -> Result<Option<Miss>, Error> {
+        let Self { audit, live, .. } = self;
+        let mut head = live.head;
+        let mut miss = None;
+        let folded = audit.scan_events(&mut head, None, |logged| {
+            if let Some(id) = session_needed_for(&logged)
+                && let Err(why) = live.load(&audit.log, id)
+            {
+                miss = Some(why);
+                return Err(Error::new(Code::DamagedLog, "the cache lacks a session"));
+            }
+            live.fold(&logged).map(Continue)
+        });
+        live.head = head;
+        if miss.is_none() {
+            folded?;
+        }
+        Ok(miss)
+    }
+
+    fn start_from_cache(&mut self) {
+        self.forget();
+        self.live = LiveState::from_cache(&self.audit.log).unwrap_or_default();
+    }
+
+    pub(super) fn forget(&mut self) {
+        self.live = LiveState::default();
+        self.observed.clear();
+        self.look_again();
+    }
+
+    /// Caches the state within the open transaction, if enough events have come since the last time.
+    pub(super) fn save_cache(&mut self) -> Result<(), Error> {
+        if self.live.head.seq < self.live.cached_at + self.options.cache_every {
+            return Ok(());
+        }
+        self.live.save(&self.audit.log)
+    }
+}

@@ -1,0 +1,96 @@
+//! Reading the governed files before a decision, and recording what was edited outside.
+
+use assent_core::decide;
+use assent_core::model::Lineage;
+use assent_core::{ActorKind, Error, SessionId, Target};
+
+use super::Engine;
+use super::live::Loaded;
+use crate::platform::disk::RealDisk;
+
+impl Engine {
+    /// Records the outside edits to Assent's own config and to `target`'s files.
+    pub(crate) fn observe(&mut self, target: &Target) -> Result<(), Error> {
+        if self.imported {
+            self.targets.load(&self.home.path, target)?;
+            return Ok(());
+        }
+        self.begin()?;
+        if self.just_observed.contains(target) {
+            return Ok(());
+        }
+        let mut wanted = vec![Target::default(), target.clone()];
+        wanted.dedup();
+        self.read_files(&wanted)?;
+        for target in wanted {
+            self.record_edits(&target)?;
+            self.just_observed.push(target);
+        }
+        Ok(())
+    }
+
+    /// Observes the target that a command means, and returns it.
+    pub(crate) fn observe_for(
+        &mut self,
+        named: Option<&Target>,
+        session: Option<SessionId>,
+    ) -> Result<Target, Error> {
+        let target = self.target_meant(named, session)?;
+        self.observe(&target)?;
+        Ok(target)
+    }
+
+    /// A session, once its target has been observed.
+    pub(crate) fn observe_session(
+        &mut self,
+        id: SessionId,
+    ) -> Result<Loaded<'_, Lineage<'_>>, Error> {
+        self.observe_for(None, Some(id))?;
+        self.load_session(id)
+    }
+
+    /// A session that is named must exist.
+    pub(crate) fn target_meant(
+        &mut self,
+        named: Option<&Target>,
+        session: Option<SessionId>,
+    ) -> Result<Target, Error> {
+        let Some(id) = session else { return Ok(decide::target_meant(named, None)) };
+        let (_, _, lineage) = self.load_session(id)?;
+        Ok(decide::target_meant(named, Some(lineage.session())))
+    }
+
+    /// Makes the next call look at the disk again.
+    pub(super) fn look_again(&mut self) {
+        self.just_observed.clear();
+        self.disk.forget();
+    }
+
+    /// The other governed files are read too, for their secrets. A fault in those stops nothing.
+    fn read_files(&mut self, wanted: &[Target]) -> Result<(), Error> {
+        let known = self.state().config.targets.keys();
+        let others: Vec<_> = known.filter(|other| !wanted.contains(other)).cloned().collect();
+        for target in wanted.iter().chain(&others) {
+            match self.targets.load(&self.home.path, target) {
+                Ok(false) => {}
+                Err(error) if wanted.contains(target) => return Err(error),
+                Ok(true) | Err(_) => _ = self.observed.remove(target),
+            }
+        }
+        self.disk = RealDisk::new(&self.home.path, &self.targets);
+        Ok(())
+    }
+
+    fn record_edits(&mut self, target: &Target) -> Result<(), Error> {
+        let last_change = self.state().config.last_change(target);
+        if last_change.is_some() && self.observed.get(target) == last_change.as_ref() {
+            return Ok(());
+        }
+        let edits = decide::observe(self.state(), &self.facts(), target)?;
+        self.append_as(ActorKind::Outside, edits.events, None)?;
+        if let Some(seq) = self.state().config.last_change(target) {
+            self.observed.insert(target.clone(), seq);
+        }
+        Ok(())
+    }
+}

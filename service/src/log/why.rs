@@ -1,0 +1,136 @@
+//! The causes of an event, and theirs.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow::Continue;
+
+use assent_core::model::{Event as Decoded, LoggedEvent, SessionStart, WriteCause};
+use assent_core::{Error, Seq, Verdict};
+use assent_projections::views::{Cause, RuleOrigins, describe, grounds};
+use serde::Serialize;
+
+use super::{Audit, Event};
+
+/// A chain of undo and redo can be as long as the log.
+const DEEPEST: usize = 8;
+pub(super) const ANSWERED: &str = "it was answered by";
+
+/// An event and what it rests on.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema), schemars(rename = "Why"))]
+pub struct CauseTree {
+    /// How it bears on the event above it. Empty at the top.
+    pub relation: String,
+    /// The event.
+    pub event: Event,
+    /// Its own causes. Those of an event that comes up again are not repeated.
+    pub causes: Vec<CauseTree>,
+}
+
+impl Audit {
+    /// The causes of an event. For a verdict: what set its rule and permissions, who approved that,
+    /// on which card and for what stated reason, and how the person answered.
+    pub fn why(&self, seq: Seq) -> Result<CauseTree, Error> {
+        let logged = self.logged(seq)?;
+        let mut rules = RuleOrigins::default();
+        let mut direct = Vec::new();
+        self.walk(Some(seq), |before, next| {
+            rules.follow(&before.state.config);
+            if next.seq == seq {
+                direct = grounds(before, &rules, next)?;
+            }
+            Ok(Continue(()))
+        })?;
+        direct.extend(self.answer_to(&logged));
+        direct.extend(self.causes_without_state(&logged)?);
+        let causes = self.explain_all(direct, &mut BTreeSet::from([seq]), 0)?;
+        Ok(CauseTree { relation: String::new(), event: self.event(seq)?, causes })
+    }
+
+    /// Damage after an ask must not hide its causes, nor pass for the truth.
+    fn answer_to(&self, logged: &LoggedEvent) -> Option<Cause> {
+        if !matches!(&logged.event, Decoded::ActionChecked(receipt) if receipt.verdict == Verdict::Ask)
+        {
+            return None;
+        }
+        let (answer, _) = self.answer(logged.session?, logged.seq).ok()??;
+        let relation = match self.verify_through(Some(answer.0), |_| Ok(())) {
+            Ok(_) => ANSWERED.to_owned(),
+            Err(damage) => format!("{ANSWERED} (not to be trusted: {damage})"),
+        };
+        Some(Cause::new(relation, answer))
+    }
+
+    /// What a fork copied, who agreed to a write, and the events that the event itself names.
+    pub(super) fn causes_without_state(&self, logged: &LoggedEvent) -> Result<Vec<Cause>, Error> {
+        let mut causes = Vec::new();
+        if let Decoded::SessionStarted(SessionStart { fork: Some(fork), .. }) = &logged.event {
+            let then = self.state_at(fork.at)?;
+            let source = then.sessions.lineage(fork.source)?.session();
+            let (mode, profile) = (source.mode, &source.profile.name);
+            causes
+                .push(Cause::new(format!("it copied the mode {mode}, set by"), source.mode_since));
+            causes.push(Cause::new(
+                format!("it copied the profile {profile}, set by"),
+                source.profile_since,
+            ));
+        }
+        if let Decoded::WriteBegan(intent) = &logged.event {
+            causes.extend(self.approvals(logged.seq, &intent.cause)?);
+        } else if let Some(outcome) = logged.event.write_outcome() {
+            causes.extend(self.approvals(outcome.intent, &outcome.cause)?);
+        }
+        causes.extend(describe(logged).causes);
+        Ok(causes)
+    }
+
+    /// A write's decision and confirmations, which are appended right before its intent.
+    fn approvals(&self, intent: Seq, cause: &WriteCause) -> Result<Vec<Cause>, Error> {
+        let mut found = Vec::new();
+        for seq in (1..intent.0).rev().map(Seq) {
+            match (self.logged(seq)?.event, cause) {
+                (Decoded::RowConfirmed(_), _) => found.push(Cause::new("confirmed by", seq)),
+                (Decoded::ProposalDecided(closing), WriteCause::Proposal { proposal })
+                    if closing.proposal == *proposal =>
+                {
+                    found.push(Cause::new("approved by", seq))
+                }
+                _ => break,
+            }
+        }
+        Ok(found)
+    }
+
+    /// An event is explained where it first comes up, nearest to the top.
+    pub(super) fn explain_all(
+        &self,
+        causes: Vec<Cause>,
+        seen: &mut BTreeSet<Seq>,
+        depth: usize,
+    ) -> Result<Vec<CauseTree>, Error> {
+        let are_new: Vec<bool> = causes.iter().map(|cause| seen.insert(cause.seq)).collect();
+        let mut trees = Vec::new();
+        for (Cause { relation, seq }, is_new) in causes.into_iter().zip(are_new) {
+            let causes = if is_new && depth < DEEPEST {
+                self.explain(seq, seen, depth + 1)?
+            } else {
+                Vec::new()
+            };
+            trees.push(CauseTree { relation, event: self.event(seq)?, causes });
+        }
+        Ok(trees)
+    }
+
+    fn explain(
+        &self,
+        seq: Seq,
+        seen: &mut BTreeSet<Seq>,
+        depth: usize,
+    ) -> Result<Vec<CauseTree>, Error> {
+        let logged = self.logged(seq)?;
+        let named = describe(&logged).causes;
+        let mut causes = self.causes_without_state(&logged)?;
+        causes.retain(|cause| !(named.contains(cause) && seen.contains(&cause.seq)));
+        self.explain_all(causes, seen, depth)
+    }
+}

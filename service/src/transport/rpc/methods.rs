@@ -1,0 +1,246 @@
+//! Each method is one call on a handle. The door adds no rule.
+
+use std::ops::ControlFlow::Continue;
+
+use assent_core::{
+    Action, Answer, ApplyPreset, Card, CheckResult, Decide, DecideHeld, DecidePlan, ForkSession,
+    ImportSession, PlanId, Prompt, ProposalId, Propose, RestoreSession, Reverse, Row, Seq,
+    SessionId, SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, Target, Turn,
+    WriteResult,
+};
+use assent_projections::views::Blame;
+use serde_json::{Map, Value, json};
+
+use super::caller::Caller;
+use super::describe::{Description, openrpc};
+use super::envelope::{Failure, INVALID_PARAMS, UNKNOWN_METHOD};
+use super::params::Params;
+use super::table::{methods, results};
+use crate::api::agent::Spawned;
+use crate::api::person::{Preset, Status};
+use crate::api::tokens::{Token, TokenInfo};
+use crate::log::{Audit, CauseTree, Event, Query, Verified};
+
+results! {
+    Sessions { sessions: Vec<SessionState> }
+    Turns { turns: Vec<Turn> }
+    Submitted { plan: PlanId }
+    Recorded { seq: Seq }
+    Answered { approved: bool }
+    Settings { settings: Vec<Setting> }
+    Proposals { proposals: Vec<Card> }
+    Presets { presets: Vec<Preset> }
+    History { values: Vec<Blame> }
+    Events { events: Vec<Event> }
+    Tokens { tokens: Vec<TokenInfo> }
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
+enum Undone {
+    Written(WriteResult),
+    DryRun { rows: Vec<Row> },
+}
+
+methods! { caller;
+    /// Starts a session.
+    person "session.start" (; command: StartSession) -> SessionState {
+        caller.person()?.start_session(command).await?
+    }
+    /// Takes in a session that was saved elsewhere.
+    person "session.import" (; command: ImportSession) -> SessionState {
+        caller.person()?.import_session(command).await?
+    }
+    /// Brings a session back with the mode and profile it had.
+    person "session.restore" (; command: RestoreSession) -> SessionState {
+        caller.person()?.restore_session(command).await?
+    }
+    /// Starts a session with another's mode, profile and turns.
+    person "session.fork" (; command: ForkSession) -> SessionState {
+        caller.person()?.fork_session(command).await?
+    }
+    /// Lists the sessions, latest last.
+    person "session.list" () -> Sessions {
+        Sessions { sessions: caller.person()?.sessions().await? }
+    }
+    /// A session now, at a position or at a turn. It appends nothing.
+    agent "session.get" (session: SessionId, at: Option<Seq>, turn: Option<u32>) -> SessionState {
+        let agent = caller.agent(session).await?;
+        match (at, turn) {
+            (None, None) => agent.state().await?,
+            (Some(at), None) => agent.state_at(at).await?,
+            (None, Some(turn)) => agent.state_at_turn(turn).await?,
+            _ => return Err(Failure::new(INVALID_PARAMS, "give `at` or `turn`, not both")),
+        }
+    }
+    /// Ends a session, and cancels its open cards.
+    agent "session.end" (session: SessionId) -> SessionState {
+        caller.agent(session).await?.end().await?
+    }
+    /// Starts a child.
+    agent "session.spawn" (session: SessionId; command: Spawn) -> Spawned {
+        caller.agent(session).await?.spawn(command).await?
+    }
+    /// Asks to give a child more work.
+    agent "session.follow_up" (session: SessionId, child: SessionId) -> SessionState {
+        caller.agent(child).await?;
+        caller.agent(session).await?.follow_up(child).await?
+    }
+    /// How things stand, and what waits for a person.
+    person "status.get" (session: Option<SessionId>) -> Status {
+        caller.person()?.status(session).await?
+    }
+    /// Changes a session's mode, its profile or both.
+    person "mode.set" (; command: SetMode) -> SessionState {
+        caller.person()?.set_mode(command).await?
+    }
+    /// Begins a turn, whose tag goes with the user's message.
+    agent "turn.begin" (session: SessionId) -> SessionState {
+        caller.agent(session).await?.begin_turn().await?
+    }
+    /// Every turn with its recorded tag.
+    agent "turn.list" (session: SessionId) -> Turns {
+        Turns { turns: caller.agent(session).await?.turns().await? }
+    }
+    /// The static prompt and the tool's definition.
+    agent "prompt.get" (session: SessionId) -> Prompt {
+        caller.agent(session).await?.prompt().await?
+    }
+    /// Hands a plan to the person.
+    agent "plan.submit" (session: SessionId, text: String) -> Submitted {
+        Submitted { plan: caller.agent(session).await?.submit_plan(text).await? }
+    }
+    /// Answers a plan.
+    person "plan.decide" (; command: DecidePlan) -> SessionState {
+        caller.person()?.decide_plan(command).await?
+    }
+    /// Asks the gate about an action.
+    agent "action.check" (session: SessionId, action: Action) -> CheckResult {
+        caller.agent(session).await?.check(action).await?
+    }
+    /// Waits until an ask is answered or has lapsed.
+    agent "action.wait" (session: SessionId, seq: Seq) -> Answered {
+        let agent = caller.agent(session).await?;
+        Answered { approved: caller.until_closed(agent.wait_for_answer(seq)).await? }
+    }
+    /// Answers an ask.
+    person "action.answer" (; command: Answer) -> Recorded {
+        Recorded { seq: caller.person()?.answer(command).await? }
+    }
+    /// Takes back a remembered answer.
+    person "action.revoke" (seq: Seq) -> Recorded {
+        Recorded { seq: caller.person()?.revoke(seq).await? }
+    }
+    /// The settings that fit the words, best first.
+    agent "settings.search" (query: String, session: Option<SessionId>, target: Option<Target>) -> Settings {
+        let settings = match caller.agent_if(session).await? {
+            Some(agent) => agent.search_settings(query, target).await?,
+            None => caller.person()?.search_settings(query, target).await?,
+        };
+        Settings { settings }
+    }
+    /// One setting, now or at a position.
+    agent "settings.read" (key: String, session: Option<SessionId>, target: Option<Target>, at: Option<Seq>) -> Setting {
+        match caller.agent_if(session).await? {
+            Some(agent) => agent.read_setting(key, target, at).await?,
+            None => caller.person()?.read_setting(key, target, at).await?,
+        }
+    }
+    /// Opens a card, and returns it at once.
+    agent "settings.propose" (session: SessionId; command: Propose) -> Card {
+        caller.agent(session).await?.propose(command).await?
+    }
+    /// Waits until a card is closed.
+    agent "proposal.wait" (proposal: ProposalId) -> Card {
+        caller.wait_for_card(proposal).await?
+    }
+    /// Withdraws a card.
+    agent "proposal.cancel" (proposal: ProposalId) -> Card {
+        caller.card(proposal).await?.1.cancel(proposal).await?
+    }
+    /// The pending cards.
+    person "proposal.list" (session: Option<SessionId>) -> Proposals {
+        Proposals { proposals: caller.person()?.proposals(session).await? }
+    }
+    /// Closes a card, and writes its accepted rows.
+    person "proposal.decide" (; command: Decide) -> Card {
+        caller.person()?.decide(command).await?
+    }
+    /// Makes every change or none.
+    person "settings.set" (; command: SetSettings) -> WriteResult {
+        caller.person()?.set(command).await?
+    }
+    /// Applies a catalog's named list of changes.
+    person "settings.preset" (; command: ApplyPreset) -> WriteResult {
+        caller.person()?.apply_preset(command).await?
+    }
+    /// Reverses the last apply that stands, or one event.
+    person "settings.undo" (dry_run: Option<bool>; command: Reverse) -> Undone {
+        match dry_run {
+            Some(true) => Undone::DryRun { rows: caller.person()?.preview_undo(command).await? },
+            _ => Undone::Written(caller.person()?.undo(command).await?),
+        }
+    }
+    /// Reverses the last undo.
+    person "settings.redo" (; command: Reverse) -> WriteResult {
+        caller.person()?.redo(command).await?
+    }
+    /// Every value that a key has had, or with none that any key has.
+    person "settings.history" (key: Option<String>) -> History {
+        let read = move |audit: Audit| {
+            let mut values = Vec::new();
+            audit.blame(&key.unwrap_or_default(), |value| {
+                values.push(value);
+                Continue(())
+            })?;
+            Ok(values)
+        };
+        History { values: caller.audit(read).await? }
+    }
+    /// A target's presets.
+    person "preset.list" (target: Option<Target>) -> Presets {
+        Presets { presets: caller.person()?.presets(target).await? }
+    }
+    /// Confirms a held outside edit, or writes the stricter value back.
+    person "held.decide" (; command: DecideHeld) -> WriteResult {
+        caller.person()?.decide_held(command).await?
+    }
+    /// Reads events, oldest first.
+    person "log.read" (after: Option<Seq>, limit: Option<usize>, session: Option<SessionId>, kind: Option<String>) -> Events {
+        let query = Query::of(after, session, kind);
+        Events { events: caller.person()?.read_log(query, limit.unwrap_or(1_000)).await? }
+    }
+    /// Over stdio, sends a `log.event` notification for each event. HTTP has `/events` instead.
+    person "log.subscribe" (after: Option<Seq>, session: Option<SessionId>, kind: Option<String>) -> Map<String, Value> {
+        caller.subscription = Some(Query::of(after, session, kind));
+        Map::new()
+    }
+    /// The causes of an event, and theirs.
+    person "log.why" (seq: Seq) -> CauseTree {
+        caller.audit(move |audit| audit.why(seq)).await?
+    }
+    /// Checks every link of the chain.
+    person "log.verify" () -> Verified {
+        caller.audit(|audit| audit.verify()).await?
+    }
+    /// Makes an agent's token for a session, or with `role` "person" and no session a person's.
+    person "token.create" (session: Option<SessionId>, role: Option<String>) -> Token {
+        // A session that was left out by mistake must not give a worker the person's powers.
+        if !matches!((session, role.as_deref()), (Some(_), None | Some("agent")) | (None, Some("person"))) {
+            return Err(Failure::new(INVALID_PARAMS, "give `session`, or else `role` as \"person\""));
+        }
+        caller.person()?.create_token(session).await?
+    }
+    /// The tokens that have not been revoked.
+    person "token.list" () -> Tokens {
+        Tokens { tokens: caller.person()?.tokens() }
+    }
+    /// Revokes a token, named by its id or by itself.
+    person "token.revoke" (token: String) -> TokenInfo {
+        caller.person()?.revoke_token(&token)?
+    }
+    /// This description.
+    person "rpc.discover" () -> Value {
+        openrpc()
+    }
+}
