@@ -1,3 +1,5 @@
+//! The command line: its output, its exit statuses and its questions.
+
 use serde_json::{Value, json};
 
 use crate::world::{CONFIG, OWN, World, each, set};

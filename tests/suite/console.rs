@@ -1,3 +1,5 @@
+//! The console, at a terminal.
+
 use serde_json::json;
 
 use crate::wishes::{command, proposes, says, scripted};

@@ -1,3 +1,5 @@
+//! Writing settings files on a real disk: their bytes, links, modes and locks.
+
 use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -217,4 +219,14 @@ fn the_home_is_private() {
         [OWN, "home/log.db", "home/log.db-wal", "home/digest.key", "home/lock"].map(mode),
         [0o600; 5]
     );
+}
+
+#[test]
+fn absence_is_restored_as_absence() {
+    let world = World::new();
+    world.call("settings.set", json!({ "target": "codewhale", "changes": [set("theme", "A"), set("verbosity", "concise")] }));
+    world.undo("codewhale");
+    assert!(!world.path(SETTINGS).exists() && !world.path(CONFIG).exists());
+    world.call("settings.redo", json!({ "target": "codewhale" }));
+    assert_eq!(world.read(SETTINGS), "theme = \"A\"\n");
 }

@@ -5,11 +5,18 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
-use crate::replay_property::{Step, step, take};
+use crate::replay_property::{Step, hosted_step, step, take};
 use crate::world::{World, block_on, seeded, set, shell, write};
 
 fn sessions(world: &World) -> Vec<SessionState> {
     block_on(world.person.sessions()).unwrap()
+}
+
+fn root_of<'a>(state: &'a SessionState, all: &'a [SessionState]) -> &'a SessionState {
+    match all.iter().find(|other| Some(other.session) == state.parent) {
+        Some(parent) => root_of(parent, all),
+        None => state,
+    }
 }
 
 fn within(low: &Capabilities, high: &Capabilities) -> bool {
@@ -80,7 +87,9 @@ proptest! {
         for state in &all {
             let (can, own) = (state.capabilities, verdicts(state));
             let [inside, outside, plan, ls, make, redirect, network] = own.each_ref().map(String::as_str);
-            prop_assert!(can.approvals == Approvals::Available || !own.contains(&"ask".into()));
+            // A host's own prompts decide what is left to it, whoever is there.
+            let is_hosted = root_of(state, &all).host_session.is_some();
+            prop_assert!(is_hosted || can.approvals == Approvals::Available || !own.contains(&"ask".into()));
             prop_assert!(can.writes > Writes::None || [inside, outside, plan, redirect] == ["deny"; 4]);
             prop_assert!(can.planning > Planning::PlanOnly || [inside, outside, redirect] == ["deny"; 3]);
             prop_assert!(can.writes > Writes::Scoped || outside == "deny");
@@ -98,6 +107,17 @@ proptest! {
                 let above = verdicts(parent);
                 prop_assert!((0..own.len()).all(|probe| probe == 4 || rank(&own[probe]) <= rank(&above[probe])), "{own:?} {above:?}");
             }
+        }
+    }
+
+    #[test]
+    fn a_one_time_approval_lets_one_call_through_at_most(steps in prop::collection::vec(hosted_step(), 10..30)) {
+        let world = history(steps);
+        let receipts = world.events_of("action_checked");
+        for answer in world.events_of("action_answered") {
+            let rule = format!("remembered: {}", answer["seq"]);
+            let uses = receipts.iter().filter(|receipt| receipt["data"]["rule"] == rule).count();
+            prop_assert!(uses <= 1, "one approval let {uses} calls through");
         }
     }
 

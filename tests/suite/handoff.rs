@@ -9,36 +9,6 @@ fn prompt(world: &World, session: &Value) -> Value {
 }
 
 #[test]
-fn the_prompt_asks_for_investigation_a_grounded_plan_and_a_handoff_or_else_for_verified_work() {
-    let world = World::new();
-    let prompt = prompt(&world, &world.start(json!({})));
-    let text = prompt["text"].as_str().unwrap();
-    let (planning, building) = text
-        .split_once("When planning is `plan_only`")
-        .unwrap()
-        .1
-        .split_once("When planning is `implementation_allowed`")
-        .unwrap();
-    let asks = [
-        "read-only investigation first",
-        "clarifying questions",
-        "grounded",
-        "decision-complete",
-        "request approval explicitly",
-    ];
-    assert!(asks.map(|ask| planning.find(ask).unwrap()).is_sorted());
-    assert!(building.contains("implement") && building.contains("verify"));
-    assert!(
-        text.contains("newest tag wins")
-            && text.contains("receipt")
-            && !text.contains("allow_shell")
-    );
-    for field in ["writes", "shell", "network", "approvals", "execution", "planning"] {
-        assert_eq!(text.matches(&format!("- {field}: ")).count(), 1);
-    }
-}
-
-#[test]
 fn prompt_and_tools_keep_their_bytes_in_every_mode_and_a_child_gets_the_shorter_form() {
     let world = World::new();
     let session = world.start(json!({ "mode": "plan" }));
@@ -124,25 +94,4 @@ fn approving_a_plan_shows_the_label_first_and_moves_the_session_to_build() {
     );
     assert_eq!(world.verdict(&session, write("a.rs")), "allow");
     world.refused("denied", "plan.submit", json!({ "session": session, "text": "More." }));
-}
-
-#[test]
-fn a_plan_lapses_when_rejected_replaced_or_overtaken_by_a_mode_change() {
-    let world = World::new();
-    let session = world.start(json!({ "mode": "plan" }));
-    let submit = || {
-        world.call("plan.submit", json!({ "session": session, "text": "Do it." }))["plan"].clone()
-    };
-    let overtakers: [&dyn Fn(&Value) -> Value; 4] = [
-        &|plan| world.call("plan.decide", json!({ "plan": plan, "approve": false })),
-        &|_| submit(),
-        &|_| (world.mode(&session, "build"), world.mode(&session, "plan")).1,
-        &|_| world.call("mode.set", json!({ "session": session, "profile": "full_access" })),
-    ];
-    for overtake in overtakers {
-        let plan = submit();
-        overtake(&plan);
-        world.refused("closed", "plan.decide", json!({ "plan": plan, "approve": true }));
-        assert_eq!(world.state(&session)["mode"], "plan");
-    }
 }

@@ -1,3 +1,5 @@
+//! The HTTP door: tokens, origins, streams and limits.
+
 use std::io::{BufRead, Read};
 
 use serde_json::{Value, json};

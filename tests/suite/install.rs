@@ -1,3 +1,5 @@
+//! Installing into a host, uninstalling, and `doctor`.
+
 use serde_json::{Value, json};
 
 use crate::world::World;

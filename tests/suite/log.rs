@@ -1,3 +1,5 @@
+//! The log: its chain, its cache, request ids and subscriptions.
+
 use assent_service::{Person, Query, Seq, StartSession};
 use serde_json::json;
 use tokio_stream::StreamExt;

@@ -1,9 +1,11 @@
+//! Cards through the doors: waiting, expiry and folders.
+
 use std::time::Duration;
 
 use assent_service::{CardStatus, Decide, Person};
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, OWN, SETTINGS, World, block_on, each, set, unset};
+use crate::world::{CONFIG, OWN, World, block_on, each, set};
 
 const SAMPLE: &str = "allow_shell = false\nreasoning_effort = 'low'\n";
 
@@ -20,10 +22,6 @@ fn with_card() -> (World, Value, Value) {
         ]),
     );
     (world, session, card["proposal"].clone())
-}
-
-fn outcomes(world: &World, params: Value) -> Value {
-    each(&world.call("proposal.decide", params)["rows"], "outcome")
 }
 
 #[test]
@@ -53,21 +51,6 @@ fn proposing_writes_nothing_and_shows_each_row() {
 }
 
 #[test]
-fn apply_all_leaves_out_elevating_rows_even_under_full_access() {
-    let (world, _, card) = with_card();
-    assert_eq!(
-        outcomes(&world, json!({ "proposal": card, "apply_all": true })),
-        json!(["applied", "rejected", "rejected"])
-    );
-    assert_eq!(world.read(CONFIG), "allow_shell = false\nreasoning_effort = 'high'\n");
-    world.refused(
-        "closed",
-        "proposal.decide",
-        json!({ "proposal": card, "confirm": ["allow_shell"] }),
-    );
-}
-
-#[test]
 fn an_elevating_row_needs_its_own_recorded_confirmation_and_a_handoff_is_never_written() {
     let (world, _, card) = with_card();
     world.refused(
@@ -88,24 +71,6 @@ fn an_elevating_row_needs_its_own_recorded_confirmation_and_a_handoff_is_never_w
     assert_eq!(world.read(CONFIG), "allow_shell = true\nreasoning_effort = 'low'\n");
     assert_eq!(each(&json!(world.events_of("row_confirmed")), "actor"), json!(["person:rust"]));
     assert_eq!(decided["seq"], world.events_of("settings_applied")[0]["seq"]);
-}
-
-#[test]
-fn a_row_whose_value_or_class_has_changed_is_stale() {
-    let (world, _, card) = with_card();
-    world.write(CONFIG, SAMPLE.replace("'low'", "'max'"));
-    let answer = json!({ "proposal": card, "apply_all": true, "confirm": ["allow_shell"] });
-    assert_eq!(outcomes(&world, answer), json!(["stale", "applied", "rejected"]));
-    assert_eq!(world.read(CONFIG), "allow_shell = true\nreasoning_effort = 'max'\n");
-
-    let world = World::with(CONFIG, "profiles.a.approval_policy = 'on-request'\n");
-    let card = world.propose(&world.start(json!({})), json!([unset("profiles.a.approval_policy")]));
-    assert_eq!(card["rows"][0]["class"], "ordinary");
-    world.write(SETTINGS, "permission_posture = 'full-access'\n");
-    assert_eq!(
-        outcomes(&world, json!({ "proposal": card["proposal"], "apply_all": true })),
-        json!(["stale"])
-    );
 }
 
 #[test]
@@ -141,62 +106,6 @@ fn a_model_reaches_only_its_sessions_target_and_assent() {
     );
     world.refused("denied", "settings.propose", json!({ "session": session, "target": "codewhale", "changes": [set("theme", "x")], "reason": "" }));
     assert!(!world.events().to_string().contains("codewhale"), "its files were not even read");
-}
-
-#[test]
-fn one_bad_row_refuses_the_whole_and_each_problem_is_listed() {
-    let world = World::new();
-    let changes = [
-        set("theme", "dark"),
-        set("show_thinkng", true),
-        set("subagents.max_depth", 9),
-        set("api_key", "x"),
-        set("THEME", "b"),
-    ];
-    let error = world
-        .try_call(
-            "settings.propose",
-            json!({ "session": world.start(json!({})), "changes": changes, "reason": "" }),
-        )
-        .unwrap_err();
-    assert_eq!(error["data"]["code"], "unknown_key");
-    assert_eq!(
-        each(&error["data"]["problems"], "code"),
-        json!(["unknown_key", "invalid_value", "secret", "invalid_value"])
-    );
-    assert_eq!(error["data"]["problems"][0]["nearest"], "show_thinking");
-    assert_eq!(
-        world.events_of("proposal_refused")[0]["data"]["problems"][1],
-        json!({ "key": "subagents.max_depth", "code": "invalid_value" })
-    );
-    assert_eq!(world.call("proposal.list", json!({}))["proposals"], json!([]));
-}
-
-#[test]
-fn a_proposal_past_a_limit_is_refused_by_that_limits_name() {
-    let world = World::new();
-    let session = world.start(json!({}));
-    let rows: Vec<_> = (0..51).map(|n| set(&format!("providers.p{n}.model"), "m")).collect();
-    for (changes, reason, limit) in
-        [(&rows[..], String::new(), "50 rows"), (&rows[..1], "é".repeat(4_001), "4000 characters")]
-    {
-        assert!(
-            world
-                .refused(
-                    "too_large",
-                    "settings.propose",
-                    json!({ "session": session, "changes": changes, "reason": reason })
-                )
-                .contains(limit)
-        );
-    }
-    assert_eq!(
-        world.call(
-            "settings.propose",
-            json!({ "session": session, "changes": rows[..50], "reason": "é".repeat(4_000) })
-        )["status"],
-        "pending"
-    );
 }
 
 #[test]
@@ -257,13 +166,6 @@ fn the_tool_waits_for_another_connections_answer_and_carries_the_new_tag() {
         block_on(agent.settings_tool(json!({ "action": "write" })))["error"]["code"],
         "invalid_request"
     );
-}
-
-#[test]
-fn a_reason_cannot_steer_the_terminal() {
-    let world = World::new();
-    let params = json!({ "session": world.start(json!({})), "changes": [set("theme", "a")], "reason": "ok\u{1b}[2J\u{202e}\r" });
-    assert_eq!(world.call("settings.propose", params)["reason"], r"ok\u{1b}[2J\u{202e}\u{d}");
 }
 
 #[test]

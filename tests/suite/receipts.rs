@@ -2,42 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::gate::{network, read};
-use crate::world::{CONFIG, OWN, World, each, shell, write};
-
-#[test]
-fn the_next_verdict_carries_a_changed_tag_once() {
-    let world = World::new();
-    let session = world.start(json!({}));
-    world.turn(&session);
-    let tag = || world.check(&session, read("a"))["tag"].clone();
-    assert_eq!(tag(), Value::Null);
-    let planning = world.mode(&session, "plan");
-    assert_eq!([tag(), tag()], [planning["tag"].clone(), Value::Null]);
-}
-
-#[test]
-fn each_receipt_says_who_or_what_decided() {
-    let world =
-        World::with(OWN, "[permissions]\nallow = ['shell:make *']\ndeny = ['shell:rm *']\n");
-    let session = world.start(json!({}));
-    let [_, asked, _] =
-        ["make", "ninja", "rm x"].map(|command| world.check(&session, shell(command)));
-    world.call("action.answer", json!({ "seq": asked["seq"], "approve": true }));
-    let rules = each(&each(&json!(world.events_of("action_checked")), "data"), "rule");
-    assert_eq!(
-        rules,
-        json!([
-            "permissions.allow: shell:make *",
-            "wanting_consent",
-            "permissions.deny: shell:rm *"
-        ])
-    );
-    let answer = &world.events_of("action_answered")[0];
-    assert_eq!([&answer["actor"], &answer["data"]["ask"]], [&json!("person:rust"), &asked["seq"]]);
-    world.refused("closed", "action.answer", json!({ "seq": asked["seq"], "approve": false }));
-    assert_eq!(world.verdict(&session, shell("ninja")), "ask");
-}
+use crate::gate::network;
+use crate::world::{CONFIG, World, shell, write};
 
 #[test]
 fn a_remembered_answer_survives_a_restart_and_can_be_revoked() {

@@ -1,3 +1,5 @@
+//! JSON-RPC's framing, and its description.
+
 use std::io::Write;
 
 use serde_json::{Value, json};

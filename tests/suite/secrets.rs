@@ -1,3 +1,5 @@
+//! Secrets stay out of the log, of errors and of what a model reads.
+
 use serde_json::{Value, json};
 
 use crate::world::{CONFIG, SETTINGS, World, set, unset};

@@ -1,17 +1,21 @@
-use assent_service::{Code, MessageFormat, Turn, place_tags};
+//! Putting each turn's tag with its user message.
+
+use assent_core::{Code, MessageFormat, Turn, place_tags};
 use serde_json::{Value, json};
 
-use crate::world::{World, block_on};
+use crate::history::{BeginTurn, History, mode, start};
 
 /// A turn in plan, then two in build.
 fn turns() -> Vec<Turn> {
-    let world = World::new();
-    let session = world.start(json!({ "mode": "plan" }));
+    let mut history = History::new();
+    let session = history.given(start().mode("plan")).session();
+    let mut turns = Vec::new();
     for _ in 0..3 {
-        world.turn(&session);
-        world.mode(&session, "build");
+        let state = history.state_after(BeginTurn(session));
+        turns.push(Turn::new(state.turn, state.seq, state.tag));
+        history.given(mode(session, "build"));
     }
-    block_on(world.person.agent(session.as_str().unwrap().parse().unwrap()).turns()).unwrap()
+    turns
 }
 
 fn text(text: &str) -> Value {

@@ -1,0 +1,117 @@
+//! A hook's call in a history, from a host that is only its abilities.
+
+use std::path::Path;
+
+use assent_core::decide::hooks::{
+    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostCall, HostFacts,
+    SubAgent, ToolEffect,
+};
+use assent_core::decide::{Decision, Facts};
+use assent_core::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+use assent_core::{Action, ActorKind, Error, SessionId, SessionKind, Target};
+
+use super::commands::workspace;
+use super::{History, WORKSPACE, codewhale};
+
+const HOSTS_ID: &str = "one";
+
+pub(crate) struct FakeHost {
+    target: Target,
+    pub(crate) can_ask: bool,
+    pub(crate) launch_arguments: Vec<String>,
+    /// What its own settings files say.
+    pub(crate) settings: &'static str,
+}
+
+impl FakeHost {
+    /// One that cannot ask the person.
+    pub(crate) fn new() -> Self {
+        Self { target: codewhale(), can_ask: false, launch_arguments: Vec::new(), settings: "" }
+    }
+
+    /// The session that [`hook_request`] is about.
+    pub(crate) fn session(&self) -> SessionId {
+        hooks::session_id(&self.target, HOSTS_ID, None)
+    }
+}
+
+/// A call from the root of an interactive session, with no reported mode.
+pub(crate) fn hook_request(event: HookEvent) -> HookRequest {
+    HookRequest {
+        event,
+        session: HOSTS_ID.into(),
+        sub_agent: None,
+        workspace: WORKSPACE.into(),
+        kind: SessionKind::Interactive,
+        reported_mode: None,
+        notice: None,
+    }
+}
+
+/// The call before a tool runs, from the root or from a sub-agent of no particular role.
+pub(crate) fn before_tool(sub_agent: Option<&str>, action: Action) -> HookRequest {
+    let call = HostCall { tool: "Tool".into(), id: None };
+    let request = hook_request(HookEvent::BeforeTool { call, effect: ToolEffect::Act(action) });
+    let sub_agent = sub_agent.map(|id| SubAgent { id: id.into(), role: None, parent: None });
+    HookRequest { sub_agent, ..request }
+}
+
+impl History {
+    #[track_caller]
+    pub(crate) fn hook(&mut self, host: &FakeHost, request: HookRequest) -> HookResponse {
+        self.observe();
+        hooks::handle(self, host, &request).unwrap()
+    }
+
+    /// The latest receipt, after its position.
+    pub(crate) fn last_check(&self) -> super::Then {
+        let last = self.events.iter().rfind(|logged| logged.event.kind() == "action_checked");
+        super::Then(Ok(vec![last.unwrap().clone()]))
+    }
+}
+
+impl HookLog for History {
+    fn session(&mut self, id: SessionId) -> Result<Option<Lineage<'_>>, Error> {
+        Ok(self.whole.sessions.find(id))
+    }
+
+    fn all_sessions(&mut self) -> Result<&Sessions, Error> {
+        Ok(&self.whole.sessions)
+    }
+
+    fn record(
+        &mut self,
+        actor: ActorKind,
+        session: SessionId,
+        decide: impl Fn(&State, &Facts<'_>, Option<Lineage<'_>>) -> Result<Decision, Error>,
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        let decision = decide(self.state(), &self.facts(actor), self.whole.sessions.find(session))?;
+        History::record(self, actor, decision)
+    }
+}
+
+impl HostFacts for FakeHost {
+    fn target(&self) -> &Target {
+        &self.target
+    }
+
+    fn abilities(&self) -> HookAbilities {
+        HookAbilities { can_ask: self.can_ask, takes_long_context: true }
+    }
+
+    fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error> {
+        Ok(workspace(path))
+    }
+
+    fn plan_files(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn launch_arguments(&self) -> Vec<String> {
+        self.launch_arguments.clone()
+    }
+
+    fn settings_mention(&self, _: &Path, word: &str) -> bool {
+        self.settings.contains(word)
+    }
+}

@@ -1,0 +1,19 @@
+//! The rules, each tested as a history: given some commands, when one more comes, then this is decided.
+//! Only `core` and the fold run here: no binary, no log and no disk.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod history;
+
+mod answers;
+mod cards;
+mod catalogs;
+mod children;
+mod frozen_verdicts;
+mod gate;
+mod hooks;
+mod outside_edits;
+mod plans;
+mod search;
+mod sessions;
+mod tags;
+mod undo;
