@@ -46,7 +46,9 @@ impl Log {
                              ON CONFLICT (name) DO UPDATE SET seq = ?2, seal = ?3, body = ?4";
         // The table may be missing, or have another version's shape.
         if self.db.prepare(STORE).is_err() {
-            self.db.execute_batch("DROP TABLE IF EXISTS cache; CREATE TABLE cache (name TEXT PRIMARY KEY, seq INTEGER, seal BLOB, body BLOB)")?;
+            let recreate = "DROP TABLE IF EXISTS cache; CREATE TABLE cache (name TEXT PRIMARY KEY, seq \
+        INTEGER, seal BLOB, body BLOB)";
+            self.db.execute_batch(recreate)?;
         }
         let mut store = self.db.prepare_cached(STORE)?;
         for (name, body) in entries {

@@ -72,7 +72,8 @@ impl<'a> Record<'a> {
     }
 
     fn hash_after(&self, previous: &[u8; 32]) -> [u8; 32] {
-        let (seq, v) = (self.seq.to_be_bytes(), self.v.to_be_bytes());
+        let seq = self.seq.to_be_bytes();
+        let v = self.v.to_be_bytes();
         let columns = [
             Some(&seq[..]),
             Some(self.id.as_bytes()),

@@ -1,10 +1,15 @@
-//! Two realistic histories, which between them have every kind of event. `tests/data` has a frozen run of each.
+//! Two realistic histories, which between them have every kind of event, and the frozen logs of `tests/data`.
+//!
+//! A frozen log is never rewritten. `ASSENT_FREEZE=1` adds one for a kind that none of them has.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use assent_core::model::Event;
 use assent_service::hosts::{Setup, hook};
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, OWN, World, block_on, each, set, shell, write};
+use crate::world::{CONFIG, OWN, World, block_on, set, shell, write};
 
 pub(crate) fn live() -> World {
     let world = World::with(
@@ -122,7 +127,7 @@ fn hosted() -> World {
     world
 }
 
-/// A world whose folders `frozen` and `hosted` hold nothing but those logs.
+/// A world whose folders `frozen` and `hosted` hold nothing but a frozen run of each history.
 pub(crate) fn frozen() -> World {
     let world = World::new();
     world.write("frozen/log.db", include_bytes!("../data/format-1.db"));
@@ -130,22 +135,49 @@ pub(crate) fn frozen() -> World {
     world
 }
 
+fn data_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("data")
+}
+
+/// The kinds of event in the frozen logs, each of which must replay.
+fn kinds_in_frozen_logs() -> BTreeSet<String> {
+    let mut kinds = BTreeSet::new();
+    for entry in std::fs::read_dir(data_folder()).unwrap() {
+        let entry = entry.unwrap();
+        if !entry.file_name().to_string_lossy().starts_with("format-") {
+            continue;
+        }
+        let world = World::new();
+        world.write("frozen/log.db", std::fs::read(entry.path()).unwrap());
+        assert_eq!(world.run("replay --home ../frozen").0, 0, "{entry:?} does not replay");
+        let listed = world.run("log --home ../frozen").1;
+        let found = Event::KINDS.iter().filter(|kind| listed.contains(**kind));
+        kinds.extend(found.map(|kind| kind.to_string()));
+    }
+    kinds
+}
+
+fn freeze(world: &World, kind: &str) {
+    let path = data_folder().join(format!("format-1-{kind}.db"));
+    let log = rusqlite::Connection::open(world.path("home/log.db")).unwrap();
+    log.execute("VACUUM INTO ?", [path.to_str()]).unwrap();
+}
+
 #[test]
 fn the_histories_and_the_frozen_logs_hold_every_kind_of_event_and_replay() {
-    let (mut kinds, mut frozen_kinds, old) = (String::new(), String::new(), frozen());
-    for (name, world) in [("frozen", live()), ("hosted", hosted())] {
-        if let Ok(folder) = std::env::var("ASSENT_FREEZE") {
-            let log = rusqlite::Connection::open(world.path("home/log.db")).unwrap();
-            log.execute("VACUUM INTO ?", [format!("{folder}/{name}.db")]).unwrap();
-        }
+    let worlds = [live(), hosted()];
+    for world in &worlds {
         assert_eq!(world.audit().replay().unwrap().difference, None);
-        kinds += &each(&world.events(), "kind").to_string();
-        frozen_kinds += &old.run(&format!("log --home ../{name}")).1;
     }
-    for kind in Event::KINDS {
-        assert!(kinds.contains(kind) && frozen_kinds.contains(kind), "{kind}");
-    }
-    for name in ["frozen", "hosted"] {
-        assert_eq!(old.run(&format!("replay --home ../{name}")).0, 0);
+    let mut frozen_kinds = kinds_in_frozen_logs();
+    for &kind in Event::KINDS {
+        let Some(world) = worlds.iter().find(|world| !world.events_of(kind).is_empty()) else {
+            panic!("make `live` or `hosted`, in this file, record a {kind} event");
+        };
+        if !frozen_kinds.contains(kind) && std::env::var_os("ASSENT_FREEZE").is_some() {
+            freeze(world, kind);
+            frozen_kinds = kinds_in_frozen_logs();
+        }
+        assert!(frozen_kinds.contains(kind), "no frozen log has {kind}: run with ASSENT_FREEZE=1");
     }
 }

@@ -19,8 +19,11 @@ pub fn bom_length(bytes: &[u8]) -> usize {
 
 /// Control characters, and the invisible ones that reorder or hide text.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
+    let sets_direction = matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}');
+    let breaks_lines = matches!(c, '\u{2028}' | '\u{2029}');
+    let has_no_width = matches!(c, '\u{200b}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+    let is_tag = matches!(c, '\u{e0000}'..='\u{e007f}');
+    c.is_control() || sets_direction || breaks_lines || has_no_width || is_tag
 }
 
 /// `text` with everything that could steer a terminal spelled out. Line feeds and tabs stay.

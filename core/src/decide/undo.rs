@@ -138,29 +138,17 @@ pub fn reverse(
         Event::SettingsUndone(_) => WriteCause::Redo { of: of.seq },
         _ => WriteCause::Undo { of: of.seq },
     };
-    let earlier = reversal.intent.as_ref();
-    if let Some(install) = earlier
+    if let Some(install) = &reversal.intent
         && install.only_host_entries
     {
         let entries = all_or_problems(install.rows.iter().map(entries_before))?;
-        return apply(
-            &planner,
-            None,
-            intent_for_entries(&planner, &entries, cause, earlier)?,
-            &consent,
-        );
+        let intent = intent_for_entries(&planner, &entries, cause, Some(install))?;
+        return apply(&planner, None, intent, &consent);
     }
-    let batch = all_or_problems(leaves.into_iter().map(|leaf| {
-        way_back(&planner, of.seq, leaf)
-            .map_err(|error| error.with_problem(&leaf.key.to_string(), None))
-    }))?;
+    let batch = ways_back(&planner, of.seq, &leaves)?;
     let rows = all_or_problems(batch.iter().map(|wanted| planner.plan(wanted, &batch)))?;
-    apply(
-        &planner,
-        command.session.or(of.session),
-        planner.intent(cause, &rows, earlier)?,
-        &consent,
-    )
+    let intent = planner.intent(cause, &rows, reversal.intent.as_ref())?;
+    apply(&planner, command.session.or(of.session), intent, &consent)
 }
 
 fn reverse_mode_change(
@@ -201,6 +189,16 @@ fn check_still_reversible(
 
 fn entries_before(row: &Row) -> Result<HostEntries, Error> {
     Ok(HostEntries { file: row.file.clone(), table: row.key.parse()?, own: row.current.clone() })
+}
+
+fn ways_back(
+    planner: &WritePlanner<'_>,
+    of: Seq,
+    leaves: &[&LeafChange],
+) -> Result<Vec<WantedRow>, Error> {
+    all_or_problems(leaves.iter().map(|leaf| {
+        way_back(planner, of, leaf).map_err(|error| error.with_problem(&leaf.key.to_string(), None))
+    }))
 }
 
 /// The change that takes a leaf back, if its file still holds what event `of` put there.

@@ -6,12 +6,22 @@ use crate::base::words;
 
 words! {
     /// Where a session may write.
-    Writes, "level of writes" { None = "none", Scoped = "scoped", Workspace = "workspace", All = "all", }
+    Writes, "level of writes" {
+        None = "none",
+        Scoped = "scoped",
+        Workspace = "workspace",
+        All = "all",
+    }
 }
 
 words! {
     /// Which commands a session may run.
-    Shell, "level of shell" { None = "none", ReadOnly = "read_only", Workspace = "workspace", All = "all", }
+    Shell, "level of shell" {
+        None = "none",
+        ReadOnly = "read_only",
+        Workspace = "workspace",
+        All = "all",
+    }
 }
 
 words! {
@@ -21,7 +31,11 @@ words! {
 
 words! {
     /// Whether an action that wants consent can get it.
-    Approvals, "level of approvals" { Blocked = "blocked", Available = "available", NotNeeded = "not_needed", }
+    Approvals, "level of approvals" {
+        Blocked = "blocked",
+        Available = "available",
+        NotNeeded = "not_needed",
+    }
 }
 
 words! {
@@ -36,7 +50,10 @@ words! {
 
 words! {
     /// Whether the model is to plan or may implement.
-    Planning, "planning posture" { PlanOnly = "plan_only", ImplementationAllowed = "implementation_allowed", }
+    Planning, "planning posture" {
+        PlanOnly = "plan_only",
+        ImplementationAllowed = "implementation_allowed",
+    }
 }
 
 /// The six facts of the capability tag.

@@ -8,7 +8,12 @@ use crate::shell::CommandEffect;
 
 words! {
     /// Why a path cannot be used, whatever the permissions.
-    PathProblem, "problem with a path" { Protected = "protected", Dangling = "dangling", Device = "device", Unresolvable = "unresolvable", }
+    PathProblem, "problem with a path" {
+        Protected = "protected",
+        Dangling = "dangling",
+        Device = "device",
+        Unresolvable = "unresolvable",
+    }
 }
 
 /// A path: relative if it is in the workspace, else absolute.

@@ -20,7 +20,13 @@ impl RuleList {
 
 words! {
     /// What a rule is about.
-    Subject, "kind of rule" { Shell = "shell", Read = "read", Write = "write", Mcp = "mcp", Network = "network", }
+    Subject, "kind of rule" {
+        Shell = "shell",
+        Read = "read",
+        Write = "write",
+        Mcp = "mcp",
+        Network = "network",
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,11 @@ words! {
 words! {
     /// Whether a person is present in a session.
     #[non_exhaustive]
-    SessionKind, "kind of session" { Interactive = "interactive", Headless = "headless", Automation = "automation", }
+    SessionKind, "kind of session" {
+        Interactive = "interactive",
+        Headless = "headless",
+        Automation = "automation",
+    }
 }
 
 words! {

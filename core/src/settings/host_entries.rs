@@ -30,7 +30,12 @@ fn is_hooks(table: &Key) -> bool {
 /// Whether a hook's command is one that an install wrote, for whichever binary and home.
 fn is_own_handler(handler: &Value, host: &Target) -> bool {
     let words = handler["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    matches!(&words[..], [_, flag, _, hook, name] if flag == "--home" && hook == "hook" && name == host.as_str())
+    match &words[..] {
+        [_binary, flag, _home, command, name] => {
+            flag == "--home" && command == "hook" && name == host.as_str()
+        }
+        _ => false,
+    }
 }
 
 /// An event's groups of handlers, parted into Assent's and everyone else's.

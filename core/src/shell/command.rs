@@ -26,7 +26,8 @@ pub(super) struct Call {
 
 impl Call {
     pub(super) fn feed(&mut self, input: &str) {
-        (self.fed, self.input) = (true, Some(input.to_owned()));
+        self.fed = true;
+        self.input = Some(input.to_owned());
     }
 
     pub(super) fn inner(&self, words: &[Word]) -> Self {

@@ -72,17 +72,7 @@ impl Walker<'_> {
         for WordPieceWithSource { piece, start_index, end_index } in pieces {
             let written = source.get(*start_index..*end_index).unwrap_or(source);
             match piece {
-                WordPiece::Text(text) => {
-                    // What the parser left as text must not hold a substitution that bash would see.
-                    if text.contains('`') || text.contains("$(") || text.contains("${") {
-                        self.opaque(text);
-                    }
-                    word.glob |= !quoted
-                        && (text.contains(['*', '?', '('])
-                            || text.contains('[') && source.contains(']'));
-                    word.may_split |= word.glob;
-                    word.text += text;
-                }
+                WordPiece::Text(text) => self.text(text, source, quoted, word),
                 WordPiece::SingleQuotedText(text) => word.text += text,
                 WordPiece::EscapeSequence(escape) => {
                     word.text += escape.get(1..).filter(|rest| *rest != "\n").unwrap_or_default()
@@ -106,21 +96,37 @@ impl Walker<'_> {
                 }
                 WordPiece::CommandSubstitution(script)
                 | WordPiece::BackquotedCommandSubstitution(script) => {
-                    // Within backquotes, a backslash is read twice.
-                    if written.starts_with('`') && written.contains('\\') {
-                        self.opaque(script);
-                    }
-                    self.script(script);
-                    match script.trim() {
-                        "pwd" => self.variable("PWD", written, quoted, word),
-                        _ => word.push_unknown(written, quoted),
-                    }
+                    self.substitution(script, written, quoted, word);
                 }
                 WordPiece::ArithmeticExpression(sum) => {
                     self.arithmetic(&sum.value);
                     word.push_unknown(written, true);
                 }
             }
+        }
+    }
+
+    fn text(&mut self, text: &str, source: &str, quoted: bool, word: &mut Word) {
+        // What the parser left as text must not hold a substitution that bash would see.
+        if text.contains('`') || text.contains("$(") || text.contains("${") {
+            self.opaque(text);
+        }
+        let has_wildcard =
+            text.contains(['*', '?', '(']) || text.contains('[') && source.contains(']');
+        word.glob |= has_wildcard && !quoted;
+        word.may_split |= word.glob;
+        word.text += text;
+    }
+
+    fn substitution(&mut self, script: &str, written: &str, quoted: bool, word: &mut Word) {
+        // Within backquotes, a backslash is read twice.
+        if written.starts_with('`') && written.contains('\\') {
+            self.opaque(script);
+        }
+        self.script(script);
+        match script.trim() {
+            "pwd" => self.variable("PWD", written, quoted, word),
+            _ => word.push_unknown(written, quoted),
         }
     }
 

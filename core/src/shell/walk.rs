@@ -1,8 +1,8 @@
 //! Walking the parser's tree: every command in it counts, whether or not it would be reached.
 
 use brush_parser::ast::{
-    AndOr, AndOrList, BinaryPredicate, Command, CompoundCommand, CompoundList, ExtendedTestExpr,
-    Pipeline, UnaryPredicate,
+    AndOr, AndOrList, BinaryPredicate, CaseClauseCommand, Command, CompoundCommand, CompoundList,
+    ExtendedTestExpr, IfClauseCommand, Pipeline, UnaryPredicate,
 };
 
 use super::walker::Walker;
@@ -87,30 +87,34 @@ impl Walker<'_> {
                     walker.list(&clause.1.list);
                 });
             }
-            CompoundCommand::IfClause(clause) => {
-                self.list(&clause.condition);
-                self.list(&clause.then);
-                for branch in clause.elses.iter().flatten() {
-                    if let Some(condition) = &branch.condition {
-                        self.list(condition);
-                    }
-                    self.list(&branch.body);
-                }
-            }
-            CompoundCommand::CaseClause(clause) => {
-                self.expand(&clause.value.value);
-                for case in &clause.cases {
-                    for pattern in &case.patterns {
-                        self.expand(&pattern.value);
-                    }
-                    if let Some(list) = &case.cmd {
-                        self.list(list);
-                    }
-                }
-            }
+            CompoundCommand::IfClause(clause) => self.if_clause(clause),
+            CompoundCommand::CaseClause(clause) => self.case_clause(clause),
             CompoundCommand::Coprocess(coprocess) => {
                 self.part("coproc", None, CommandEffect::Opaque);
                 self.command(&coprocess.body, true);
+            }
+        }
+    }
+
+    fn if_clause(&mut self, clause: &IfClauseCommand) {
+        self.list(&clause.condition);
+        self.list(&clause.then);
+        for branch in clause.elses.iter().flatten() {
+            if let Some(condition) = &branch.condition {
+                self.list(condition);
+            }
+            self.list(&branch.body);
+        }
+    }
+
+    fn case_clause(&mut self, clause: &CaseClauseCommand) {
+        self.expand(&clause.value.value);
+        for case in &clause.cases {
+            for pattern in &case.patterns {
+                self.expand(&pattern.value);
+            }
+            if let Some(list) = &case.cmd {
+                self.list(list);
             }
         }
     }

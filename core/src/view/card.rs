@@ -10,7 +10,12 @@ use crate::model::{Proposal, RecordedValue, State};
 words! {
     /// Whether a card is open, and what closed it.
     #[non_exhaustive]
-    CardStatus, "status" { Pending = "pending", Decided = "decided", Expired = "expired", Cancelled = "cancelled", }
+    CardStatus, "status" {
+        Pending = "pending",
+        Decided = "decided",
+        Expired = "expired",
+        Cancelled = "cancelled",
+    }
 }
 
 /// A proposal, as a person sees it.

@@ -114,7 +114,8 @@ impl Snapshot {
 
     /// What is different in `later`: the session first, then the config, then what waits.
     pub fn differences(&self, later: &Self) -> Vec<Difference> {
-        let (earlier_facts, later_facts) = (self.facts(), later.facts());
+        let earlier_facts = self.facts();
+        let later_facts = later.facts();
         let gone = earlier_facts.keys().filter(|name| !later_facts.contains_key(*name));
         let mut differences = Vec::new();
         for what in later_facts.keys().chain(gone) {

@@ -32,7 +32,8 @@ impl Suppositions {
                 return Err(Error::new(Code::InvalidValue, format!("{text:?} has no `=`"))
                     .with_hint("write KEY=VALUE, KEY+=ITEM, mode=NAME or profile=NAME"));
             };
-            let (key, value) = (key.trim(), value.trim());
+            let key = key.trim();
+            let value = value.trim();
             match key.to_lowercase().as_str() {
                 "mode" => read.mode = Some(value.into()),
                 "profile" => read.profile = Some(value.into()),

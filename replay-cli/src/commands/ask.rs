@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use anstyle::Style;
-use assent_service::assistant::{Conversation, Endpoint, Listener, Progress};
+use assent_service::assistant::{Conversation, Endpoint, Listener, Progress, WishResult};
 use assent_service::{
     Card, Code, Error, ForkSession, Person, SessionKind, SessionState, StartSession, Target,
 };
@@ -85,13 +85,8 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
     };
 
     let _deferral = interrupt::Deferral::new()?;
-    // With nobody to answer a card, the turn runs in a headless session of its own, which cannot propose.
-    let (state, is_temporary) = match (known, prompt::at_terminal()) {
-        (Some(state), true) => (state, false),
-        (Some(state), false) => (person.fork_session(ForkSession::new(state.session)).await?, true),
-        (None, true) => (start(&person, SessionKind::Interactive, target.clone()).await?, false),
-        (None, false) => (start(&person, SessionKind::Headless, target.clone()).await?, true),
-    };
+    let at_terminal = prompt::at_terminal();
+    let state = session_for_turn(&person, known, target.clone(), at_terminal).await?;
     let agent = person.agent(state.session);
     let terminal = Terminal {
         person: &person,
@@ -101,21 +96,38 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
     };
     let result = conversation.ask(&agent, &endpoint, wish, target, &terminal).await;
     drop(terminal);
-    if is_temporary {
+    if !at_terminal {
         agent.end().await?;
         screen::note(paint(DIM, "With no terminal, the model can only search and read."));
     }
-    let result = result?;
-    result.trouble.iter().for_each(screen::warn);
+    print_result(context, &result?)
+}
+
+/// With nobody to answer a card, the turn runs in a headless session of its own, which cannot propose.
+async fn session_for_turn(
+    person: &Person,
+    known: Option<SessionState>,
+    target: Option<Target>,
+    at_terminal: bool,
+) -> Outcome<SessionState> {
+    match known {
+        Some(state) if at_terminal => Ok(state),
+        Some(state) => Ok(person.fork_session(ForkSession::new(state.session)).await?),
+        None if at_terminal => start(person, SessionKind::Interactive, target).await,
+        None => start(person, SessionKind::Headless, target).await,
+    }
+}
+
+fn print_result(context: &Context, result: &WishResult) -> Outcome {
+    if let Some(trouble) = &result.trouble {
+        screen::warn(trouble);
+    }
     if result.text.trim().is_empty() && !context.json {
         return Ok(());
     }
-    context.print(&result, |result| {
-        format!(
-            "{}\n{}",
-            paint(DIM, "The model (untrusted):"),
-            wrap("  │ ", Style::new(), result.text.trim())
-        )
+    context.print(result, |result| {
+        let heading = paint(DIM, "The model (untrusted):");
+        format!("{heading}\n{}", wrap("  │ ", Style::new(), result.text.trim()))
     })
 }
 

@@ -49,7 +49,8 @@ pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
         Command::Network { host } => Action::network(host),
     };
     let person = context.person()?;
-    let (session, here) = (context.session(&person).await?, std::env::current_dir()?);
+    let session = context.session(&person).await?;
+    let here = std::env::current_dir()?;
     let beneath = here.starts_with(&session.workspace) && here != session.workspace;
     let action = if beneath { action.cwd(here.to_string_lossy()) } else { action };
     let checked = person.agent(session.session).check(action).await?;

@@ -81,7 +81,8 @@ fn print_ways_to_explore(home: &Path, session: SessionId) -> Outcome {
 
 /// The home keeps the target in the scratch folder, whatever `CODEWHALE_HOME` says.
 fn set_up(scratch: &Path) -> Outcome<(PathBuf, PathBuf)> {
-    let (home, config) = (scratch.join("home"), scratch.join("codewhale/config.toml"));
+    let home = scratch.join("home");
+    let config = scratch.join("codewhale/config.toml");
     drop(Person::open(Options::new().home(&home))?);
     for folder in [home.join("catalogs"), scratch.join("codewhale"), scratch.join("project")] {
         fs::create_dir(folder)?;

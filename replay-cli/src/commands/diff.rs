@@ -22,7 +22,8 @@ pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
     let (from, to) = snapshots(context, from, to)?;
     let changes = from.differences(&to);
     let session = to.session.as_ref().or(from.session.as_ref()).map(|state| state.session);
-    let (from, to) = (from.position, to.position);
+    let from = from.position;
+    let to = to.position;
 
     let whose = session.map(|id| format!(", for session {}", id.short())).unwrap_or_default();
     let mut lines = vec![paint(DIM, format_args!("From event {from} to event {to}{whose}:"))];
@@ -36,7 +37,8 @@ pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
 
 fn snapshots(context: &Context, from: Point, to: Point) -> Outcome<(Snapshot, Snapshot)> {
     let audit = context.audit()?;
-    let (first, second) = (from.position(&audit)?, to.position(&audit)?);
+    let first = from.position(&audit)?;
+    let second = to.position(&audit)?;
     let later = first.zip(second).map(|(first, second)| first.max(second));
     let session = context.session_in(&audit, later)?;
     Ok((

@@ -56,7 +56,8 @@ fn describe_failure(first: &Mismatch) -> String {
     } else {
         format!("`assent why {}` shows what it rests on.", first.seq)
     };
-    let (recorded, derived) = (plain(&first.recorded), plain(&first.derived));
+    let recorded = plain(&first.recorded);
+    let derived = plain(&first.derived);
     format!("{lead}\n  recorded: {recorded}\n  derived:  {derived}\n{advice}")
 }
 

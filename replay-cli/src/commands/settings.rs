@@ -117,8 +117,10 @@ fn change(
 
 /// The service's hint is worded for any caller; here it can name the command.
 fn with_search_hint(error: Error) -> Error {
+    let hint = "`assent settings search WORDS` finds keys, and --target names the program, as \
+        in `--target codewhale`";
     match error.code() {
-        Code::UnknownKey => error.with_hint("`assent settings search WORDS` finds keys, and --target names the program, as in `--target codewhale`"),
+        Code::UnknownKey => error.with_hint(hint),
         _ => error,
     }
 }

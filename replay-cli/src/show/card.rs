@@ -128,11 +128,13 @@ fn outcome(row: &Row) -> String {
 
 pub(crate) fn held(held: &HeldEdit) -> String {
     let about = format!("· {} · {} · event {}", held.target, held.file, held.event);
+    let explanation = "This was changed outside Assent, and loosens what the agent may do. Sessions \
+        keep the old value until you confirm it.";
     [
         format!("{} {}", paint(WARN, "Held edit"), paint(DIM, about)),
         wrap(INDENT, BOLD, &held.key),
         difference(&held.in_force, &held.in_file),
-        wrap(INDENT, Style::new(), "This was changed outside Assent, and loosens what the agent may do. Sessions keep the old value until you confirm it."),
+        wrap(INDENT, Style::new(), explanation),
     ]
     .join("\n")
 }

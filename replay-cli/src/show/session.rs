@@ -100,7 +100,8 @@ pub(super) fn tree(parent: &SessionState, all: &[SessionState], indent: &str) ->
         let is_last = index + 1 == children.len();
         let (twig, stem) = if is_last { ("└─", "   ") } else { ("├─", "│  ") };
         let role = child.role.map_or("", Role::as_str);
-        let (id, can) = (child.session.short(), child.capabilities);
+        let id = child.session.short();
+        let can = child.capabilities;
         let about = format!("{id} · writes: {} · shell: {}", can.writes, can.shell);
         lines.push(format!("{indent}{twig} {role} {}", paint(DIM, about)));
         lines.extend(tree(child, all, &format!("{indent}{stem}")));

@@ -77,7 +77,9 @@ fn config(snapshot: &Snapshot, target: &Target) -> Vec<String> {
         lines.push(wrap("  ", DIM, format_args!("and {keys} not recorded")));
     }
     for held in snapshot.held.iter().filter(|held| held.target == *target) {
-        let (event, key, value) = (held.event, &held.key, show(&held.in_force));
+        let event = held.event;
+        let key = &held.key;
+        let value = show(&held.in_force);
         lines.push(wrap("  ", WARN, format!("held since event {event}: {key} counts as {value}")));
     }
     lines

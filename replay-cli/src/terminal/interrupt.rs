@@ -61,7 +61,8 @@ pub(crate) async fn raised() {
 
 /// Waits until a line has been typed. False if a signal came first.
 pub(crate) fn typed() -> bool {
-    let (input, patience) = (io::stdin(), Timespec::try_from(LOOK_EVERY).ok());
+    let input = io::stdin();
+    let patience = Timespec::try_from(LOOK_EVERY).ok();
     while !RAISED.load(SeqCst) {
         match poll(&mut [PollFd::new(&input, PollFlags::IN)], patience.as_ref()) {
             Ok(0) | Err(rustix::io::Errno::INTR) => {}

@@ -119,16 +119,8 @@ impl Conversation {
     ) -> Result<String, Error> {
         let mut malformed = 0;
         for _ in 0..MOST_STEPS {
-            let tagged = place_tags(&self.messages, &self.turns, MessageFormat::OpenAi)?;
-            let mut body = request.clone();
-            body["messages"] = [request["messages"][0].clone()].into_iter().chain(tagged).collect();
-            // Only this wait can be cut short, so no card is ever open when it is.
-            let message = tokio::select! {
-                biased;
-                () = listener.interrupted() => Err(Error::new(Code::Closed, "interrupted")),
-                message = complete(endpoint, body.to_string(), listener) => message,
-            };
-            let Reply { message, text, calls } = Reply::read(message?, self.messages.len());
+            let Reply { message, text, calls } =
+                self.next_reply(endpoint, &request, listener).await?;
             if calls.is_empty() && text.trim().is_empty() && proposals.is_empty() {
                 return Err(gave_up("the model's reply was empty, or was cut off before it began"));
             }
@@ -166,6 +158,24 @@ impl Conversation {
             }
         }
         Err(gave_up(format!("the model had not finished after {MOST_STEPS} steps")))
+    }
+
+    /// Only this wait can be cut short, so no card is ever open when it is.
+    async fn next_reply(
+        &self,
+        endpoint: &Endpoint,
+        request: &Value,
+        listener: &impl Listener,
+    ) -> Result<Reply, Error> {
+        let tagged = place_tags(&self.messages, &self.turns, MessageFormat::OpenAi)?;
+        let mut body = request.clone();
+        body["messages"] = [request["messages"][0].clone()].into_iter().chain(tagged).collect();
+        let message = tokio::select! {
+            biased;
+            () = listener.interrupted() => Err(Error::new(Code::Closed, "interrupted")),
+            message = complete(endpoint, body.to_string(), listener) => message,
+        };
+        Ok(Reply::read(message?, self.messages.len()))
     }
 }
 
@@ -209,7 +219,8 @@ async fn complete(
     let mut back_off = BACK_OFF_SECS.map(Duration::from_secs).into_iter();
     loop {
         listener.progress(Progress::Thinking);
-        let (endpoint, body) = (endpoint.clone(), body.clone());
+        let endpoint = endpoint.clone();
+        let body = body.clone();
         let sent = tokio::task::spawn_blocking(move || endpoint.complete(&body)).await;
         let sent = sent.map_err(|_| Error::new(Code::Io, "the request to the model failed"))?;
         let wait = match (sent, back_off.next()) {

@@ -65,7 +65,8 @@ fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookRes
 }
 
 fn way_out(host: Host, error: Error, what: &str) -> String {
-    let (error, host) = (error.masked(&Masker::default()), host.name());
+    let error = error.masked(&Masker::default());
+    let host = host.name();
     format!(
         "Assent {what}: {error}. If this goes on, the person can run `assent doctor` at a terminal to find the cause, or `assent uninstall {host}` to work without Assent."
     )

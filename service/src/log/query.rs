@@ -171,7 +171,10 @@ impl QueryMatcher {
             return true;
         }
         let Ok(logged) = decode(record) else { return false };
-        let has_verdict = |verdict| matches!(&logged.event, Event::ActionChecked(receipt) if receipt.verdict == verdict);
+        let has_verdict = |verdict| match &logged.event {
+            Event::ActionChecked(receipt) => receipt.verdict == verdict,
+            _ => false,
+        };
         self.query.verdict.is_none_or(has_verdict)
             && self.key.as_ref().is_none_or(|key| key.is_about(&logged))
     }

@@ -93,7 +93,8 @@ impl Audit {
         if let Some(seq) = comparison.first_different {
             return Err(comparison.rewritten(seq));
         }
-        let (missing, length) = (verified.length + 1, checkpoint.length);
+        let missing = verified.length + 1;
+        let length = checkpoint.length;
         Err(mismatch(format!(
             "the log's tail was cut: event {missing} is missing, and the checkpoint has {length}"
         )))
@@ -151,5 +152,7 @@ impl<'a> Comparison<'a> {
 }
 
 fn mismatch(message: String) -> Error {
-    Error::new(Code::DamagedLog, message).with_hint("if this is the checkpoint's own home, trust nothing from there on: put back a copy of log.db, or import an export into an empty home")
+    let hint = "if this is the checkpoint's own home, trust nothing from there on: put back a \
+        copy of log.db, or import an export into an empty home";
+    Error::new(Code::DamagedLog, message).with_hint(hint)
 }

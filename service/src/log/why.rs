@@ -49,8 +49,8 @@ impl Audit {
 
     /// Damage after an ask must not hide its causes, nor pass for the truth.
     fn answer_to(&self, logged: &LoggedEvent) -> Option<Cause> {
-        if !matches!(&logged.event, Decoded::ActionChecked(receipt) if receipt.verdict == Verdict::Ask)
-        {
+        let Decoded::ActionChecked(receipt) = &logged.event else { return None };
+        if receipt.verdict != Verdict::Ask {
             return None;
         }
         let (answer, _) = self.answer(logged.session?, logged.seq).ok()??;
@@ -67,7 +67,8 @@ impl Audit {
         if let Decoded::SessionStarted(SessionStart { fork: Some(fork), .. }) = &logged.event {
             let then = self.state_at(fork.at)?;
             let source = then.sessions.lineage(fork.source)?.session();
-            let (mode, profile) = (source.mode, &source.profile.name);
+            let mode = source.mode;
+            let profile = &source.profile.name;
             causes
                 .push(Cause::new(format!("it copied the mode {mode}, set by"), source.mode_since));
             causes.push(Cause::new(

@@ -73,7 +73,10 @@ impl Options {
     }
 
     pub(crate) fn step(&self, name: &str) -> std::io::Result<()> {
-        self.probe.as_ref().map_or(Ok(()), |probe| probe(name))
+        match &self.probe {
+            Some(probe) => probe(name),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn home_path(&self) -> Result<PathBuf, Error> {

@@ -123,7 +123,8 @@ fn write_beside(
 
 /// Takes the `<file>.lock` that the program's own writers take. In a read-only folder they cannot write either.
 pub(crate) fn lock_beside(path: &Path) -> Result<Option<File>, Error> {
-    let (folder, path) = (folder_of(path), path.with_added_extension("lock"));
+    let folder = folder_of(path);
+    let path = path.with_added_extension("lock");
     if folder.ancestors().find(|folder| folder.exists()).is_some_and(is_read_only) {
         return Ok(None);
     }

@@ -209,7 +209,9 @@ async fn copy(
         return Ok(head);
     }
     let statement = "COPY assent_events (log, seq, id, at, session, actor, kind, v, data, request, hash) FROM STDIN BINARY";
-    let (text, number, bytes) = (&Type::TEXT, &Type::INT8, &Type::BYTEA);
+    let text = &Type::TEXT;
+    let number = &Type::INT8;
+    let bytes = &Type::BYTEA;
     let types =
         [text, number, text, text, text, text, text, number, bytes, text, bytes].map(Type::clone);
     let sink = server.copy_in(statement).await.map_err(remote)?;
@@ -219,7 +221,9 @@ async fn copy(
         for record in records.drain(..) {
             size += weight(&record);
             let Record { seq, id, at, session, actor, kind, v, data, request, hash } = &record;
-            let (seq, v, data) = (*seq as i64, i64::from(*v), data.as_bytes());
+            let seq = *seq as i64;
+            let v = i64::from(*v);
+            let data = data.as_bytes();
             writer
                 .as_mut()
                 .write(&[&log, &seq, id, at, session, actor, kind, &v, &data, request, &&hash[..]])

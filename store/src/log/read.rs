@@ -45,7 +45,8 @@ impl Log {
         visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, E>,
     ) -> Result<(), E> {
         let position = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
-        let (after, through) = (position(filter.after), filter.through.map_or(i64::MAX, position));
+        let after = position(filter.after);
+        let through = filter.through.map_or(i64::MAX, position);
         let clause = "WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR session = ?3)
                       AND (?4 IS NULL OR kind = ?4) ORDER BY seq";
         self.select(clause, params![after, through, filter.session, filter.kind], visit)

@@ -235,7 +235,8 @@ fn as_list_of_tables(value: &Value) -> Option<&Vec<Value>> {
 }
 
 fn at_end(text: &str, lines: &[String]) -> Patch {
-    let (end, newline) = (text.len(), items::newline(text));
+    let end = text.len();
+    let newline = items::newline(text);
     if items::line_start(text, end) < end {
         return after_line(text, end, lines);
     }

@@ -75,7 +75,8 @@ pub(super) fn cut_statement(text: &str, span: Span) -> Patch {
 }
 
 pub(super) fn after_line(text: &str, at: usize, lines: &[String]) -> Patch {
-    let (end, newline) = (line_end(text, at), newline(text));
+    let end = line_end(text, at);
+    let newline = newline(text);
     (end..end, lines.iter().flat_map(|line| [newline, line]).collect())
 }
 
@@ -114,15 +115,18 @@ pub(super) fn statements(text: &str, table: &toml_edit::Table, spans: &mut Vec<S
 pub(super) fn statements_of(text: &str, item: &Item, spans: &mut Vec<Span>) {
     match item {
         Item::None => {}
-        // A key and the start of its value share a line.
         Item::Value(value) => {
-            spans.extend(value.span().map(|span| {
-                line_start(text, span.start) + indent(text, span.start).len()..span.end
-            }))
+            if let Some(span) = value.span() {
+                // A key and the start of its value share a line.
+                let key_start = line_start(text, span.start) + indent(text, span.start).len();
+                spans.push(key_start..span.end);
+            }
         }
         Item::Table(table) => statements(text, table, spans),
         Item::ArrayOfTables(tables) => {
-            tables.iter().for_each(|table| statements(text, table, spans))
+            for table in tables {
+                statements(text, table, spans);
+            }
         }
     }
 }
@@ -139,9 +143,11 @@ impl<'a> Items<'a> {
     pub(super) fn new(text: &'a str, whole: Span, values: Vec<Span>) -> Self {
         let mut at = whole.start + 1;
         let locate = |value: Span| {
-            let (start, after) = (skip_trivia(text, at), skip_trivia(text, value.end));
+            let start = skip_trivia(text, at);
+            let after = skip_trivia(text, value.end);
             at = after + 1;
-            (start..value.end, text[after..].starts_with(',').then_some(after))
+            let comma = if text[after..].starts_with(',') { Some(after) } else { None };
+            (start..value.end, comma)
         };
         Self { text, items: values.into_iter().map(locate).collect(), whole }
     }
@@ -193,7 +199,8 @@ impl<'a> Items<'a> {
         let floor =
             index.checked_sub(1).map_or(self.whole.start, |before| self.items[before].0.end);
         let at = above_comments(self.text, next.start).max(next_line(self.text, floor));
-        let (indent, newline) = (indent(self.text, next.start), newline(self.text));
+        let indent = indent(self.text, next.start);
+        let newline = newline(self.text);
         vec![(at..at, new.iter().flat_map(|item| [indent, item, ",", newline]).collect())]
     }
 

@@ -42,7 +42,8 @@ impl<'a> ListDiff<'a> {
         let mut gaps = Vec::new();
         let mut gap = Gap { old: 0..0, new: 0..0 };
         while gap.old.end < old.len() && gap.new.end < new.len() {
-            let (in_old, in_new) = (gap.old.end, gap.new.end);
+            let in_old = gap.old.end;
+            let in_new = gap.new.end;
             if old[in_old] == new[in_new] {
                 gaps.push(gap);
                 gap = Gap { old: in_old + 1..in_old + 1, new: in_new + 1..in_new + 1 };
@@ -142,7 +143,8 @@ fn patch_tables(
 
 /// `None` for a table that has to be removed and added again, as it loses a field or changes a nested one.
 fn edit_fields(text: &str, table: &Table, new: &Value) -> Option<Vec<Patch>> {
-    let (new, mut patches) = (new.as_object()?, Vec::new());
+    let new = new.as_object()?;
+    let mut patches = Vec::new();
     for (name, item) in table {
         let value = new.get(name)?;
         if super::item_to_json(item) != *value {
@@ -159,19 +161,11 @@ fn edit_fields(text: &str, table: &Table, new: &Value) -> Option<Vec<Patch>> {
 
 fn insert_tables(text: &str, tables: &ArrayOfTables, at: usize, lines: &[String]) -> Patch {
     let Some(before) = at.checked_sub(1).and_then(|index| tables.get(index)) else {
-        let start = items::above_comments(
-            text,
-            tables.get(0).and_then(Table::span).unwrap_or_default().start,
-        );
+        let first_header = tables.get(0).and_then(Table::span).unwrap_or_default();
+        let start = items::above_comments(text, first_header.start);
         // Here the blank line goes after each block.
-        return (
-            start..start,
-            lines[1..]
-                .iter()
-                .chain(&lines[..1])
-                .flat_map(|line| [line, items::newline(text)])
-                .collect(),
-        );
+        let rotated = lines[1..].iter().chain(&lines[..1]);
+        return (start..start, rotated.flat_map(|line| [line, items::newline(text)]).collect());
     };
     let mut spans = Vec::new();
     items::statements(text, before, &mut spans);

@@ -66,7 +66,8 @@ impl Completer for Choices {
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let start = line[..at].rfind(' ').map_or(0, |space| space + 1);
-        let (before, typed) = (line[..start].to_lowercase(), line[start..at].to_lowercase());
+        let before = line[..start].to_lowercase();
+        let typed = line[start..at].to_lowercase();
         let mut found = self.after(&before.split_whitespace().collect::<Vec<_>>());
         // A key in a file may hold anything.
         found.retain(|word| {

@@ -90,7 +90,8 @@ impl Agent {
         query: impl Into<String>,
         target: Option<Target>,
     ) -> Result<Vec<Setting>, Error> {
-        let (id, query) = (self.session, query.into());
+        let id = self.session;
+        let query = query.into();
         self.worker
             .read(move |engine| {
                 let target = target_for_model(engine, id, target.as_ref())?;
@@ -106,7 +107,8 @@ impl Agent {
         target: Option<Target>,
         at: Option<Seq>,
     ) -> Result<Setting, Error> {
-        let (id, key) = (self.session, key.into());
+        let id = self.session;
+        let key = key.into();
         self.worker
             .read(move |engine| {
                 let target = target_for_model(engine, id, target.as_ref())?;

@@ -68,9 +68,8 @@ impl Agent {
     }
 
     pub(crate) async fn finish_tool(&self, progress: Result<ToolProgress, Error>) -> Value {
-        let outcome = |Card { proposal, status, rows, .. }| json!({ "proposal": proposal, "status": status, "rows": rows });
         let mut result = for_model(match progress {
-            Ok(ToolProgress::Waiting(card)) => self.wait(card.proposal).await.map(outcome),
+            Ok(ToolProgress::Waiting(card)) => self.wait(card.proposal).await.map(card_outcome),
             Ok(ToolProgress::Done(result)) => Ok(result),
             Err(refusal) => Err(refusal),
         });
@@ -95,4 +94,8 @@ impl Agent {
         let worker = self.worker.with_request_id(None);
         worker.change(ActorKind::Host, "tag.renew", self.session(), decide, reply).await
     }
+}
+
+fn card_outcome(card: Card) -> Value {
+    json!({ "proposal": card.proposal, "status": card.status, "rows": card.rows })
 }

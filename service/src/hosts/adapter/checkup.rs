@@ -118,7 +118,8 @@ impl<'a> Checkup<'a> {
     /// Checks a setting that turns every hook off when it has the value `off`.
     pub(crate) fn check_switch(&mut self, file: &str, key: &[&str], off: bool) {
         if self.value(file, key) == Some(&Value::Bool(off)) {
-            let (host, key) = (self.assent.host, key.join("."));
+            let host = self.assent.host;
+            let key = key.join(".");
             let hint = format!("run `assent settings unset --target {host} {key}`");
             self.findings.add(Health::Problem, "its settings turn every hook off", Some(&hint));
         }

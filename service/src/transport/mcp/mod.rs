@@ -87,7 +87,8 @@ impl ServerHandler for Server {
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let tool = |tool: &Value| {
-            let (about, schema) = (&tool["description"], &tool["input_schema"]);
+            let about = &tool["description"];
+            let schema = &tool["input_schema"];
             json!({ "name": NAME, "description": about, "inputSchema": schema })
         };
         let tools: Vec<_> = Prompt::new(Audience::Root).tools.iter().map(tool).collect();

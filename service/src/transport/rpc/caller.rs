@@ -21,8 +21,9 @@ pub(crate) struct Caller {
 }
 
 fn denied() -> Error {
-    Error::new(Code::Denied, "an agent's token is good only for agent methods on its own session and that session's descendants")
-        .with_hint("the person's token can do the rest")
+    let message = "an agent's token is good only for agent methods on its own session and that \
+        session's descendants";
+    Error::new(Code::Denied, message).with_hint("the person's token can do the rest")
 }
 
 impl Caller {

@@ -14,7 +14,10 @@ impl Params {
     /// An id that names nothing is a refusal with its own code, not a malformed request.
     pub(super) fn new(params: Map<String, Value>) -> Result<Self, Error> {
         fn check<T: FromStr<Err = Error>>(given: Option<&Value>) -> Result<(), Error> {
-            given.and_then(Value::as_str).map_or(Ok(()), |text| text.parse::<T>().map(drop))
+            match given.and_then(Value::as_str) {
+                Some(text) => text.parse::<T>().map(drop),
+                None => Ok(()),
+            }
         }
         check::<SessionId>(params.get("session"))?;
         check::<SessionId>(params.get("child"))?;
