@@ -3,7 +3,7 @@
 //! The documented types are re-exported by `assent-service`, and are kept from release to release.
 //! The hidden modules join Assent's own crates, which pin each other's exact version.
 
-// The layers, lowest first. Each uses only those above it in this list.
+// The layers, lowest first. Each uses only those that come before it.
 #[doc(hidden)]
 pub mod base;
 

@@ -1,6 +1,7 @@
 //! The names that this crate's types were released under. `assent-service` lists them with its own.
 
 // These two are re-exports because `use Who::Person` cannot see through a type alias.
+// The compiler does not warn of a deprecated re-export; only the documentation shows it.
 #[deprecated = "renamed to `ActorKind`"]
 pub use crate::ActorKind as Who;
 #[deprecated = "renamed to `MessageFormat`"]

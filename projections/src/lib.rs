@@ -1,9 +1,12 @@
 //! Every fold from Assent's events to state. The live service and replay call the same functions.
 //!
 //! This crate is a part of `assent-service`, which pins its exact version and re-exports the types that are kept.
-#![doc(hidden)]
 
-// The layers, lowest first. Each uses only those above it in this list.
+// The layers, lowest first. Each uses only those that come before it.
+#[doc(hidden)]
 pub mod state;
 
+#[doc(hidden)]
 pub mod views;
+
+pub use views::{Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange};

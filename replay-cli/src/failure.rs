@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::terminal::screen::{self, BAD, DIM, paint};
 
-pub(crate) type Outcome<T = ()> = Result<T, Failure>;
+pub(crate) type CliResult<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
 pub(crate) enum Failure {

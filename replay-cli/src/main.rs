@@ -1,6 +1,6 @@
-//! The `assent` command. It parses, asks and prints; every rule is the service's.
+//! The `assent` command. It parses, asks and prints; it holds no rule.
 
-// The layers, lowest first. Each uses only those above it in this list.
+// The layers, lowest first. Each uses only those that come before it.
 mod terminal;
 
 mod failure;
@@ -18,9 +18,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::Cli;
-use failure::{Failure, Outcome};
+use failure::{CliResult, Failure};
 
 fn main() -> ExitCode {
+    // A host waits for its hook before every tool call, so that skips the parser and the runtime.
     if let Some(outcome) = commands::hook::as_installed() {
         return exit_code(outcome, false);
     }
@@ -35,7 +36,7 @@ fn main() -> ExitCode {
     exit_code(outcome, context.json)
 }
 
-fn exit_code(outcome: Outcome, json: bool) -> ExitCode {
+fn exit_code(outcome: CliResult, json: bool) -> ExitCode {
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(failure) => failure.report(json),

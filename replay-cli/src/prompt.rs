@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 
 use assent_service::{Class, Code, Error, Row};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::show;
 use crate::terminal::interrupt;
 use crate::terminal::screen::{self, BOLD, paint};
@@ -19,7 +19,7 @@ pub(crate) fn forget_typing() {
 }
 
 /// Asks until the answer is one of the words or its first letter. An empty answer is the last word.
-pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> Outcome<&'a str> {
+pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> CliResult<&'a str> {
     loop {
         write!(anstream::stderr(), "{} ", paint(BOLD, question))?;
         let mut typed = String::new();
@@ -44,12 +44,12 @@ pub(crate) fn choose<'a>(question: &str, words: &[&'a str]) -> Outcome<&'a str> 
     }
 }
 
-pub(crate) fn yes(question: &str) -> Outcome<bool> {
+pub(crate) fn yes(question: &str) -> CliResult<bool> {
     Ok(choose(&format!("{question} [y/N]"), &["yes", "no"])? == "yes")
 }
 
 /// One row's own confirmation.
-pub(crate) fn confirm(row: &Row) -> Outcome<bool> {
+pub(crate) fn confirm(row: &Row) -> CliResult<bool> {
     screen::note(format_args!("\n{}", show::row(None, row)));
     yes(match row.class {
         Class::Handoff => "This decides where data goes or what gets run. Confirm it?",
@@ -61,7 +61,7 @@ pub(crate) fn confirm(row: &Row) -> Outcome<bool> {
 /// with the confirmed keys and the rows that were shown.
 pub(crate) async fn confirmed<T>(
     call: impl AsyncFn(Vec<String>, Option<Vec<Row>>) -> Result<T, Error>,
-) -> Outcome<T> {
+) -> CliResult<T> {
     let refusal = match call(vec![], None).await {
         Err(error) if error.code() == Code::NeedsConfirmation => error,
         other => return Ok(other?),

@@ -9,10 +9,9 @@ import { lastBy } from "assent/story.js";
 const MOST_KEYS = 200;
 
 /** @param {Entry} entry */
-function noteOf({ kind, note }) {
+function noteOf({ note, heading }) {
   if (!note) return null;
-  if (kind === "action_checked") return el("p", "quiet", note);
-  return untrusted(kind === "plan_submitted" ? "The model's plan" : "The model's reason", note);
+  return heading ? untrusted(heading, note) : el("p", "quiet", note);
 }
 
 /** @param {Story} story @param {import("assent/story.js").Cause[]} causes @param {(index: number) => void} go @returns {HTMLElement | false} */

@@ -9,7 +9,7 @@ import { tell } from "assent/frame.js";
  * @typedef {import("assent/consent.js").Row} Row
  * @typedef {{ proposal: string, target: string, session: string, reason: string, rows: Row[], deadline: string, folder: string | null }} Card
  * @typedef {{ plan: string, session: string, text: string, label: string }} Plan
- * @typedef {{ seq: number, session: string, role: string | null, action: string, cwd: string | null, parts: string[], reason: string }} Ask
+ * @typedef {{ seq: number, session: string, role: string | null, action: string, cwd: string | null, parts: string[], show_parts: boolean, reason: string }} Ask
  * @typedef {{ target: string, file: string, key: string, in_force: unknown, in_file: unknown, event: number }} Held
  * @typedef {{ proposals: Card[], plans: Plan[], asks: Ask[], held: Held[], warnings: string[] }} Waiting
  */
@@ -78,13 +78,13 @@ function planItem({ plan, session, text, label }) {
 }
 
 /** @param {Ask} ask */
-function askItem({ seq, session, role, action, cwd, parts, reason }) {
+function askItem({ seq, session, role, action, cwd, parts, show_parts, reason }) {
   const answer = (/** @type {boolean} */ approve, remember = false) => async () => {
     const answered = await call("action.answer", { seq, approve, remember });
     const revoke = () => call("action.revoke", { seq: answered.seq }).then(() => tell("It is no longer remembered."));
     tell(approve ? "Approved." : "Refused.", remember && act("small", "Forget it", revoke));
   };
-  const cut = parts.length > 0 && /…$|\[masked]/.test(action) && [el("p", "warn", "Some of this command is cut or masked. Its parts include:"), el("pre", "sunk", parts.join("\n"))];
+  const cut = show_parts && [el("p", "warn", "Some of this command is cut or masked. Its parts include:"), el("pre", "sunk", parts.join("\n"))];
   return item(
     role ? `A sub-agent (${role}) asks` : "The agent asks",
     `session ${short(session)} · event ${seq}${cwd ? ` · in ${cwd}` : ""}`,

@@ -6,7 +6,7 @@
  * @typedef {{ seq: number, at: string, actor: string, kind: string, target: string, key: string, value: unknown, held: boolean, how: string }} Given
  * @typedef {[relation: string, seq: number, causes: Cause[]]} Cause
  * @typedef {[seq: number, at: number, lane: number | null, texts: number[], causes: number]} Packed
- * @typedef {{ seq: number, at: number, lane: number | null, kind: string, actor: string, mark: string, summary: string, note: string, causes: Cause[] }} Entry
+ * @typedef {{ seq: number, at: number, lane: number | null, kind: string, actor: string, mark: string, summary: string, note: string, heading: string, causes: Cause[] }} Entry
  * @typedef {{ length: number, damage: string | null, lanes: Lane[], config: Given[], events: Packed[], cited: Packed[], texts: string[], causes: Cause[][] }} Stretch
  */
 
@@ -31,8 +31,8 @@ export class Story {
   extend({ lanes, config, events, cited, texts, causes }, after = 0) {
     /** @returns {Entry} @param {Packed} packed */
     const unpack = ([seq, at, lane, words, why]) => {
-      const [kind, actor, mark, summary, note] = words.map((place) => texts[place]);
-      return { seq, at, lane, kind, actor, mark, summary, note, causes: causes[why] };
+      const [kind, actor, mark, summary, note, heading] = words.map((place) => texts[place]);
+      return { seq, at, lane, kind, actor, mark, summary, note, heading, causes: causes[why] };
     };
     Object.assign(this, { lanes, config });
     this.events.length = lastBy(this.events, after) + 1;

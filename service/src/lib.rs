@@ -22,7 +22,7 @@
 //!
 //! The handles need a tokio runtime with time enabled. The feature `rpc` adds the JSON-RPC door.
 
-// The layers, lowest first. Each uses only those above it in this list.
+// The layers, lowest first. Each uses only those that come before it.
 mod platform;
 
 mod log;
@@ -58,11 +58,11 @@ pub use assent_core::{
     Reverse, Role, Row, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting,
     Shell, Spawn, StartSession, Target, Turn, Verdict, WriteResult, Writes, place_tags,
 };
-pub use assent_projections::views::{
-    Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange,
-};
 #[doc(hidden)]
 pub use assent_projections::views::{Note, describe};
+pub use assent_projections::{
+    Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange,
+};
 pub use log::{Audit, CauseTree, Checkpoint, Event, Query, SessionSummary, Step, Verified};
 pub use platform::options::Options;
 pub use renamed::*;

@@ -1,6 +1,7 @@
 //! The names that types were released under. They stay, so that older programs keep compiling.
 
 // These two are re-exports because `use Who::Person` cannot see through a type alias.
+// The compiler does not warn of a deprecated re-export; only the documentation shows it.
 #[deprecated = "renamed to `ActorKind`"]
 pub use assent_core::ActorKind as Who;
 #[deprecated = "renamed to `MessageFormat`"]

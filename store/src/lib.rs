@@ -4,7 +4,7 @@
 //! crate's handles, or read the file as the manual's page on the log describes it.
 #![doc(hidden)]
 
-// The layers, lowest first. Each uses only those above it in this list.
+// The layers, lowest first. Each uses only those that come before it.
 mod error;
 
 mod chain;

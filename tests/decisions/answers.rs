@@ -5,7 +5,8 @@ use assent_core::model::Event;
 use assent_core::{Action, Answer, Code, RestoreSession, Role, SessionKind};
 
 use crate::history::{
-    BeginTurn, Check, End, FakeHost, History, OWN, Revoke, before_tool, mode, shell, spawn, start,
+    ASSENT_CONFIG, BeginTurn, Check, End, FakeHost, History, Revoke, before_tool, mode, shell,
+    spawn, start,
 };
 
 #[test]
@@ -23,8 +24,10 @@ fn the_next_verdict_carries_a_changed_tag_once() {
 
 #[test]
 fn each_receipt_says_what_decided() {
-    let mut history =
-        History::with_file(OWN, "[permissions]\nallow = ['shell:make *']\ndeny = ['shell:rm *']\n");
+    let mut history = History::with_file(
+        ASSENT_CONFIG,
+        "[permissions]\nallow = ['shell:make *']\ndeny = ['shell:rm *']\n",
+    );
     let session = history.given(start()).session();
     for (command, rule) in [
         ("make", "permissions.allow: shell:make *"),
@@ -63,7 +66,7 @@ fn a_remembered_yes_holds_for_children_until_it_is_revoked() {
 
 /// A planning session in a host that cannot ask, whose root has had `make` approved once.
 fn with_one_approval(host: &FakeHost) -> History {
-    let mut history = History::with_file(OWN, "modes.default = 'plan'");
+    let mut history = History::with_file(ASSENT_CONFIG, "modes.default = 'plan'");
     history.hook(host, before_tool(None, shell("make")));
     history.given(Answer::new(history.last_check().seq(), true));
     history

@@ -6,13 +6,15 @@ use assent_core::view::pending_cards;
 use assent_core::{Change, Class, Code, Decide, ProposalId, Propose};
 use serde_json::json;
 
-use crate::history::{CONFIG, History, ProposeIn, SETTINGS, keys, propose, start};
+use crate::history::{
+    CODEWHALE_CONFIG, CODEWHALE_SETTINGS, History, ProposeIn, keys, propose, start,
+};
 
 const SAMPLE: &str = "allow_shell = false\nreasoning_effort = 'low'\n";
 
 /// A card of an ordinary, an elevating and a handoff row, in a session with full access.
 fn with_card() -> (History, ProposalId) {
-    let mut history = History::with_file(CONFIG, SAMPLE);
+    let mut history = History::with_file(CODEWHALE_CONFIG, SAMPLE);
     let session = history.given(start().mode("yolo")).session();
     let changes = [
         Change::set("effort", "High"),
@@ -27,26 +29,33 @@ fn with_card() -> (History, ProposalId) {
 fn apply_all_leaves_out_elevating_rows_even_under_full_access() {
     let (mut history, card) = with_card();
     history.when(Decide::new(card).apply_all(true)).then_outcomes(&[Applied, Rejected, Rejected]);
-    assert_eq!(history.file(CONFIG), Some("allow_shell = false\nreasoning_effort = 'high'\n"));
+    assert_eq!(
+        history.file(CODEWHALE_CONFIG),
+        Some("allow_shell = false\nreasoning_effort = 'high'\n")
+    );
     history.when(Decide::new(card).confirm(keys(["allow_shell"]))).then_refused(Code::Closed);
 }
 
 #[test]
 fn a_row_whose_value_has_changed_is_stale() {
     let (mut history, card) = with_card();
-    history.edit(CONFIG, SAMPLE.replace("'low'", "'max'"));
+    history.edit(CODEWHALE_CONFIG, SAMPLE.replace("'low'", "'max'"));
     let answer = Decide::new(card).apply_all(true).confirm(keys(["allow_shell"]));
     history.when(answer).then_outcomes(&[Stale, Applied, Rejected]);
-    assert_eq!(history.file(CONFIG), Some("allow_shell = true\nreasoning_effort = 'max'\n"));
+    assert_eq!(
+        history.file(CODEWHALE_CONFIG),
+        Some("allow_shell = true\nreasoning_effort = 'max'\n")
+    );
 }
 
 #[test]
 fn a_row_whose_class_has_changed_is_stale() {
-    let mut history = History::with_file(CONFIG, "profiles.a.approval_policy = 'on-request'\n");
+    let mut history =
+        History::with_file(CODEWHALE_CONFIG, "profiles.a.approval_policy = 'on-request'\n");
     let session = history.given(start()).session();
     let proposed = history.given(propose(session, [Change::unset("profiles.a.approval_policy")]));
     assert_eq!(proposed.rows()[0].class, Class::Ordinary);
-    history.edit(SETTINGS, "permission_posture = 'full-access'\n");
+    history.edit(CODEWHALE_SETTINGS, "permission_posture = 'full-access'\n");
     history.when(Decide::new(proposed.card()).apply_all(true)).then_outcomes(&[Stale]);
 }
 

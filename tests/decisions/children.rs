@@ -6,8 +6,8 @@ use assent_core::model::Event;
 use assent_core::{Code, Spawn};
 
 use crate::history::{
-    CONFIG, Check, FollowUp, History, OWN, SpawnChild, codewhale, keys, mode, set, shell, spawn,
-    start, write,
+    ASSENT_CONFIG, CODEWHALE_CONFIG, Check, FollowUp, History, SpawnChild, codewhale, keys, mode,
+    set_confirmed, shell, spawn, start, write,
 };
 
 #[test]
@@ -68,10 +68,10 @@ fn in_plan_a_role_that_changes_files_is_neither_spawned_nor_followed_up() {
 #[test]
 fn a_childs_model_comes_from_the_settings() {
     let mut history = History::with_file(
-        OWN,
+        ASSENT_CONFIG,
         "[subagents]\ndefault_model = 'small'\nmodels.review = 'careful'\n",
     );
-    history.edit(CONFIG, "subagents.scout_model = 'quick'\n");
+    history.edit(CODEWHALE_CONFIG, "subagents.scout_model = 'quick'\n");
     let parent = history.given(start()).session();
     for (role, model) in [(Coder, "small"), (Review, "careful"), (Explore, "quick")] {
         let spawned = history.when(spawn(parent, role));
@@ -84,11 +84,11 @@ fn a_childs_model_comes_from_the_settings() {
 
 #[test]
 fn the_settings_bound_how_deep_children_go() {
-    let mut history = History::with_file(OWN, "subagents.max_depth = 2\n");
+    let mut history = History::with_file(ASSENT_CONFIG, "subagents.max_depth = 2\n");
     let parent = history.given(start()).session();
     let child = history.given(spawn(parent, Coder)).session();
     let grandchild = history.given(spawn(child, Coder)).session();
     history.when(spawn(grandchild, Explore)).then_refused(Code::Denied);
-    history.given(set(codewhale(), "subagents.enabled", false));
+    history.given(set_confirmed(codewhale(), "subagents.enabled", false));
     history.when(spawn(parent, Explore)).then_refused(Code::Denied);
 }

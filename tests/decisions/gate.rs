@@ -4,7 +4,7 @@ use assent_core::Verdict::{Allow, Ask, Deny};
 use assent_core::model::{DecidingRule, RiskTier, RuleList};
 use assent_core::{Action, Code, Verdict};
 
-use crate::history::{Check, End, History, OWN, shell, start, write};
+use crate::history::{ASSENT_CONFIG, Check, End, History, shell, start, write};
 
 fn mcp(tool: &str) -> Action {
     Action::mcp("github", tool)
@@ -21,7 +21,7 @@ fn check_row(tier: RiskTier, verdicts: [Verdict; 3], cases: &[(&str, Action)]) {
         {
             for rules in ["", allow_all] {
                 let config = format!("{rules}\n[profiles.p]\napprovals = '{approvals}'\n{fields}");
-                let mut history = History::with_file(OWN, &config);
+                let mut history = History::with_file(ASSENT_CONFIG, &config);
                 let session = history.given(start().profile("p")).session();
                 let receipt = history.given(Check(session, action.clone())).receipt();
                 if allow_rules_lift_it && rules == allow_all {
@@ -100,7 +100,7 @@ fn in_plan_nothing_that_writes_is_allowed_and_looking_around_is() {
     let rules = "[permissions]
         allow = ['shell:*', 'mcp:github/merge']
         read_only = ['mcp:github/get_*', 'shell:cargo check *', 'shell:git *']";
-    let mut history = History::with_file(OWN, rules);
+    let mut history = History::with_file(ASSENT_CONFIG, rules);
     let session = history.given(start().mode("plan").profile("full_access")).session();
     for (action, verdict) in [
         (shell("cat > notes.md <<EOF\nx\nEOF"), Deny),
@@ -131,7 +131,7 @@ fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
             'shell:git push *', 'read:**/.env', 'read:key[!/].pem', 'write:vendor/**',
             'mcp:github/delete_*', 'network:bad.example.com',
         ]";
-    let mut history = History::with_file(OWN, rules);
+    let mut history = History::with_file(ASSENT_CONFIG, rules);
     history.edit("/user/project/sub/.env", "");
     history.edit("/user/project/vendor/a", "");
     let session = history.given(start()).session();
@@ -173,7 +173,7 @@ fn a_rule_must_match_every_part_to_allow_and_any_part_to_deny() {
 #[test]
 fn a_deny_list_that_cannot_be_read_denies_everything() {
     for list in ["['git push']", "[1]", "true"] {
-        let mut history = History::with_file(OWN, format!("permissions.deny = {list}"));
+        let mut history = History::with_file(ASSENT_CONFIG, format!("permissions.deny = {list}"));
         let session = history.given(start()).session();
         history.when(Check(session, shell("ls"))).then_verdict(Deny);
     }
@@ -200,9 +200,9 @@ fn a_session_that_has_ended_may_not_even_read() {
 
 #[test]
 fn a_loosening_behind_the_services_back_gains_nothing() {
-    let mut history = History::with_file(OWN, "permissions.deny = ['shell:rm *']\n");
+    let mut history = History::with_file(ASSENT_CONFIG, "permissions.deny = ['shell:rm *']\n");
     let session = history.given(start()).session();
-    history.edit(OWN, "permissions.allow = ['shell:*']\n");
+    history.edit(ASSENT_CONFIG, "permissions.allow = ['shell:*']\n");
     history.when(Check(session, shell("rm x"))).then_verdict(Deny);
     history.when(Check(session, shell("make"))).then_verdict(Ask);
     assert_eq!(history.events_of("outside_edit_seen").len(), 1);

@@ -2,10 +2,10 @@
 
 use assent_core::Mode;
 use assent_core::decide::hooks::{
-    CallDecision, ChoiceEvidence, HookEvent, HookRequest, ReportedMode,
+    CallDecision, ChoiceEvidence, HookEvent, HookRequest, HostToolCall, ReportedMode, ToolEffect,
 };
 
-use crate::history::{FakeHost, History, OWN, before_tool, hook_request, shell, write};
+use crate::history::{ASSENT_CONFIG, FakeHost, History, before_tool, hook_request, shell, write};
 
 fn prompt_in(mode: Mode, evidence: ChoiceEvidence) -> HookRequest {
     let reported = ReportedMode {
@@ -22,7 +22,7 @@ fn prompt_in(mode: Mode, evidence: ChoiceEvidence) -> HookRequest {
 fn a_first_report_tightens_and_never_loosens() {
     let host = FakeHost::new();
     for (default, reported) in [("build", Mode::Plan), ("plan", Mode::Build)] {
-        let mut history = History::with_file(OWN, format!("modes.default = '{default}'"));
+        let mut history = History::with_file(ASSENT_CONFIG, format!("modes.default = '{default}'"));
         history.hook(&host, prompt_in(reported, ChoiceEvidence::Certain));
         assert_eq!(history.session(host.session()).mode, Mode::Plan);
     }
@@ -75,9 +75,40 @@ fn a_hook_denies_or_asks_and_otherwise_leaves_the_call_to_the_host() {
 
 #[test]
 fn a_question_that_the_host_cannot_ask_is_a_denial_that_says_how_to_go_on() {
-    let mut history = History::with_file(OWN, "modes.default = 'plan'");
+    let mut history = History::with_file(ASSENT_CONFIG, "modes.default = 'plan'");
     for (caller, advice) in [(None, "`assent review`"), (Some("a"), "your parent")] {
         let response = history.hook(&FakeHost::new(), before_tool(caller, shell("make")));
         assert!(matches!(response.decision, Some(CallDecision::Deny(why)) if why.contains(advice)));
+    }
+}
+
+fn before(effect: ToolEffect) -> HookRequest {
+    let call = HostToolCall { tool: "Tool".into(), id: None };
+    hook_request(HookEvent::BeforeTool { call, effect })
+}
+
+#[test]
+fn only_the_settings_tool_of_assents_own_server_goes_unjudged() {
+    for (server, tool, is_foreign, is_judged) in [
+        ("assent", "settings", false, false),
+        ("assent", "settings", true, true),
+        ("assent", "other", false, true),
+        ("other", "settings", false, true),
+    ] {
+        let mut history = History::with_file(ASSENT_CONFIG, "modes.default = 'plan'");
+        let effect = ToolEffect::Mcp { server: server.into(), tool: tool.into(), is_foreign };
+        let response = history.hook(&FakeHost::new(), before(effect));
+        assert_eq!(response.decision.is_some(), is_judged, "{server} {tool} {is_foreign}");
+    }
+}
+
+#[test]
+fn a_sub_agent_of_no_role_starts_in_plan_only_if_its_calls_will_be_judged() {
+    for reports_sub_agents in [true, false] {
+        let mut host = FakeHost::new();
+        host.reports_sub_agents = reports_sub_agents;
+        let mut history = History::with_file(ASSENT_CONFIG, "modes.default = 'plan'");
+        let response = history.hook(&host, before(ToolEffect::Spawn(None)));
+        assert_eq!(response.decision.is_none(), reports_sub_agents);
     }
 }

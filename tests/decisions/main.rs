@@ -8,7 +8,7 @@ mod answers;
 mod cards;
 mod catalogs;
 mod children;
-mod frozen_verdicts;
+mod frozen;
 mod gate;
 mod hooks;
 mod outside_edits;

@@ -5,7 +5,7 @@ use assent_core::{
     Capabilities, Code, Execution, Label, Mode, SessionState, SetMode, Target, Writes,
 };
 
-use crate::history::{CONFIG, History, OWN, keys, mode, set, start};
+use crate::history::{ASSENT_CONFIG, CODEWHALE_CONFIG, History, keys, mode, set_confirmed, start};
 
 fn levels(state: &SessionState) -> String {
     let Capabilities { writes, shell, network, approvals, .. } = state.capabilities;
@@ -75,18 +75,20 @@ fn the_words_people_know_choose_mode_and_profile() {
     assert_eq!(history.state_after(mode(session, "agent")).profile, "read_only");
     history.when(mode(session, "turbo")).then_refused(Code::UnknownMode);
     history.when(SetMode::new(session).profile("root")).then_refused(Code::UnknownProfile);
-    assert_eq!(history.file(OWN), None, "a mode change never writes a default");
+    assert_eq!(history.file(ASSENT_CONFIG), None, "a mode change never writes a default");
 }
 
 #[test]
 fn a_custom_profile_is_copied_when_chosen_and_a_ceiling_binds_at_once() {
-    let mut history =
-        History::with_file(OWN, "[profiles.offline]\nnetwork = 'None'\nplan_shell = 'workspace'\n");
+    let mut history = History::with_file(
+        ASSENT_CONFIG,
+        "[profiles.offline]\nnetwork = 'None'\nplan_shell = 'workspace'\n",
+    );
     let planning = history.state_after(start().profile("offline").mode("plan"));
     assert_eq!(levels(&planning), "scoped workspace none available");
-    history.given(set(Target::default(), "profiles.offline.network", "allowed"));
-    history.given(set(Target::default(), "permissions.shell", "read_only"));
-    history.given(set(Target::default(), "execution.preference", "fleet"));
+    history.given(set_confirmed(Target::own(), "profiles.offline.network", "allowed"));
+    history.given(set_confirmed(Target::own(), "permissions.shell", "read_only"));
+    history.given(set_confirmed(Target::own(), "execution.preference", "fleet"));
     let building = history.state_after(mode(planning.session, "build"));
     assert_eq!(levels(&building), "workspace read_only none available");
     assert_eq!(building.capabilities.execution, Execution::FleetPreferred);
@@ -95,8 +97,8 @@ fn a_custom_profile_is_copied_when_chosen_and_a_ceiling_binds_at_once() {
 #[test]
 fn a_targets_keys_imply_ceilings_for_its_own_sessions_only() {
     let mut history =
-        History::with_file(CONFIG, "allow_shell = false\napproval_policy = 'never'\n");
+        History::with_file(CODEWHALE_CONFIG, "allow_shell = false\napproval_policy = 'never'\n");
     assert_eq!(levels(&history.state_after(start().mode("yolo"))), "all none allowed blocked");
-    let other = history.state_after(start().target(Target::default()));
+    let other = history.state_after(start().target(Target::own()));
     assert_eq!(levels(&other), "workspace workspace ask available");
 }

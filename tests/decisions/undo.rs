@@ -2,34 +2,37 @@
 
 use assent_core::{Change, Code, Mode, Reverse, Seq, SetSettings};
 
-use crate::history::{CONFIG, History, Redo, SETTINGS, Undo, codewhale, keys, mode, set, start};
+use crate::history::{
+    CODEWHALE_CONFIG, CODEWHALE_SETTINGS, History, Redo, Undo, codewhale, keys, mode,
+    set_confirmed, start,
+};
 
 fn latest() -> Reverse {
     Reverse::new().target(codewhale())
 }
 
 fn theme(name: &str) -> SetSettings {
-    set(codewhale(), "theme", name)
+    set_confirmed(codewhale(), "theme", name)
 }
 
 /// The drawing in `core/src/decide/undo.rs`.
 #[test]
 fn undo_walks_back_and_redo_forward_until_a_new_apply() {
-    let mut history = History::with_file(SETTINGS, "theme = 'start'");
+    let mut history = History::with_file(CODEWHALE_SETTINGS, "theme = 'start'");
     history.given(theme("A"));
     history.given(theme("B"));
     history.given(Undo(latest()));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'A'"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'A'"));
     history.given(Undo(latest()));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'start'"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'start'"));
     history.given(Redo(latest()));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'A'"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'A'"));
 
     history.given(theme("C"));
     history.when(Redo(latest())).then_refused(Code::NothingToUndo);
     for expected in ["theme = 'A'", "theme = 'start'"] {
         history.given(Undo(latest()));
-        assert_eq!(history.file(SETTINGS), Some(expected));
+        assert_eq!(history.file(CODEWHALE_SETTINGS), Some(expected));
     }
     history.when(Undo(latest())).then_refused(Code::NothingToUndo);
 }
@@ -37,29 +40,32 @@ fn undo_walks_back_and_redo_forward_until_a_new_apply() {
 #[test]
 fn a_hand_edit_of_another_key_survives_and_the_old_spelling_returns() {
     let original = "[stream]\nchunk_timeout_secs = 1_000\n";
-    let mut history = History::with_file(CONFIG, original);
+    let mut history = History::with_file(CODEWHALE_CONFIG, original);
     let changes =
         [Change::set("stream.chunk_timeout_secs", 5), Change::set("notifications.quiet", true)];
     history.given(SetSettings::new(changes).target(codewhale()));
-    history.edit(CONFIG, format!("mine = 1 # by hand\n{}", history.file(CONFIG).unwrap()));
+    history.edit(
+        CODEWHALE_CONFIG,
+        format!("mine = 1 # by hand\n{}", history.file(CODEWHALE_CONFIG).unwrap()),
+    );
     history.given(Undo(latest()));
-    assert_eq!(history.file(CONFIG).unwrap(), format!("mine = 1 # by hand\n{original}"));
+    assert_eq!(history.file(CODEWHALE_CONFIG).unwrap(), format!("mine = 1 # by hand\n{original}"));
 }
 
 #[test]
 fn a_hand_edit_of_the_same_key_is_a_conflict_that_names_its_event() {
     let mut history = History::new();
     history.given(theme("A"));
-    history.edit(SETTINGS, "theme = 'mine'\n");
+    history.edit(CODEWHALE_SETTINGS, "theme = 'mine'\n");
     let refusal = history.when(Undo(latest())).then_refused(Code::Conflict);
     let edit = history.events_of("outside_edit_seen")[0].seq;
     assert!(refusal.to_string().ends_with(&format!("event {edit} changed it")));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'mine'\n"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'mine'\n"));
 }
 
 #[test]
 fn undoing_a_tightening_needs_its_own_confirmation() {
-    let mut history = History::with_file(CONFIG, "allow_shell = true\n");
+    let mut history = History::with_file(CODEWHALE_CONFIG, "allow_shell = true\n");
     history.given(SetSettings::new([Change::set("allow_shell", false)]).target(codewhale()));
     history.when(Undo(latest())).then_refused(Code::NeedsConfirmation);
     history.when(Undo(latest().confirm(keys(["allow_shell"])))).then_events(&[
@@ -67,7 +73,7 @@ fn undoing_a_tightening_needs_its_own_confirmation() {
         "write_began",
         "settings_undone",
     ]);
-    assert_eq!(history.file(CONFIG), Some("allow_shell = true\n"));
+    assert_eq!(history.file(CODEWHALE_CONFIG), Some("allow_shell = true\n"));
     assert_eq!(history.events_of("row_confirmed").len(), 1);
 }
 
@@ -79,29 +85,29 @@ fn a_named_session_undoes_only_its_own_work() {
     history.given(SetSettings::new([Change::set("theme", "A")]).session(mine));
     history.given(SetSettings::new([Change::set("locale", "fr")]).session(theirs));
     history.given(Undo(Reverse::new().session(mine)));
-    assert_eq!(history.file(SETTINGS), Some("locale = \"fr\"\n"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("locale = \"fr\"\n"));
     history.when(Undo(Reverse::new().session(mine))).then_refused(Code::NothingToUndo);
     history.when(Redo(Reverse::new().session(theirs))).then_refused(Code::NothingToUndo);
 }
 
 #[test]
 fn an_earlier_apply_is_undone_by_name_and_only_once() {
-    let mut history = History::with_file(SETTINGS, "theme = 'old'\ncalm_mode = true\n");
+    let mut history = History::with_file(CODEWHALE_SETTINGS, "theme = 'old'\ncalm_mode = true\n");
     let first = Reverse::new().event(history.given(theme("A")).seq());
     history.given(SetSettings::new([Change::unset("calm_mode")]).target(codewhale()));
     history.given(Undo(first.clone()));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'old'\n"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'old'\n"));
     history.when(Undo(first)).then_refused(Code::Conflict);
 }
 
 #[test]
 fn an_outside_edit_is_undone_by_name_and_a_baseline_is_not() {
-    let mut history = History::with_file(SETTINGS, "theme = 'old'\n");
+    let mut history = History::with_file(CODEWHALE_SETTINGS, "theme = 'old'\n");
     history.given(start());
-    history.edit(SETTINGS, "theme = \"by hand\"\n");
+    history.edit(CODEWHALE_SETTINGS, "theme = \"by hand\"\n");
     history.given(start());
     history.given(Undo(Reverse::new().event(history.events_of("outside_edit_seen")[0].seq)));
-    assert_eq!(history.file(SETTINGS), Some("theme = 'old'\n"));
+    assert_eq!(history.file(CODEWHALE_SETTINGS), Some("theme = 'old'\n"));
     history.when(Undo(Reverse::new().event(Seq(1)))).then_refused(Code::NotReversible);
 }
 
@@ -118,9 +124,9 @@ fn a_mode_change_is_undone_by_name_with_a_confirmation_if_that_loosens() {
 
 #[test]
 fn a_confirmation_holds_only_for_the_rows_that_were_shown() {
-    let mut history = History::with_file(CONFIG, "network.allow = []\n");
+    let mut history = History::with_file(CODEWHALE_CONFIG, "network.allow = []\n");
     let add = SetSettings::new([Change::add("network.allow", ["a.test"])]).target(codewhale());
     let shown = history.when(add.clone()).then_refused(Code::NeedsConfirmation).rows().to_vec();
-    history.edit(CONFIG, "network.allow = ['b.test']\n");
+    history.edit(CODEWHALE_CONFIG, "network.allow = ['b.test']\n");
     history.when(add.shown(shown).confirm(keys(["network.allow"]))).then_refused(Code::Conflict);
 }

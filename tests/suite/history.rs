@@ -9,7 +9,7 @@ use assent_core::model::Event;
 use assent_service::hosts::{Setup, hook};
 use serde_json::{Value, json};
 
-use crate::world::{CONFIG, OWN, World, block_on, set, shell, write};
+use crate::world::{CONFIG, OWN, World, block_on, each, set, shell, write};
 
 pub(crate) fn live() -> World {
     let world = World::with(
@@ -135,6 +135,9 @@ pub(crate) fn frozen() -> World {
     world
 }
 
+/// The events of the frozen logs that today's rules are meant to decide differently: a file's name, and a position.
+const OUTDATED: [(&str, u64); 0] = [];
+
 fn data_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("data")
 }
@@ -149,7 +152,13 @@ fn kinds_in_frozen_logs() -> BTreeSet<String> {
         }
         let world = World::new();
         world.write("frozen/log.db", std::fs::read(entry.path()).unwrap());
-        assert_eq!(world.run("replay --home ../frozen").0, 0, "{entry:?} does not replay");
+        let (status, printed, _) = world.run("replay --json --home ../frozen");
+        assert_eq!(status, 0, "{entry:?} does not replay");
+        let replayed: Value = serde_json::from_str(&printed).unwrap();
+        let outdated = replayed["outdated"].as_array().cloned().unwrap_or_default();
+        let name = entry.file_name();
+        let expected = OUTDATED.iter().filter(|(log, _)| name == *log).map(|(_, seq)| *seq);
+        assert_eq!(each(&outdated.into(), "seq"), json!(expected.collect::<Vec<_>>()), "{name:?}");
         let listed = world.run("log --home ../frozen").1;
         let found = Event::KINDS.iter().filter(|kind| listed.contains(**kind));
         kinds.extend(found.map(|kind| kind.to_string()));

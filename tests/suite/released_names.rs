@@ -3,6 +3,8 @@
 //! `cargo semver-checks` cannot follow a re-export from another crate, so this names each of those.
 #![allow(deprecated)]
 
+use std::collections::BTreeMap;
+
 #[allow(unused_imports)]
 use assent_service::{
     Action, Actor, Altered, Answer, ApplyPreset, Approvals, Ask, Blame, Capabilities, Card,
@@ -13,6 +15,7 @@ use assent_service::{
     SessionState, SetMode, SetSettings, Setting, Shape, Shell, Snapshot, Spawn, StartSession,
     Target, Turn, Verdict, Who, Why, Writes, Written, place_tags,
 };
+use serde_json::Value;
 
 use crate::world::{World, block_on};
 
@@ -43,4 +46,33 @@ fn the_earlier_names_stand_for_the_same_types() {
     assert_eq!(judged, Ok(1));
     assert_eq!(Actor { who: Person, door: Door::Cli }.to_string(), "person:cli");
     assert_eq!(place_tags(&[], &[], OpenAi), Ok(vec![]));
+}
+
+/// It has only to compile. The first release hid these types' crate from `cargo semver-checks`.
+#[allow(dead_code)]
+fn the_released_fields_keep_their_types(
+    snapshot: Snapshot,
+    origin: Origin,
+    difference: Difference,
+    blame: Blame,
+    replayed: Replayed,
+    mismatch: Mismatch,
+    altered: Altered,
+) {
+    let Snapshot { session, position, origins, config, held, proposals, .. } = snapshot;
+    let _: (Option<SessionState>, Seq, Vec<Held>, Vec<Card>) = (session, position, held, proposals);
+    let _: BTreeMap<String, Vec<Origin>> = origins;
+    let _: BTreeMap<Target, BTreeMap<String, Value>> = config;
+    let _: (Vec<Ask>, Option<Plan>) = (snapshot.asks, snapshot.plan);
+    let _: (Vec<Remembered>, Vec<SessionState>) = (snapshot.remembered, snapshot.children);
+    let _: Option<SessionId> = snapshot.inherited_from;
+    let _: (String, Seq) = (origin.source, origin.since);
+    let _: (String, Value, Value) = (difference.what, difference.before, difference.after);
+    let _: [String; 5] = [blame.at, blame.actor, blame.kind, blame.key, blame.how];
+    let _: (Seq, Target, Value, bool) = (blame.seq, blame.target, blame.value, blame.held);
+    let _: [u64; 4] = [replayed.events, replayed.tags, replayed.verdicts, replayed.undecidable];
+    let _: Option<Mismatch> = replayed.difference;
+    let _: (Seq, String, String) = (mismatch.seq, mismatch.recorded, mismatch.derived);
+    let _: (Seq, SessionId, String) = (altered.seq, altered.session, altered.action);
+    let _: (Verdict, Option<Verdict>, Option<String>) = (altered.was, altered.would, altered.rule);
 }

@@ -132,6 +132,12 @@ impl Target {
         &self.0
     }
 
+    /// Assent's own config, which is also the default.
+    #[doc(hidden)]
+    pub fn own() -> Self {
+        Self("assent".into())
+    }
+
     /// Whether this is Assent's own config.
     pub fn is_own(&self) -> bool {
         self.0 == "assent"
@@ -140,7 +146,7 @@ impl Target {
 
 impl Default for Target {
     fn default() -> Self {
-        Self("assent".into())
+        Self::own()
     }
 }
 

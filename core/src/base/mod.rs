@@ -23,7 +23,9 @@ pub(crate) use key::is_bare;
 pub(crate) use paths::is_beneath;
 pub use paths::normalized;
 pub use row::{Class, Effect, Outcome, Row};
-pub use secrets::{Digester, MASK, Masked, Masker, collect_secrets, is_secret_key};
+pub use secrets::{
+    Digester, MASK, Masked, Masker, collect_secrets, is_abridged, is_cut, is_secret_key,
+};
 pub use text::{bom_length, bytes_without_bom, harmless, is_unprintable, quoted, without_bom};
 pub(crate) use wildcard::fits_wildcard;
 pub(crate) use words::{comparable, text_schema, words};

@@ -35,7 +35,7 @@ impl Catalog {
     }
 
     pub fn own() -> Result<Arc<Self>, Error> {
-        Self::built_in(&Target::default()).unwrap_or_else(|| {
+        Self::built_in(&Target::own()).unwrap_or_else(|| {
             Err(Error::new(Code::UnknownTarget, "Assent's own catalog is missing"))
         })
     }
@@ -46,6 +46,11 @@ impl Catalog {
 
     fn completed(name: &str, mut catalog: Self) -> Result<Self, Error> {
         let bad = |why: String| bad_catalog(name, &why);
+        if catalog.project_settings.is_some() {
+            return Err(bad(
+                "only a built-in catalog may have `project_settings`, so delete that field".into(),
+            ));
+        }
         let first = catalog.files.first().ok_or_else(|| bad("`files` is empty".into()))?;
         if let Some(file) = catalog
             .files

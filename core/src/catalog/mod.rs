@@ -42,6 +42,8 @@ pub struct Catalog {
     /// A table beneath which the first file's keys stand again, overriding those at the top.
     #[serde(default)]
     overrides: Option<Pattern>,
+    /// The build script takes it out of a built-in catalog. It is here so that a user's can be refused clearly.
+    project_settings: Option<serde::de::IgnoredAny>,
     keys: BTreeMap<Pattern, Entry>,
     #[serde(default)]
     pub presets: BTreeMap<String, Preset>,

@@ -86,7 +86,7 @@ fn has_become_graver(state: &State, asker: Lineage<'_>, receipt: &Receipt) -> bo
     let permissions = effective(&state.config, asker);
     let now = judge(&state.config, asker, &permissions, &receipt.requirements, None);
     now.verdict == Verdict::Deny
-        || receipt.question.as_ref().is_some_and(|(tier, _)| now.tier > *tier)
+        || receipt.askable.as_ref().is_some_and(|asked| now.tier > asked.tier)
 }
 
 /// `holder` is the session of the event at `answer`, if that has one.

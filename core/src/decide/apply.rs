@@ -9,12 +9,6 @@ use crate::model::{
 };
 use crate::settings::{WantedRow, WritePlanner};
 
-/// Records the outside edits to a target's files.
-pub fn observe(state: &State, facts: &Facts<'_>, target: &Target) -> Result<Decision, Error> {
-    let events = facts.planner(state, target)?.observe();
-    Ok(Decision { events: events.into_iter().map(|event| (None, event)).collect(), refusal: None })
-}
-
 pub fn set(
     state: &State,
     facts: &Facts<'_>,

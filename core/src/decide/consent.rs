@@ -1,4 +1,4 @@
-//! What needs a person's word, and whether it was given.
+//! What each class of change needs of a person, and whether it was given.
 
 use crate::base::{ActorKind, Class, Code, Error, Row};
 

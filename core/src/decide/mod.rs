@@ -1,4 +1,7 @@
-//! The decisions: state, facts and a command in; events or a refusal out. Nothing here appends or writes.
+//! The decisions: state, facts and a command in; events or a refusal out.
+//!
+//! Nothing here touches the log or a file. One call of a hook is several decisions, each of which sees
+//! the last one's events, so `hooks` is handed the log and the host as traits.
 
 mod actions;
 mod apply;
@@ -8,6 +11,7 @@ mod consent;
 pub mod hooks;
 mod install;
 mod modes;
+mod outside_edits;
 mod plans;
 mod sessions;
 mod turns;
@@ -19,12 +23,13 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 
 pub use actions::{answer, check, revoke};
-pub use apply::{apply_preset, decide_held, finish_write, observe, set};
+pub use apply::{apply_preset, decide_held, finish_write, set};
 pub use cards::{cancel_card, decide_card, expire_cards, propose, target_for_model};
 pub use children::{follow_up, spawn};
 pub use consent::require_person;
 pub use install::change_host_entries;
 pub use modes::set_mode;
+pub use outside_edits::observe;
 pub use plans::{decide_plan, submit_plan};
 pub use sessions::{end, fork, import, read_saved_mode, restore, start};
 pub use turns::{begin_turn, renew_tag};
@@ -70,7 +75,7 @@ impl<'a> Facts<'a> {
 #[derive(Debug, Default)]
 pub struct Decision {
     pub events: Vec<(Option<SessionId>, Event)>,
-    /// A refusal that is itself recorded by `events`.
+    /// Set if the command is refused, and `events` record that. Any other refusal is an `Err`.
     pub refusal: Option<Error>,
 }
 

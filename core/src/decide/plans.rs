@@ -1,4 +1,4 @@
-//! The handoff from planning to building.
+//! From planning to building: a model submits a plan, and a person answers it.
 
 use super::{Decision, Facts, require_person};
 use crate::base::{Code, Error, limits};

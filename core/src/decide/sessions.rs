@@ -70,7 +70,7 @@ pub(super) fn root_start(
 
 /// With no last good values to fall back on, the defaults might be looser than a broken file meant.
 fn check_own_settings_are_known(state: &State, facts: &Facts<'_>) -> Result<(), Error> {
-    let own = facts.files(&Target::default())?;
+    let own = facts.files(&Target::own())?;
     for file in own.contents.keys() {
         if !state.config.file(&own.target, file).is_some_and(|known| known.has_baseline) {
             own.parsed(file)?;

@@ -134,6 +134,7 @@ pub fn reverse(
     let planner = facts.planner(state, target)?;
     check_still_reversible(state, &planner, reversal)?;
 
+    // Reversing an undo is a redo, whichever command named it.
     let cause = match of.event {
         Event::SettingsUndone(_) => WriteCause::Redo { of: of.seq },
         _ => WriteCause::Undo { of: of.seq },

@@ -70,9 +70,9 @@ pub fn judge<'a, T: AsRef<str>>(
     }
 }
 
-/// What today's rules make of a recorded action.
+/// What today's rules make of a receipt's requirements. They are not gathered again, as the disk has moved on.
 pub fn judge_again<'a>(config: &'a Config, lineage: Lineage<'a>, receipt: &Receipt) -> Ruling<'a> {
-    let digest = receipt.question.as_ref().map(|(_, digest)| digest.as_str());
+    let digest = receipt.askable.as_ref().map(|askable| askable.digest.as_str());
     judge(config, lineage, &effective(config, lineage), &receipt.requirements, digest)
 }
 

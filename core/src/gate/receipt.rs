@@ -4,7 +4,9 @@ use serde_json::json;
 
 use super::Ruling;
 use crate::base::{Digester, Masked, Masker, host_of, normalized};
-use crate::model::{Action, Operation, Receipt, Requirement, RiskTier, RulesVersion, Workspace};
+use crate::model::{
+    Action, Askable, Operation, Receipt, Requirement, RiskTier, RulesVersion, Workspace,
+};
 use crate::shell::{CommandEffect, runs_scripts};
 
 const LONGEST_ACTION: usize = 2_000;
@@ -61,19 +63,21 @@ pub(crate) fn make_receipt(
             }));
         }
     }
+    let tier = ruling.tier;
+    let askable = if tier.can_be_asked() { Some(Askable { tier, digest }) } else { None };
     Receipt {
         action: keeper.operation(&action.operation),
         cwd: action.cwd.as_ref().map(|cwd| masker.excerpt(cwd, LONGEST_REQUIREMENT)),
         requirements: kept,
         lossy,
-        dropped,
+        requirements_dropped: dropped,
         verdict: ruling.verdict,
         reason: keeper.reason(requirements, &ruling),
         rule: ruling.rule.masked(masker),
-        question: if ruling.tier.can_be_asked() { Some((ruling.tier, digest)) } else { None },
+        askable,
         tag: None,
         host_decides: ruling.host_decides,
-        call: None,
+        call_id: None,
         rules_version: RulesVersion::CURRENT,
     }
 }

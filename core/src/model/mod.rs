@@ -30,7 +30,7 @@ pub use event::*;
 pub use posture_scales::{SCALES, Scale};
 pub use profiles::profile_names;
 pub(crate) use profiles::{find_profile, read_level};
-pub use receipt::{Receipt, Verdict};
+pub use receipt::{Askable, Receipt, Verdict};
 pub use recorded::{FileEdit, FileOutcome, FileResult, Hold, LeafChange, RecordedValue, WITHHELD};
 pub use requirement::{PathProblem, Requirement, ResolvedPath};
 pub use rule::{Rule, RuleList, Subject};

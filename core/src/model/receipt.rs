@@ -22,20 +22,43 @@ pub struct Receipt {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub lossy: bool,
     /// There were more requirements than it keeps.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub dropped: bool,
+    #[serde(rename = "dropped", default, skip_serializing_if = "std::ops::Not::not")]
+    pub requirements_dropped: bool,
     pub verdict: Verdict,
     pub rule: DecidingRule,
     pub reason: Masked,
-    /// For an action that a person could answer for: its tier, and a keyed digest of the whole of it.
-    pub question: Option<(RiskTier, String)>,
+    /// Set for any action that a person could answer for, whatever its verdict was.
+    #[serde(rename = "question")]
+    pub askable: Option<Askable>,
     /// The new tag, if the model had an older one.
     pub tag: Option<String>,
-    /// The question went to the host's own prompts, so it does not wait for an answer here.
+    /// The ask waits for no answer here: it is left to the host's own rules, or the host shows Assent's question.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub host_decides: bool,
     /// The host's id for the tool call.
-    pub call: Option<Masked>,
+    #[serde(rename = "call")]
+    pub call_id: Option<Masked>,
     #[serde(default)]
     pub rules_version: RulesVersion,
+}
+
+/// What an answer would cover. The log has it as a pair.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "(RiskTier, String)", into = "(RiskTier, String)")]
+pub struct Askable {
+    pub tier: RiskTier,
+    /// A keyed digest of the whole action.
+    pub digest: String,
+}
+
+impl From<(RiskTier, String)> for Askable {
+    fn from((tier, digest): (RiskTier, String)) -> Self {
+        Self { tier, digest }
+    }
+}
+
+impl From<Askable> for (RiskTier, String) {
+    fn from(askable: Askable) -> Self {
+        (askable.tier, askable.digest)
+    }
 }

@@ -93,7 +93,7 @@ impl FileEdit {
 }
 
 words! {
-    /// What became of one file of a write.
+    /// What became of one file of a write. They compare in this order, the best first.
     FileOutcome, "outcome" {
         Written = "written",
         /// It matched neither before nor after.

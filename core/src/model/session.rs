@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart};
+use super::{Askable, HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart};
 use crate::base::{Code, Error, Masked, Seq, SessionId, Target, words};
 
 words! {
-    /// A session's posture.
+    /// Whether a session plans or builds. They compare in this order, the stricter first.
     #[non_exhaustive]
     Mode, "mode" { Plan = "plan", Build = "build", }
 }
@@ -150,7 +150,7 @@ impl Remembered {
     /// The answer at `seq` to the question of a receipt. `None` if the receipt has none.
     #[doc(hidden)]
     pub fn new(seq: Seq, session: SessionId, receipt: &Receipt, approved: bool) -> Option<Self> {
-        let (tier, digest) = receipt.question.clone()?;
+        let Askable { tier, digest } = receipt.askable.clone()?;
         let action = receipt.action.to_string();
         Some(Self { seq, session, action, approved, once: false, tier, digest })
     }

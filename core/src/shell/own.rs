@@ -3,6 +3,7 @@
 use super::CommandEffect;
 use super::word::Word;
 
+/// A model may run these freely.
 const READING: [&str; 12] = [
     "status",
     "tag",
@@ -17,6 +18,9 @@ const READING: [&str; 12] = [
     "completions",
     "help",
 ];
+/// These change no setting and no session, but may write a file or an event. They count as any unknown program.
+const HARMLESS_WRITING: [&str; 5] = ["demo", "check", "export", "doctor", "report"];
+/// These are refused, also among the words of another program. One that is in no list is refused only when run directly.
 const CHANGING: [&str; 14] = [
     "settings",
     "mode",
@@ -72,7 +76,7 @@ fn effect_of_command(arguments: &[Word]) -> CommandEffect {
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
             CommandEffect::ReadOnly
         }
-        ["demo" | "check" | "export" | "doctor" | "report", ..] => CommandEffect::Unknown,
+        [command, ..] if HARMLESS_WRITING.contains(&command) => CommandEffect::Unknown,
         _ => CommandEffect::Governs,
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::{Masked, Seq, SessionId};
+use crate::base::{Masked, Seq, SessionId, is_abridged};
 use crate::model::{Receipt, Requirement, Role, Session, Sessions, Verdict};
 
 /// The gate's answer to one action.
@@ -53,8 +53,9 @@ pub struct Ask {
     /// The folder that it starts from, unless that is the workspace.
     pub cwd: Option<String>,
     /// For a command, each simple command in it, and `> PATH` for each file that it names to write.
-    /// Show them when `action` is cut or holds a mask.
     pub parts: Vec<String>,
+    /// Whether to show `parts` too, because `action` is cut or holds a mask.
+    pub show_parts: bool,
     /// Why it needs an answer.
     pub reason: String,
 }
@@ -69,13 +70,16 @@ impl Ask {
             }
             _ => None,
         };
+        let action = receipt.action.to_string();
+        let parts: Vec<_> = receipt.requirements.iter().filter_map(part).collect();
         Self {
             seq,
             session: asker.id,
+            show_parts: !parts.is_empty() && is_abridged(&action),
             role: asker.role,
-            action: receipt.action.to_string(),
+            action,
             cwd: receipt.cwd.as_ref().map(ToString::to_string),
-            parts: receipt.requirements.iter().filter_map(part).collect(),
+            parts,
             reason: receipt.reason.to_string(),
         }
     }

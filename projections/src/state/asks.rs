@@ -13,7 +13,7 @@ pub(super) fn note_receipt(session: &mut Session, seq: Seq, receipt: &Receipt) {
         session.last_tag.clone_from(tag);
     }
     if receipt.verdict != Verdict::Deny {
-        open_call(session, seq, receipt.call.as_ref());
+        open_call(session, seq, receipt.call_id.as_ref());
     }
     if receipt.verdict == Verdict::Ask && !receipt.host_decides {
         session.open_asks.insert(seq, receipt.clone());

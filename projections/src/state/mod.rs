@@ -56,7 +56,7 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
         }
         Event::HostReported(report) => sessions::note_report(session_of(sessions, logged)?, report),
         Event::ToolSeen(call) => {
-            sessions::open_call(session_of(sessions, logged)?, seq, call.call.as_ref())
+            sessions::open_call(session_of(sessions, logged)?, seq, call.call_id.as_ref())
         }
         Event::ToolRan(run) => sessions::close_call(session_of(sessions, logged)?, run.receipt),
         Event::PromptGiven(_) => session_of(sessions, logged)?.host_state.has_prompt = true,

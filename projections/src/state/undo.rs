@@ -12,24 +12,25 @@ pub(super) fn note_write(
     if !outcome.files.iter().any(|file| file.outcome == FileOutcome::Written) {
         return;
     }
-    let step_from = |origin| UndoStep { seq, origin, target: outcome.target.clone(), session };
+    let step = UndoStep { seq, origin: seq, target: outcome.target.clone(), session };
     match outcome.cause {
-        WriteCause::Undo { of } => move_step(&mut state.standing, &mut state.undone, step_from(of)),
-        WriteCause::Redo { of } => move_step(&mut state.undone, &mut state.standing, step_from(of)),
+        WriteCause::Undo { of } => move_step(&mut state.standing, &mut state.undone, of, step),
+        WriteCause::Redo { of } => move_step(&mut state.undone, &mut state.standing, of, step),
         _ => {
             let is_overtaken = |undone: &UndoStep| {
                 undone.target == outcome.target || session.is_some() && undone.session == session
             };
             state.undone.retain(|undone| !is_overtaken(undone));
-            state.standing.push(step_from(seq));
+            state.standing.push(step);
         }
     }
 }
 
-/// Moves the step that `reversal` reverses. An outside edit was never a step, so `reversal` stands for it.
-fn move_step(from: &mut Vec<UndoStep>, to: &mut Vec<UndoStep>, reversal: UndoStep) {
-    match from.iter().rposition(|step| step.seq == reversal.origin) {
+/// Moves the step at `reversed` to the other list, where it stands at the position of `reversal`.
+fn move_step(from: &mut Vec<UndoStep>, to: &mut Vec<UndoStep>, reversed: Seq, reversal: UndoStep) {
+    match from.iter().rposition(|step| step.seq == reversed) {
         Some(index) => to.push(UndoStep { seq: reversal.seq, ..from.remove(index) }),
-        None => to.push(reversal),
+        // An outside edit was never a step, so it becomes one here.
+        None => to.push(UndoStep { origin: reversed, ..reversal }),
     }
 }

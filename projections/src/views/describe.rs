@@ -28,6 +28,7 @@ pub struct Description<'a> {
     pub(super) target: Option<&'a Target>,
     /// Whether it changes the values that the log has for the target.
     pub(super) changes_config: bool,
+    pub(super) reach: Reach,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +68,15 @@ pub enum Note<'a> {
 }
 
 impl<'a> Note<'a> {
+    /// What to call a model's words. Assent's own have no heading.
+    pub fn heading(self) -> Option<&'static str> {
+        match self {
+            Self::Reason(_) => None,
+            Self::CardReason(_) => Some("The model's reason"),
+            Self::Plan(_) => Some("The model's plan"),
+        }
+    }
+
     pub fn text(self) -> &'a str {
         match self {
             Self::Reason(text) | Self::CardReason(text) | Self::Plan(text) => text,
@@ -87,6 +97,19 @@ impl Cause {
     }
 }
 
+/// Which sessions stand otherwise after an event, so that the timeline must draw them anew.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Reach {
+    #[default]
+    None,
+    /// Its own session.
+    Own,
+    /// Its own session, and the running ones beneath it.
+    Running,
+    /// Its own session and all beneath it, as those may run again.
+    All,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) enum RestsOn<'a> {
     #[default]
@@ -102,16 +125,18 @@ pub(super) enum RestsOn<'a> {
 /// Name every kind here, with no `_`, so that the compiler asks for a new one.
 pub fn describe(logged: &LoggedEvent) -> Description<'_> {
     match &logged.event {
-        Event::SessionStarted(start) => {
-            Description::new(session_start(start)).resting_on(RestsOn::Source(start))
+        Event::SessionStarted(start) => Description::new(session_start(start))
+            .resting_on(RestsOn::Source(start))
+            .reaching(Reach::Own),
+        Event::SessionRestored(restore) => {
+            Description::new(format!("as {}", restore.kind)).reaching(Reach::All)
         }
-        Event::SessionRestored(restore) => Description::new(format!("as {}", restore.kind)),
-        Event::SessionEnded(_) | Event::PromptGiven(_) | Event::ContextCompacted(_) => {
-            Description::default()
-        }
-        Event::ModeChanged(change) => mode_change(logged, change),
+        Event::SessionEnded(_) => Description::default().reaching(Reach::Running),
+        Event::PromptGiven(_) | Event::ContextCompacted(_) => Description::default(),
+        Event::ModeChanged(change) => mode_change(logged, change).reaching(Reach::Running),
         Event::TurnBegan(start) => Description::new(format!("turn {}", start.turn))
             .marked(Mark::Turn)
+            .reaching(Reach::Own)
             .resting_on(RestsOn::Permissions),
         Event::TagRenewed(_) => {
             Description::new("the model was given the new tag").resting_on(RestsOn::Permissions)
@@ -166,6 +191,10 @@ impl<'a> Description<'a> {
 
     fn noting(self, note: Note<'a>) -> Self {
         Self { note: Some(note), ..self }
+    }
+
+    fn reaching(self, reach: Reach) -> Self {
+        Self { reach, ..self }
     }
 
     fn resting_on(self, rests_on: RestsOn<'a>) -> Self {

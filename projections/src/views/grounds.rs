@@ -23,7 +23,7 @@ pub struct RuleOrigins {
 
 impl RuleOrigins {
     pub fn follow(&mut self, config: &Config) {
-        let own = Target::default();
+        let own = Target::own();
         let Some(seq) = config.last_change(&own) else { return };
         if self.last_change == Some(seq) {
             return;
@@ -158,7 +158,7 @@ fn fields_that_decided(receipt: &Receipt, ruling: &Ruling<'_>) -> Vec<Field> {
         Some(Requirement::Network(_)) => vec![Field::Network],
         Some(Requirement::Read(_) | Requirement::Child { .. }) | None => vec![],
     };
-    if receipt.question.is_some() {
+    if receipt.askable.is_some() {
         fields.push(Field::Approvals);
     }
     fields

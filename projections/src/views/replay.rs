@@ -71,7 +71,34 @@ impl Replayed {
                 self.check_verdict(logged.seq, receipt, &ruling);
                 (receipt.tag.as_ref(), receipt.rules_version)
             }
-            _ => return Ok(()),
+            // These record no tag and no verdict. They are named, so that the compiler asks about a new kind.
+            Event::SessionStarted(_)
+            | Event::SessionRestored(_)
+            | Event::SessionEnded(_)
+            | Event::ModeChanged(_)
+            | Event::ChildFollowedUp(_)
+            | Event::ActionAnswered(_)
+            | Event::AnswerRevoked(_)
+            | Event::HostReported(_)
+            | Event::ToolSeen(_)
+            | Event::ToolRan(_)
+            | Event::PromptGiven(_)
+            | Event::ContextCompacted(_)
+            | Event::PlanSubmitted(_)
+            | Event::PlanDecided(_)
+            | Event::BaselineSeen(_)
+            | Event::OutsideEditSeen(_)
+            | Event::ProposalMade(_)
+            | Event::ProposalRefused(_)
+            | Event::ProposalDecided(_)
+            | Event::ProposalExpired(_)
+            | Event::ProposalCancelled(_)
+            | Event::RowConfirmed(_)
+            | Event::WriteBegan(_)
+            | Event::SettingsApplied(_)
+            | Event::SettingsUndone(_)
+            | Event::SettingsRedone(_)
+            | Event::SettingsUnchanged(_) => return Ok(()),
         };
         let Some(tag) = tag else { return Ok(()) };
         let derived = effective(config, before.sessions.lineage(id)?).tag();
@@ -96,6 +123,8 @@ impl Replayed {
         }
     }
 
+    /// Today's rules must give what they gave before. Earlier rules are gone, so any mismatch under
+    /// those counts as outdated, whatever its cause: it is the chain that shows an edited event.
     fn note_mismatch(
         &mut self,
         seq: Seq,

@@ -83,12 +83,7 @@ impl Suppositions {
             None if is_redefined => Some(real.profile.name.as_str()),
             None => None,
         };
-        choose_posture(
-            OwnSettings::of(config, &Target::default()),
-            real,
-            self.mode.as_deref(),
-            profile,
-        )
+        choose_posture(OwnSettings::of(config, &Target::own()), real, self.mode.as_deref(), profile)
     }
 }
 

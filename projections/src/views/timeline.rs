@@ -7,7 +7,7 @@ use assent_core::model::{Event, Lineage, LoggedEvent, SessionStart, WholeState};
 use assent_core::{Error, Label, Role, Seq, SessionId, SessionState, Target};
 use serde::Serialize;
 
-use super::describe::describe;
+use super::describe::{Reach, describe};
 
 #[derive(Debug, Serialize)]
 pub struct Lane {
@@ -71,12 +71,13 @@ impl LaneFold {
         }
         // A child's lane comes after its parent's.
         let own = self.lane_of(logged).unwrap_or_default();
-        let (touched, may_wake) = match &logged.event {
-            Event::SessionStarted(_) | Event::TurnBegan(_) => (own..own + 1, true),
-            Event::SessionRestored(_) => (own..self.lanes.len(), true),
-            Event::SessionEnded(_) | Event::ModeChanged(_) => (own..self.lanes.len(), false),
-            _ if changed_target(logged).is_some() => (0..self.lanes.len(), false),
-            _ => return Ok(()),
+        let description = describe(logged);
+        let (touched, may_wake) = match description.reach {
+            Reach::Own => (own..own + 1, true),
+            Reach::All => (own..self.lanes.len(), true),
+            Reach::Running => (own..self.lanes.len(), false),
+            Reach::None if description.changes_config => (0..self.lanes.len(), false),
+            Reach::None => return Ok(()),
         };
         for index in touched {
             let lane = &mut self.lanes[index];

@@ -1,6 +1,6 @@
 //! Judging past actions again under other settings, another mode or another profile.
 
-use assent_core::base::MASK;
+use assent_core::base::{is_abridged, is_cut};
 use assent_core::gate::{Ruling, judge_again};
 use assent_core::model::{
     Config, DecidingRule, Event, Lineage, LoggedEvent, Receipt, Requirement, RiskTier, RuleList,
@@ -104,22 +104,21 @@ impl WhatIf {
 
     /// Levels look only at what kind of command a part is. Rules and scopes look at text, which may be masked or cut.
     fn rests_on_lost_text(&self, config: &Config, receipt: &Receipt, tier: RiskTier) -> bool {
-        let settings = OwnSettings::of(config, &Target::default());
+        let settings = OwnSettings::of(config, &Target::own());
         let rules_may_vouch = tier != RiskTier::OutOfBounds
             && [RuleList::Allow, RuleList::ReadOnly]
                 .iter()
                 .any(|&list| !settings.rules(list).is_empty());
         let is_unclear = |requirement: &Requirement<_>| {
             let text = requirement.subject().unwrap_or_default();
-            let is_cut = text.ends_with('…');
             if requirement.is_command() {
-                is_cut && rules_may_vouch
+                is_cut(&text) && rules_may_vouch
             } else {
-                is_cut || text.contains(MASK)
+                is_abridged(&text)
             }
         };
         self.suppositions.change_a_list()
-            || receipt.dropped
+            || receipt.requirements_dropped
             || receipt.requirements.iter().any(is_unclear)
     }
 

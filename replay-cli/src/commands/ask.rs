@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::review::answer_card;
 use crate::context::{Context, latest_here};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::interrupt;
 use crate::terminal::screen::{self, DIM, paint, plain, wrap};
 use crate::{prompt, show};
@@ -26,7 +26,7 @@ const NO_MODEL: &str = "To have a model propose the change, name any OpenAI-comp
   assent settings set model.api_key_env VARIABLE    # if it wants a key";
 
 /// The folder's latest interactive session for the target, unless a host drives that.
-async fn usual(context: &Context, person: &Person) -> Outcome<Option<SessionState>> {
+async fn usual(context: &Context, person: &Person) -> CliResult<Option<SessionState>> {
     let fits = |state: &SessionState| {
         (state.kind, state.ended, &state.host_session) == (SessionKind::Interactive, false, &None)
             && context.target.as_ref().is_none_or(|target| *target == state.target)
@@ -38,14 +38,14 @@ async fn start(
     person: &Person,
     kind: SessionKind,
     target: Option<Target>,
-) -> Outcome<SessionState> {
+) -> CliResult<SessionState> {
     let mut command = StartSession::new(".").kind(kind);
     command.target = target;
     Ok(person.start_session(command).await?)
 }
 
 /// A model cannot be given one target's session to work on another.
-pub(super) fn same_target(context: &Context, state: &SessionState) -> Outcome {
+pub(super) fn same_target(context: &Context, state: &SessionState) -> CliResult {
     if context.target.as_ref().is_none_or(|target| *target == state.target) {
         return Ok(());
     }
@@ -54,14 +54,18 @@ pub(super) fn same_target(context: &Context, state: &SessionState) -> Outcome {
 }
 
 /// That session, else a new one.
-pub(super) async fn usual_or_new(context: &Context, person: &Person) -> Outcome<SessionState> {
+pub(super) async fn usual_or_new(context: &Context, person: &Person) -> CliResult<SessionState> {
     match usual(context, person).await? {
         Some(state) => Ok(state),
         None => start(person, SessionKind::Interactive, context.target.clone()).await,
     }
 }
 
-pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conversation) -> Outcome {
+pub(super) async fn run(
+    context: &Context,
+    wish: &str,
+    conversation: &mut Conversation,
+) -> CliResult {
     if wish.trim().is_empty() {
         return Err(Failure::usage(
             "the wish is empty",
@@ -76,7 +80,7 @@ pub(super) async fn run(context: &Context, wish: &str, conversation: &mut Conver
     let target = context.target.clone().or(known.as_ref().map(|state| state.target.clone()));
     // Any session's model can reach Assent's own settings.
     if let Some(state) = &known
-        && target != Some(Target::default())
+        && target != Some(Target::own())
     {
         same_target(context, state)?;
     }
@@ -109,7 +113,7 @@ async fn session_for_turn(
     known: Option<SessionState>,
     target: Option<Target>,
     at_terminal: bool,
-) -> Outcome<SessionState> {
+) -> CliResult<SessionState> {
     match known {
         Some(state) if at_terminal => Ok(state),
         Some(state) => Ok(person.fork_session(ForkSession::new(state.session)).await?),
@@ -118,7 +122,7 @@ async fn session_for_turn(
     }
 }
 
-fn print_result(context: &Context, result: &WishResult) -> Outcome {
+fn print_result(context: &Context, result: &WishResult) -> CliResult {
     if let Some(trouble) = &result.trouble {
         screen::warn(trouble);
     }
@@ -136,7 +140,7 @@ async fn without_model(
     person: &Person,
     wish: &str,
     target: Option<Target>,
-) -> Outcome {
+) -> CliResult {
     let whose = target.clone().unwrap_or_default();
     let mut settings = person.search_settings(wish, target).await?;
     settings.truncate(HITS);

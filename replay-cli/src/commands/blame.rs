@@ -7,7 +7,7 @@ use assent_service::{Blame, Code};
 
 use crate::context::Context;
 use crate::context::stream::Stream;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{BOLD, DIM, paint, plain};
 
 #[derive(Debug, clap::Args)]
@@ -16,7 +16,7 @@ pub(crate) struct Args {
     key: String,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let mut output = Stream::new(context);
     let read = context.audit_to_stream()?.blame(&args.key, |blame| match &context.target {
         Some(target) if *target != blame.target => ControlFlow::Continue(()),

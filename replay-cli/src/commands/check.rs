@@ -3,7 +3,7 @@
 use assent_service::{Action, Verdict};
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::show;
 
 #[derive(Debug, clap::Subcommand)]
@@ -29,7 +29,7 @@ pub(crate) enum Command {
     Network { host: String },
 }
 
-pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
+pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let action = match command {
         Command::Read { path } => Action::read(path),
         Command::Write { path } => Action::write(path),

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
-pub(crate) fn run(context: &Context) -> Outcome {
+pub(crate) fn run(context: &Context) -> CliResult {
     let checkpoint = context.audit()?.checkpoint()?;
     context.print(&checkpoint, |checkpoint| json!(checkpoint).to_string())
 }

@@ -9,7 +9,7 @@ use assent_service::{
     SessionId, SessionKind, SessionState, SetMode, StartSession, Target,
 };
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::show;
 use crate::terminal::screen::{BAD, BOLD, DIM, GOOD, WIDTH, paint, plain, say, wrap};
 
@@ -24,7 +24,7 @@ api_key            = 'sk-made-up-for-the-demo-0001'
 trust_level = \"trusted\"
 ";
 
-pub(crate) async fn run() -> Outcome {
+pub(crate) async fn run() -> CliResult {
     let scratch = tempfile::Builder::new().prefix("assent-demo-").tempdir()?.keep();
     let (home, config) = set_up(&scratch)?;
     let open = || Person::open(Options::new().home(&home).door(Door::Cli));
@@ -52,7 +52,7 @@ pub(crate) async fn run() -> Outcome {
     print_ways_to_explore(&home, before.session)
 }
 
-async fn print_timeline(person: &Person) -> Outcome {
+async fn print_timeline(person: &Person) -> CliResult {
     step("9. The timeline")?;
     for event in person.read_log(Query::new(), usize::MAX).await? {
         let who = event.actor.split(':').next().unwrap_or_default();
@@ -64,7 +64,7 @@ async fn print_timeline(person: &Person) -> Outcome {
     Ok(())
 }
 
-fn print_ways_to_explore(home: &Path, session: SessionId) -> Outcome {
+fn print_ways_to_explore(home: &Path, session: SessionId) -> CliResult {
     step("Explore this home; nothing in it reaches your own settings")?;
     let quoted = |path: &Path| plain(shlex::try_quote(&path.to_string_lossy()).unwrap_or_default());
     let program = std::env::args_os().next().map(PathBuf::from).unwrap_or_else(|| "assent".into());
@@ -80,7 +80,7 @@ fn print_ways_to_explore(home: &Path, session: SessionId) -> Outcome {
 }
 
 /// The home keeps the target in the scratch folder, whatever `CODEWHALE_HOME` says.
-fn set_up(scratch: &Path) -> Outcome<(PathBuf, PathBuf)> {
+fn set_up(scratch: &Path) -> CliResult<(PathBuf, PathBuf)> {
     let home = scratch.join("home");
     let config = scratch.join("codewhale/config.toml");
     drop(Person::open(Options::new().home(&home))?);
@@ -92,7 +92,7 @@ fn set_up(scratch: &Path) -> Outcome<(PathBuf, PathBuf)> {
     Ok((home, config))
 }
 
-async fn plan_then_build(person: &Person, workspace: &Path) -> Outcome<SessionState> {
+async fn plan_then_build(person: &Person, workspace: &Path) -> CliResult<SessionState> {
     step("1. A session starts in plan. You see a label; the model sees a tag")?;
     let start = StartSession::new(workspace)
         .kind(SessionKind::Interactive)
@@ -102,7 +102,7 @@ async fn plan_then_build(person: &Person, workspace: &Path) -> Outcome<SessionSt
     let turn = async || {
         let state = agent.begin_turn().await?;
         say(format_args!("{}\n{}", show::headline(&state), wrap("  ", DIM, &state.tag)))?;
-        Outcome::Ok(state)
+        CliResult::Ok(state)
     };
     turn().await?;
     step("2. The person moves it to build")?;
@@ -110,7 +110,7 @@ async fn plan_then_build(person: &Person, workspace: &Path) -> Outcome<SessionSt
     turn().await
 }
 
-async fn propose_and_approve(person: &Person, session: SessionId) -> Outcome {
+async fn propose_and_approve(person: &Person, session: SessionId) -> CliResult {
     let agent = person.agent(session);
     step("3. The model proposes a secret, and is refused")?;
     match agent
@@ -146,12 +146,12 @@ async fn propose_and_approve(person: &Person, session: SessionId) -> Outcome {
     Ok(say(show::outcomes(&decided.rows))?)
 }
 
-fn step(title: &str) -> Outcome {
+fn step(title: &str) -> CliResult {
     let rule = "─".repeat((WIDTH - 4).saturating_sub(title.chars().count()));
     Ok(say(format_args!("\n{} {} {}", paint(DIM, "──"), paint(BOLD, title), paint(DIM, rule)))?)
 }
 
-fn check(holds: bool, claim: &str) -> Outcome {
+fn check(holds: bool, claim: &str) -> CliResult {
     if !holds {
         return Err(Failure::refused(
             Code::Conflict,

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::context::Context;
 use crate::context::point::Point;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::show;
 use crate::terminal::screen::{DIM, paint};
 
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     to: Point,
 }
 
-pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
+pub(crate) fn run(context: &Context, Args { from, to }: Args) -> CliResult {
     let (from, to) = snapshots(context, from, to)?;
     let changes = from.differences(&to);
     let session = to.session.as_ref().or(from.session.as_ref()).map(|state| state.session);
@@ -35,7 +35,7 @@ pub(crate) fn run(context: &Context, Args { from, to }: Args) -> Outcome {
     context.print(&result, |_| lines.join("\n"))
 }
 
-fn snapshots(context: &Context, from: Point, to: Point) -> Outcome<(Snapshot, Snapshot)> {
+fn snapshots(context: &Context, from: Point, to: Point) -> CliResult<(Snapshot, Snapshot)> {
     let audit = context.audit()?;
     let first = from.position(&audit)?;
     let second = to.position(&audit)?;

@@ -5,7 +5,7 @@ use assent_service::hosts::{self, Finding, Health, Host};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{BAD, DIM, GOOD, paint, wrap};
 
 #[derive(Debug, clap::Args)]
@@ -14,7 +14,7 @@ pub(crate) struct Args {
     host: Option<Host>,
 }
 
-pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: &Args) -> CliResult {
     let findings = hosts::doctor(&context.options(), args.host, &std::env::current_exe()?)?;
     context.print(&json!({ "findings": findings }), |_| {
         findings.iter().map(describe).collect::<Vec<_>>().join("\n")

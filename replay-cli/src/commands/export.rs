@@ -4,9 +4,9 @@ use assent_service::{Code, Error};
 
 use crate::context::Context;
 use crate::context::stream::Stream;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
-pub(crate) fn run(context: &Context) -> Outcome {
+pub(crate) fn run(context: &Context) -> CliResult {
     let mut output = Stream::new(&Context { json: true, ..Context::default() });
     // The stream keeps the real fault, and reports it first.
     let exported = context.audit_to_stream()?.export(|line| {

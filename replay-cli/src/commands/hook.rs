@@ -3,7 +3,7 @@
 use assent_service::hosts::{self, HookExit, Host};
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
@@ -12,7 +12,7 @@ pub(crate) struct Args {
     host: Host,
 }
 
-pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: &Args) -> CliResult {
     match hosts::hook(context.options(), args.host, std::io::stdin()) {
         HookExit::Print(None) => Ok(()),
         HookExit::Print(Some(output)) => Ok(screen::data(output)?),
@@ -24,7 +24,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> Outcome {
 }
 
 /// Runs the command line that an install writes. Setting up the parser and a runtime would take a tenth of a hook's time.
-pub(crate) fn as_installed() -> Option<Outcome> {
+pub(crate) fn as_installed() -> Option<CliResult> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let [flag, home, command, host] = &arguments[..] else { return None };
     if flag != "--home" || command != "hook" {

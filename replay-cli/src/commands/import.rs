@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use assent_service::{Audit, Code, Verified};
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::progress;
 use crate::terminal::screen::count;
 
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     file: PathBuf,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let input = open(&args.file)?;
     let bar = args
         .file
@@ -28,7 +28,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     tell(context, &imported?)
 }
 
-pub(super) fn tell(context: &Context, imported: &Verified) -> Outcome {
+pub(super) fn tell(context: &Context, imported: &Verified) -> CliResult {
     context.print(imported, |imported| {
         format!(
             "Imported {}, head {}. This home is for inspection only.",
@@ -38,7 +38,7 @@ pub(super) fn tell(context: &Context, imported: &Verified) -> Outcome {
     })
 }
 
-pub(super) fn open(path: &Path) -> Outcome<Box<dyn Read>> {
+pub(super) fn open(path: &Path) -> CliResult<Box<dyn Read>> {
     if path == Path::new("-") {
         return Ok(Box::new(std::io::stdin()));
     }

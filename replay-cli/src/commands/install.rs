@@ -5,7 +5,7 @@ use assent_service::hosts::{Host, Installation, ManualInstall, NextStep, Setup};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{self, GOOD, INFO, paint};
 use crate::{prompt, show};
 
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     yes: bool,
 }
 
-pub(crate) async fn run(context: &Context, Args { host, yes }: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, Args { host, yes }: Args) -> CliResult {
     let setup = Setup::new(&context.options(), host, &std::env::current_exe()?)?;
     let server = setup.server_command();
     let next_step = match setup.installation() {
@@ -43,7 +43,7 @@ pub(crate) async fn run(context: &Context, Args { host, yes }: Args) -> Outcome 
     })
 }
 
-fn explain(context: &Context, host: Host, manual: &ManualInstall, server: &str) -> Outcome {
+fn explain(context: &Context, host: Host, manual: &ManualInstall, server: &str) -> CliResult {
     let ManualInstall { file, entries, .. } = manual;
     let add = format!("Add this to {host}'s {file}:\n\n{entries}");
     context.print(&json!({ "entries": entries, "mcp_command": server }), |_| {
@@ -51,7 +51,7 @@ fn explain(context: &Context, host: Host, manual: &ManualInstall, server: &str) 
     })
 }
 
-fn confirm(host: Host) -> Outcome {
+fn confirm(host: Host) -> CliResult {
     let refusal = |hint| Failure::refused(Code::NeedsConfirmation, "nothing was installed", hint);
     if !prompt::at_terminal() {
         return Err(refusal("run it at a terminal, or pass --yes"));

@@ -8,7 +8,7 @@ use tokio_stream::StreamExt;
 use crate::context::Context;
 use crate::context::point::Time;
 use crate::context::stream::Stream;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::show;
 use crate::terminal::{interrupt, screen};
 
@@ -76,7 +76,7 @@ impl Args {
     }
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let audit = context.audit_to_stream()?;
     let query = args.query(context.named_in(&audit)?);
     let mut output = Stream::new(context);
@@ -90,7 +90,7 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     Ok(())
 }
 
-async fn follow(audit: &Audit, query: &Query, output: &mut Stream) -> Outcome {
+async fn follow(audit: &Audit, query: &Query, output: &mut Stream) -> CliResult {
     if let Err(damage) = audit.verify() {
         screen::warn(damage);
     }

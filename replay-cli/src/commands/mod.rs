@@ -34,7 +34,7 @@ mod verify;
 mod why;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
 /// Records and governs what a coding agent may do.
 #[derive(Debug, clap::Parser)]
@@ -120,7 +120,7 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) async fn run(self, context: &Context) -> Outcome {
+    pub(crate) async fn run(self, context: &Context) -> CliResult {
         match self {
             Self::Demo => demo::run().await,
             Self::Session(command) => session::run(context, command).await,

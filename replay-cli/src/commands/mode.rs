@@ -4,7 +4,7 @@ use assent_service::{Person, SetMode};
 
 use super::status;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::prompt;
 
 #[derive(Debug, clap::Args)]
@@ -13,7 +13,7 @@ pub(crate) struct Args {
     name: Option<String>,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person()?;
     let session = context.session(&person).await?.session;
     match args.name {
@@ -22,7 +22,7 @@ pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
     }
 }
 
-pub(super) async fn change(context: &Context, person: &Person, command: SetMode) -> Outcome {
+pub(super) async fn change(context: &Context, person: &Person, command: SetMode) -> CliResult {
     let state = prompt::confirmed(async |confirm, shown| {
         let mut command = command.clone().confirm(confirm);
         command.shown = shown;

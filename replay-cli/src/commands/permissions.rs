@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::{mode, status};
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::show;
 use crate::terminal::screen::{self, section, wrap};
 
@@ -19,7 +19,7 @@ pub(crate) struct Args {
     revoke: Option<Seq>,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person()?;
     if let Some(answer) = args.revoke {
         let seq = person.revoke(answer).await?;

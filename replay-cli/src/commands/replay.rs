@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use crate::context::Context;
 use crate::context::point::Time;
 use crate::context::stream::Stream;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::show;
 use crate::terminal::screen::{self, BAD, DIM, GOOD, WARN, count, paint, plain};
 
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     step: bool,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     if args.step {
         return super::step::run(context);
     }
@@ -89,7 +89,7 @@ fn describe_outdated(replayed: &Replayed) -> String {
     lines.join("\n")
 }
 
-fn what_if(context: &Context, args: &Args) -> Outcome {
+fn what_if(context: &Context, args: &Args) -> CliResult {
     let audit = context.audit_to_stream()?;
     let mut output = Stream::new(context);
     let mut undecidable = 0;

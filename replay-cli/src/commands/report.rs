@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use assent_service::{Code, page};
 
 use crate::context::{Context, no_session};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
@@ -18,7 +18,7 @@ pub(crate) struct Args {
     output: Option<PathBuf>,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let audit = context.audit()?;
     let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
     let html = page::report(&audit, session)?;

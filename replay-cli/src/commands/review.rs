@@ -7,7 +7,7 @@ use assent_service::{
 use serde::Serialize;
 
 use crate::context::Context;
-use crate::failure::{self, Failure, Outcome};
+use crate::failure::{self, CliResult, Failure};
 use crate::terminal::screen::{self, DIM, count, paint};
 use crate::{prompt, show};
 
@@ -20,7 +20,7 @@ struct Waiting {
     held: Vec<HeldEdit>,
 }
 
-pub(crate) async fn run(context: &Context) -> Outcome {
+pub(crate) async fn run(context: &Context) -> CliResult {
     let person = context.person()?;
     let session = context.named_session(&person).await?.map(|state| state.session);
     let Status { mut plans, mut asks, held, children, warnings, .. } =
@@ -56,7 +56,7 @@ impl Waiting {
         items
     }
 
-    async fn answer_each(&self, person: &Person) -> Outcome {
+    async fn answer_each(&self, person: &Person) -> CliResult {
         let mut all_taken = true;
         for edit in &self.held {
             all_taken &= carry_on(answer_held(person, edit).await)?;
@@ -75,7 +75,7 @@ impl Waiting {
 }
 
 /// Tells of a refusal and goes on: a card that has closed meanwhile must not keep the person from the rest.
-fn carry_on(answer: Outcome) -> Outcome<bool> {
+fn carry_on(answer: CliResult) -> CliResult<bool> {
     match answer {
         Err(Failure::Refused(error))
             if error.code() != Code::NeedsConfirmation && error.code() != Code::Io =>
@@ -87,7 +87,7 @@ fn carry_on(answer: Outcome) -> Outcome<bool> {
     }
 }
 
-async fn answer_held(person: &Person, held: &HeldEdit) -> Outcome {
+async fn answer_held(person: &Person, held: &HeldEdit) -> CliResult {
     screen::note(format_args!("\n{}\n", show::held(held)));
     let answer =
         prompt::choose("[c]onfirm it, [u]ndo it, or [s]kip?", &["confirm", "undo", "skip"])?;
@@ -103,7 +103,7 @@ async fn answer_held(person: &Person, held: &HeldEdit) -> Outcome {
     Ok(screen::say(if answer == "undo" { undone } else { show::outcomes(&written.rows) })?)
 }
 
-async fn answer_ask(person: &Person, ask: &Ask) -> Outcome {
+async fn answer_ask(person: &Person, ask: &Ask) -> CliResult {
     screen::note(format_args!("\n{}\n", show::ask(ask)));
     let question = "[y]es, [n]o, [a]lways or [b]lock in this session, or [s]kip?";
     let (approve, remember) =
@@ -120,7 +120,7 @@ async fn answer_ask(person: &Person, ask: &Ask) -> Outcome {
     Ok(screen::say(format_args!("{}{kept}", if approve { "Approved." } else { "Refused." }))?)
 }
 
-async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
+async fn answer_plan(person: &Person, plan: &Plan) -> CliResult {
     screen::note(format_args!("\n{}\n", show::plan(plan)));
     match prompt::choose("Approve it? [y]es, [n]o or [s]kip?", &["yes", "no", "skip"])? {
         "skip" => Ok(()),
@@ -131,7 +131,7 @@ async fn answer_plan(person: &Person, plan: &Plan) -> Outcome {
 }
 
 /// With `aside`, standard output is left to the caller.
-pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Outcome {
+pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> CliResult {
     screen::note(format_args!("\n{}\n", show::card(card)));
     let elevating = card.rows.iter().filter(|row| row.class.is_confirmed_alone_on_card()).count();
     if elevating > 0 {
@@ -163,7 +163,7 @@ pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Ou
     Ok(())
 }
 
-fn ask_about_rows(card: &Card, apply_all: bool) -> Outcome<Decide> {
+fn ask_about_rows(card: &Card, apply_all: bool) -> CliResult<Decide> {
     let mut accept = Vec::new();
     let mut confirm = Vec::new();
     for (index, row) in card.rows.iter().enumerate() {

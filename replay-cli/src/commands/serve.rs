@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::io::{BufReader, stdin, stdout};
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::terminal::interrupt;
 use crate::terminal::screen::{self, INFO, paint};
 
@@ -29,7 +29,7 @@ pub(crate) struct Args {
     name: Vec<String>,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let Some(port) = args.port else {
         let person = Person::open(context.options().door(Door::Stdio))?;
         return Ok(rpc::serve(person, BufReader::new(stdin()), stdout()).await?);

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::status;
 use crate::context::{Context, by_prefix, latest_here, no_session};
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::terminal::screen::{DIM, paint, plain};
 use crate::{prompt, show};
 
@@ -90,7 +90,7 @@ impl Kind {
     }
 }
 
-pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
+pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let person = context.person()?;
     let state = match command {
         Command::List => {
@@ -139,7 +139,7 @@ async fn choose(
     person: &Person,
     id: Option<String>,
     prefer_running: bool,
-) -> Outcome<SessionId> {
+) -> CliResult<SessionId> {
     let sessions = person.sessions().await?;
     let chosen = match id.as_ref().or(context.session.as_ref()) {
         Some(typed) => by_prefix(typed, sessions, |state| state.session)?,

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{self, BOLD, DIM, paint, wrap};
 use crate::{prompt, show};
 
@@ -71,7 +71,7 @@ struct Settings<'a> {
     session: Option<SessionState>,
 }
 
-pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
+pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let person = context.person()?;
     let session = context.named_session(&person).await?;
     let settings = Settings { context, person, session };
@@ -101,7 +101,7 @@ fn change(
     value: Option<String>,
     add: Vec<String>,
     remove: Vec<String>,
-) -> Outcome<Change> {
+) -> CliResult<Change> {
     match (value, key.split_once('=')) {
         (Some(value), _) => Ok(Change::set(key, value)),
         (None, _) if !add.is_empty() || !remove.is_empty() => {
@@ -136,34 +136,34 @@ impl Settings<'_> {
         self.context.target.as_ref().or(of_session).cloned()
     }
 
-    async fn search(&self, query: &str) -> Outcome {
+    async fn search(&self, query: &str) -> CliResult {
         let settings = self.person.search_settings(query, self.target_to_read()).await?;
         let none =
             "No setting fits. With no words, all are listed; --target names another program.";
         self.print_list(&settings, none)
     }
 
-    async fn list_set(&self) -> Outcome {
+    async fn list_set(&self) -> CliResult {
         let mut settings = self.person.search_settings("", self.target_to_read()).await?;
         settings.retain(|setting| setting.is_set);
         self.print_list(&settings, "Every setting has its default.")
     }
 
-    fn print_list(&self, settings: &[Setting], when_empty: &str) -> Outcome {
+    fn print_list(&self, settings: &[Setting], when_empty: &str) -> CliResult {
         self.context.print(&json!({ "settings": settings }), |_| match settings {
             [] => when_empty.into(),
             _ => settings.iter().map(show::setting_hit).join("\n"),
         })
     }
 
-    async fn get(&self, key: String, at: Option<Seq>) -> Outcome {
+    async fn get(&self, key: String, at: Option<Seq>) -> CliResult {
         let read = self.person.read_setting(key, self.target_to_read(), at).await;
         let setting = read.map_err(with_search_hint)?;
         self.person.status(None).await?.warnings.iter().for_each(screen::warn);
         self.context.print(&setting, show::setting)
     }
 
-    async fn list_presets(&self) -> Outcome {
+    async fn list_presets(&self) -> CliResult {
         let presets = self.person.presets(self.target_to_read()).await?;
         let describe = |preset: &Preset| {
             format!("{}\n{}", paint(BOLD, &preset.name), wrap("    ", DIM, &preset.description))
@@ -174,7 +174,7 @@ impl Settings<'_> {
         })
     }
 
-    async fn set(&self, changes: Vec<Change>) -> Outcome {
+    async fn set(&self, changes: Vec<Change>) -> CliResult {
         let call = async |confirm, shown| {
             let mut command = SetSettings::new(changes.clone()).confirm(confirm);
             command.shown = shown;
@@ -185,7 +185,7 @@ impl Settings<'_> {
         self.report(&prompt::confirmed(call).await?)
     }
 
-    async fn apply_preset(&self, name: String) -> Outcome {
+    async fn apply_preset(&self, name: String) -> CliResult {
         let call = async |confirm, shown| {
             let mut command = ApplyPreset::new(&name).confirm(confirm);
             command.shown = shown;
@@ -204,7 +204,7 @@ impl Settings<'_> {
         command
     }
 
-    async fn preview_undo(&self, event: Option<Seq>) -> Outcome {
+    async fn preview_undo(&self, event: Option<Seq>) -> CliResult {
         let rows = self.person.preview_undo(self.reversal_of(event)).await?;
         self.context.print(&json!({ "rows": rows }), |_| {
             let rows = rows.iter().map(|row| show::row(None, row)).join("\n\n");
@@ -216,7 +216,7 @@ impl Settings<'_> {
         &self,
         event: Option<Seq>,
         undo_or_redo: impl AsyncFn(&Person, Reverse) -> Result<WriteResult, Error>,
-    ) -> Outcome {
+    ) -> CliResult {
         let call = async |confirm, shown| {
             let mut command = self.reversal_of(event).confirm(confirm);
             command.shown = shown;
@@ -225,7 +225,7 @@ impl Settings<'_> {
         self.report(&prompt::confirmed(call).await?)
     }
 
-    fn report(&self, written: &WriteResult) -> Outcome {
+    fn report(&self, written: &WriteResult) -> CliResult {
         self.context.print(written, |written| show::outcomes(&written.rows))?;
         if !self.context.json && written.rows.iter().any(|row| row.current != row.new) {
             screen::note(paint(DIM, format_args!("Recorded as event {}.", written.seq)));

@@ -4,7 +4,7 @@ use assent_service::Seq;
 
 use crate::context::Context;
 use crate::context::point::{Point, Time};
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
@@ -20,7 +20,7 @@ pub(crate) struct Args {
     time: Option<Time>,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let point = match args {
         Args { at: Some(seq), .. } => Point::Position(seq),
         Args { turn: Some(turn), .. } => Point::Turn(turn),

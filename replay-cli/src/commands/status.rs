@@ -3,7 +3,7 @@
 use assent_service::{Person, SessionId, SessionState, Status};
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::show;
 use crate::terminal::screen::{self, WARN, count, wrap};
 
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     stdin: bool,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person()?;
     let session = if args.stdin {
         let given: serde_json::Value =
@@ -42,7 +42,7 @@ pub(super) async fn print(
     context: &Context,
     person: &Person,
     session: Option<SessionId>,
-) -> Outcome {
+) -> CliResult {
     let status = person.status(session).await?;
     context.print(&status, describe)?;
     if !context.json {

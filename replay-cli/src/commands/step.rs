@@ -8,11 +8,11 @@ use serde_json::json;
 
 use crate::context::stream::Stream;
 use crate::context::{Context, no_session};
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::terminal::screen::{self, DIM, paint};
 use crate::{prompt, show};
 
-pub(super) fn run(context: &Context) -> Outcome {
+pub(super) fn run(context: &Context) -> CliResult {
     let audit = context.audit_to_stream()?;
     let terminal = Term::stdout();
     let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
@@ -37,7 +37,7 @@ pub(super) fn run(context: &Context) -> Outcome {
     Ok(read?)
 }
 
-fn walk(audit: &Audit, terminal: &Term, steps: &[Step]) -> Outcome {
+fn walk(audit: &Audit, terminal: &Term, steps: &[Step]) -> CliResult {
     let last = steps.len().saturating_sub(1);
     let mut at = 0;
     while let Some(step) = steps.get(at) {

@@ -7,7 +7,7 @@ use assent_service::{Code, Error};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::show;
 use crate::terminal::screen::{self, DIM, count, paint, plain};
 use crate::terminal::{interrupt, progress};
@@ -34,7 +34,7 @@ pub(crate) struct Args {
     pull: Option<String>,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let address = Address::from_environment().map_err(Failure::Usage)?;
     let mut sender = Sender::new(&context.options())?;
     if args.follow {
@@ -67,7 +67,7 @@ fn short(log: &str) -> String {
     plain(log.chars().take(8).collect::<String>())
 }
 
-fn tell(context: &Context, sent: &Sent) -> Outcome {
+fn tell(context: &Context, sent: &Sent) -> CliResult {
     if let Some(earlier) = &sent.replaces {
         screen::warn(format_args!(
             "this is a new log; the server keeps {}, which came from this home before",
@@ -83,7 +83,7 @@ fn tell(context: &Context, sent: &Sent) -> Outcome {
     })
 }
 
-async fn follow(context: &Context, address: &Address, mut sender: Sender) -> Outcome {
+async fn follow(context: &Context, address: &Address, mut sender: Sender) -> CliResult {
     let mut connection = None;
     let mut retry_wait = LOOK_EVERY;
     let mut has_said_it_waits = false;
@@ -137,7 +137,7 @@ async fn wait_for_news(sender: &Sender) {
     }
 }
 
-fn list(context: &Context, mut logs: Vec<RemoteLog>, local: Option<(String, u64)>) -> Outcome {
+fn list(context: &Context, mut logs: Vec<RemoteLog>, local: Option<(String, u64)>) -> CliResult {
     let (here, length) = local.unzip();
     let is_here = |remote: &RemoteLog| here.as_ref() == Some(&remote.log);
     for remote in logs.iter_mut().filter(|remote| is_here(remote)) {
@@ -168,7 +168,7 @@ fn list(context: &Context, mut logs: Vec<RemoteLog>, local: Option<(String, u64)
     })
 }
 
-async fn pull(context: &Context, server: &Server, wanted: &str) -> Outcome {
+async fn pull(context: &Context, server: &Server, wanted: &str) -> CliResult {
     let start = wanted.trim().to_ascii_lowercase();
     let mut logs = server.list().await?;
     logs.retain(|remote| remote.log.starts_with(&start));

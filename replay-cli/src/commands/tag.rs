@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -12,7 +12,7 @@ pub(crate) struct Args {
     turn: Option<u32>,
 }
 
-pub(crate) async fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person()?;
     let session = context.session(&person).await?.session;
     person.status(Some(session)).await?;

@@ -4,7 +4,7 @@ use assent_service::TokenInfo;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -20,7 +20,7 @@ pub(crate) enum Command {
     Revoke { id: String },
 }
 
-pub(crate) async fn run(context: &Context, command: Command) -> Outcome {
+pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let person = context.person()?;
     match command {
         Command::Create { person: own } => {

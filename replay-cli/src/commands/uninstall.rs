@@ -5,7 +5,7 @@ use assent_service::hosts::{Host, Installation, Setup, Uninstall};
 use serde_json::json;
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen;
 use crate::{prompt, show};
 
@@ -18,8 +18,8 @@ pub(crate) struct Args {
     yes: bool,
 }
 
-pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> Outcome {
-    let setup = Setup::new(&context.options(), host, &std::env::current_exe()?)?;
+pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> CliResult {
+    let setup = Setup::for_uninstall(host);
     let nothing_done = json!({ "seq": null, "files": [] });
     let afterwards = match setup.installation() {
         Installation::Automatic(install) => install.after_uninstall,
@@ -42,7 +42,7 @@ pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> Outcome {
     })
 }
 
-fn confirm(host: Host, uninstall: &Uninstall) -> Outcome {
+fn confirm(host: Host, uninstall: &Uninstall) -> CliResult {
     for file in &uninstall.files {
         screen::note(show::file_change(file));
     }

@@ -7,7 +7,7 @@ use assent_core::base::{limits, without_bom};
 use assent_service::{Checkpoint, Code};
 
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{GOOD, count, paint};
 
 #[derive(Debug, clap::Args)]
@@ -17,7 +17,7 @@ pub(crate) struct Args {
     checkpoint: Option<PathBuf>,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let checkpoint = args.checkpoint.as_deref().map(read).transpose()?;
     let verified = match &checkpoint {
         Some(checkpoint) => context.audit()?.verify_against(checkpoint)?,
@@ -36,7 +36,7 @@ pub(crate) fn run(context: &Context, args: Args) -> Outcome {
     })
 }
 
-fn read(path: &Path) -> Outcome<Checkpoint> {
+fn read(path: &Path) -> CliResult<Checkpoint> {
     let bad = |why: &dyn std::fmt::Display| {
         Failure::refused(
             Code::BadFile,

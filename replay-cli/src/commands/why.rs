@@ -4,7 +4,7 @@ use anstyle::Style;
 use assent_service::{CauseTree, Event, Note, Seq, describe};
 
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 use crate::show;
 use crate::terminal::screen::{BOLD, DIM, INFO, paint, plain, wrap};
 
@@ -14,7 +14,7 @@ pub(crate) struct Args {
     seq: Seq,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> Outcome {
+pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     let why = context.audit()?.why(args.seq)?;
     context.print(&why, |why| {
         let mut lines = Vec::new();

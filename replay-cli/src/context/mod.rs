@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use assent_service::{Audit, Code, Door, Error, Options, Person, SessionId, SessionState, Target};
 use serde::Serialize;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::prompt;
 use crate::terminal::{progress, screen};
 
@@ -46,14 +46,14 @@ impl Context {
     }
 
     /// The log, with a progress bar.
-    pub(crate) fn audit(&self) -> Outcome<Audit> {
+    pub(crate) fn audit(&self) -> CliResult<Audit> {
         let audit = Audit::open(&self.options())?;
         let bar = progress::bar(audit.length().unwrap_or_default().0);
         Ok(audit.with_progress(move |seq| bar.set_position(seq.0)))
     }
 
     /// The same for a command that prints as it reads. It gets no bar while its lines go to the terminal.
-    pub(crate) fn audit_to_stream(&self) -> Outcome<Audit> {
+    pub(crate) fn audit_to_stream(&self) -> CliResult<Audit> {
         if std::io::stdout().is_terminal() {
             Ok(Audit::open(&self.options())?)
         } else {
@@ -62,7 +62,7 @@ impl Context {
     }
 
     /// The session that `--session` names.
-    pub(crate) async fn named_session(&self, person: &Person) -> Outcome<Option<SessionState>> {
+    pub(crate) async fn named_session(&self, person: &Person) -> CliResult<Option<SessionState>> {
         match &self.session {
             Some(typed) => {
                 Ok(Some(by_prefix(typed, person.sessions().await?, |state| state.session)?))
@@ -72,14 +72,14 @@ impl Context {
     }
 
     /// The named session, else the latest root session for the current folder.
-    pub(crate) async fn find_session(&self, person: &Person) -> Outcome<Option<SessionState>> {
+    pub(crate) async fn find_session(&self, person: &Person) -> CliResult<Option<SessionState>> {
         match self.named_session(person).await? {
             None => latest_here(person.sessions().await?, true),
             named => Ok(named),
         }
     }
 
-    pub(crate) async fn session(&self, person: &Person) -> Outcome<SessionState> {
+    pub(crate) async fn session(&self, person: &Person) -> CliResult<SessionState> {
         self.find_session(person).await?.ok_or_else(no_session)
     }
 
@@ -88,7 +88,7 @@ impl Context {
         &self,
         result: &T,
         text: impl FnOnce(&T) -> String,
-    ) -> Outcome {
+    ) -> CliResult {
         let text = if self.json {
             serde_json::to_string(result).map_err(std::io::Error::from)?
         } else {
@@ -110,7 +110,7 @@ pub(crate) fn no_session() -> Failure {
 pub(crate) fn latest_here(
     sessions: Vec<SessionState>,
     prefer_running: bool,
-) -> Outcome<Option<SessionState>> {
+) -> CliResult<Option<SessionState>> {
     let here = std::env::current_dir()?;
     let roots = sessions
         .into_iter()
@@ -126,7 +126,7 @@ pub(crate) fn by_prefix<T>(
     typed: &str,
     sessions: impl IntoIterator<Item = T>,
     id: impl Fn(&T) -> SessionId,
-) -> Outcome<T> {
+) -> CliResult<T> {
     let prefix = typed.trim().to_lowercase();
     let mut fitting = sessions
         .into_iter()

@@ -6,7 +6,7 @@ use assent_service::{Audit, Code, Seq, SessionId, SessionSummary, Snapshot};
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
 use super::{Context, by_prefix, no_session};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 
 /// A date is a whole day, so it has two ends. Any other time is one instant.
 #[derive(Clone, Copy, Debug)]
@@ -103,7 +103,7 @@ fn turn_number(word: &str) -> Option<u32> {
 
 impl Point {
     /// The position, unless this is a turn, which needs a session.
-    pub(crate) fn position(self, audit: &Audit) -> Outcome<Option<Seq>> {
+    pub(crate) fn position(self, audit: &Audit) -> CliResult<Option<Seq>> {
         Ok(match self {
             Self::Now => Some(audit.length()?),
             Self::Position(seq) => Some(seq),
@@ -112,7 +112,7 @@ impl Point {
         })
     }
 
-    pub(crate) fn snapshot(self, audit: &Audit, session: Option<SessionId>) -> Outcome<Snapshot> {
+    pub(crate) fn snapshot(self, audit: &Audit, session: Option<SessionId>) -> CliResult<Snapshot> {
         Ok(match (self, self.position(audit)?) {
             (Self::Turn(turn), _) => {
                 audit.snapshot_at_turn(session.ok_or_else(no_session)?, turn)?
@@ -124,7 +124,7 @@ impl Point {
 
 impl Context {
     /// The session that `--session` names, by the log alone.
-    pub(crate) fn named_in(&self, audit: &Audit) -> Outcome<Option<SessionId>> {
+    pub(crate) fn named_in(&self, audit: &Audit) -> CliResult<Option<SessionId>> {
         let Some(typed) = &self.session else { return Ok(None) };
         Ok(Some(by_prefix(typed, audit.sessions()?, |listed| listed.session)?.session))
     }
@@ -134,7 +134,7 @@ impl Context {
         &self,
         audit: &Audit,
         position: Option<Seq>,
-    ) -> Outcome<Option<SessionId>> {
+    ) -> CliResult<Option<SessionId>> {
         let started =
             |listed: &SessionSummary| position.is_none_or(|position| listed.started <= position);
         if let Some(typed) = &self.session {

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use super::Context;
-use crate::failure::Outcome;
+use crate::failure::CliResult;
 
 pub(crate) struct Stream {
     output: BufWriter<anstream::AutoStream<io::Stdout>>,
@@ -54,7 +54,7 @@ impl Stream {
     }
 
     /// Flushes. The output's own fault comes before that of whatever was feeding it.
-    pub(crate) fn finish<T>(&mut self, fed: Result<T, assent_service::Error>) -> Outcome<T> {
+    pub(crate) fn finish<T>(&mut self, fed: Result<T, assent_service::Error>) -> CliResult<T> {
         if let Some(fault) = self.fault.take() {
             return Err(fault.into());
         }

@@ -36,9 +36,7 @@ pub(crate) fn ask(ask: &Ask) -> String {
         wrap("  │ ", BOLD, &ask.action),
     ];
     lines.extend(ask.cwd.as_ref().map(|cwd| wrap("  ", DIM, format_args!("in {cwd}"))));
-    if !ask.parts.is_empty()
-        && (ask.action.ends_with('…') || ask.action.contains(assent_core::base::MASK))
-    {
+    if ask.show_parts {
         lines.push(wrap("  ", WARN, "Some of this command is cut or masked. Its parts include:"));
         lines.extend(ask.parts.iter().map(|part| wrap("  │ ", Style::new(), part)));
     }

@@ -42,8 +42,8 @@ impl Endpoint {
     }
 
     fn read(engine: &mut Engine) -> Result<Option<Self>, Error> {
-        engine.observe(&Target::default())?;
-        let settings = ModelSettings(engine.facts().files(&Target::default())?);
+        engine.observe(&Target::own())?;
+        let settings = ModelSettings(engine.facts().files(&Target::own())?);
         let (Some(base), Some(name)) = (settings.text("base_url")?, settings.text("name")?) else {
             return Ok(None);
         };

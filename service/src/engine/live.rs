@@ -225,6 +225,7 @@ impl Engine {
                 && let Err(why) = live.load(&audit.log, id)
             {
                 miss = Some(why);
+                // A `Break` would move `head` past this event. The error goes no further than here.
                 return Err(Error::new(Code::DamagedLog, "the cache lacks a session"));
             }
             live.fold(&logged).map(Continue)
@@ -243,8 +244,8 @@ impl Engine {
 
     pub(super) fn forget(&mut self) {
         self.live = LiveState::default();
-        self.observed.clear();
-        self.look_again();
+        self.in_step_at.clear();
+        self.forget_disk_reads();
     }
 
     /// Caches the state within the open transaction, if enough events have come since the last time.

@@ -1,8 +1,10 @@
-//! The one path of every change: catch up, gather facts, decide, append, write files.
+//! The one path of every change: catch up, decide, append, write files.
 //! It holds no rule, and does not know which handle or door a call came through.
 
 mod live;
 mod observe;
+#[cfg(feature = "hosts")]
+mod once;
 mod read;
 mod request;
 mod transaction;
@@ -18,10 +20,11 @@ use assent_core::{ActorKind, Code, Error, Seq, SessionId, Target};
 use chrono::{DateTime, SubsecRound, Utc};
 
 use live::LiveState;
+#[cfg(feature = "hosts")]
+pub(crate) use once::run_once;
 use request::Request;
 pub(crate) use worker::WorkerHandle;
-#[cfg(feature = "hosts")]
-pub(crate) use worker::run_once;
+use write::Attempt;
 
 use crate::log::Audit;
 use crate::platform::disk::RealDisk;
@@ -32,6 +35,8 @@ use crate::platform::targets::Targets;
 
 /// How often a command is decided again because an editor changed its file in the meantime.
 const ATTEMPTS: usize = 3;
+/// The shell parser recurses. Only the part of a stack that is used takes memory.
+const STACK: usize = 64 << 20;
 
 /// Owns the connection and the state. It lives on the worker's thread.
 pub(crate) struct Engine {
@@ -44,9 +49,9 @@ pub(crate) struct Engine {
     targets: Targets,
     disk: RealDisk,
     /// For each target whose files the log is true to, the last event about it at that time.
-    observed: BTreeMap<Target, Seq>,
+    in_step_at: BTreeMap<Target, Seq>,
     /// The targets that have been observed for the calls in hand.
-    just_observed: Vec<Target>,
+    observed_this_round: Vec<Target>,
     /// An imported log is only ever read.
     imported: bool,
     in_transaction: bool,
@@ -71,8 +76,8 @@ impl Engine {
             home,
             options,
             targets,
-            observed: BTreeMap::new(),
-            just_observed: Vec::new(),
+            in_step_at: BTreeMap::new(),
+            observed_this_round: Vec::new(),
             imported: false,
             in_transaction: false,
             lost: None,
@@ -126,6 +131,9 @@ impl Engine {
     }
 
     /// Decides and records a command, and returns its events. A repeated request gets those of the first time.
+    ///
+    /// Only `decide` knows which target it is about. If it rests on settings, it starts with
+    /// [`Self::observe`] or one of its like, so that it sees what was edited outside.
     pub(crate) fn change(
         &mut self,
         request: Option<&Request>,
@@ -141,20 +149,29 @@ impl Engine {
             return Ok(events);
         }
         for _ in 0..ATTEMPTS {
-            let Decision { events, refusal } = decide(self)?;
-            if let Some(refusal) = refusal {
-                self.append_as(self.actor, events, None)?;
-                return Err(refusal);
-            }
-            if !matches!(events.last(), Some((_, Event::WriteBegan(_)))) {
-                return self.append_as(self.actor, events, fingerprint);
-            }
-            if let Some(recorded) = self.write(events, fingerprint)? {
-                return Ok(recorded);
+            let decision = decide(self)?;
+            match self.carry_out(decision, fingerprint)? {
+                Attempt::Recorded(events) => return Ok(events),
+                Attempt::FileChanged => continue,
             }
         }
         let message = "another program keeps changing the file, so nothing was written";
         Err(Error::new(Code::Conflict, message).with_hint("try again when it has finished"))
+    }
+
+    fn carry_out(&mut self, decision: Decision, request: Option<&str>) -> Result<Attempt, Error> {
+        let Decision { events, refusal } = decision;
+        if let Some(refusal) = refusal {
+            self.append_as(self.actor, events, None)?;
+            return Err(refusal);
+        }
+        match events.last() {
+            Some((_, Event::WriteBegan(intent))) => {
+                let intent = intent.clone();
+                self.write(&intent, events, request)
+            }
+            _ => self.append_as(self.actor, events, request).map(Attempt::Recorded),
+        }
     }
 
     /// Closes the cards whose deadline has passed.

@@ -16,15 +16,15 @@ impl Engine {
             return Ok(());
         }
         self.begin()?;
-        if self.just_observed.contains(target) {
+        if self.observed_this_round.contains(target) {
             return Ok(());
         }
-        let mut wanted = vec![Target::default(), target.clone()];
+        let mut wanted = vec![Target::own(), target.clone()];
         wanted.dedup();
         self.read_files(&wanted)?;
         for target in wanted {
             self.record_edits(&target)?;
-            self.just_observed.push(target);
+            self.observed_this_round.push(target);
         }
         Ok(())
     }
@@ -61,8 +61,8 @@ impl Engine {
     }
 
     /// Makes the next call look at the disk again.
-    pub(super) fn look_again(&mut self) {
-        self.just_observed.clear();
+    pub(super) fn forget_disk_reads(&mut self) {
+        self.observed_this_round.clear();
         self.disk.forget();
     }
 
@@ -71,10 +71,13 @@ impl Engine {
         let known = self.state().config.targets.keys();
         let others: Vec<_> = known.filter(|other| !wanted.contains(other)).cloned().collect();
         for target in wanted.iter().chain(&others) {
-            match self.targets.load(&self.home.path, target) {
-                Ok(false) => {}
+            let may_have_changed = match self.targets.load(&self.home.path, target) {
+                Ok(has_changed) => has_changed,
                 Err(error) if wanted.contains(target) => return Err(error),
-                Ok(true) | Err(_) => _ = self.observed.remove(target),
+                Err(_) => true,
+            };
+            if may_have_changed {
+                self.in_step_at.remove(target);
             }
         }
         self.disk = RealDisk::new(&self.home.path, &self.targets);
@@ -83,13 +86,13 @@ impl Engine {
 
     fn record_edits(&mut self, target: &Target) -> Result<(), Error> {
         let last_change = self.state().config.last_change(target);
-        if last_change.is_some() && self.observed.get(target) == last_change.as_ref() {
+        if last_change.is_some() && self.in_step_at.get(target) == last_change.as_ref() {
             return Ok(());
         }
         let edits = decide::observe(self.state(), &self.facts(), target)?;
         self.append_as(ActorKind::Outside, edits.events, None)?;
         if let Some(seq) = self.state().config.last_change(target) {
-            self.observed.insert(target.clone(), seq);
+            self.in_step_at.insert(target.clone(), seq);
         }
         Ok(())
     }

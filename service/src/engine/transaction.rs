@@ -51,7 +51,7 @@ impl Engine {
 
     /// Commits and lets other writers in. No reply may be sent before this has returned.
     pub(super) fn end(&mut self) -> Result<(), Error> {
-        self.look_again();
+        self.forget_disk_reads();
         if !self.in_transaction {
             return Ok(());
         }

@@ -12,14 +12,12 @@ use assent_core::{ActorKind, Code, Error};
 use serde::Serialize;
 use tokio::sync::oneshot;
 
-use super::{Engine, Request};
+use super::{Engine, Request, STACK};
 use crate::platform::fault;
 use crate::platform::options::Options;
 
 const LARGEST_BATCH: usize = 256;
 const ALERT_FOR: Duration = Duration::from_micros(200);
-/// The shell parser recurses. Only the part of a stack that is used takes memory.
-const STACK: usize = 64 << 20;
 
 /// Sends a call's result, unless the commit that it rests on failed.
 type Reply = Box<dyn FnOnce(&Result<(), Error>)>;
@@ -82,7 +80,7 @@ fn run_batch(engine: &mut Engine, first: Job, jobs: &mpsc::Receiver<Job>) {
             return commit_and_reply(engine, &mut replies);
         }
         // Every call of a round was made before this moment, so one look at the files serves them all.
-        engine.look_again();
+        engine.forget_disk_reads();
         for job in round.drain(..) {
             if job.batching == Batching::Alone {
                 commit_and_reply(engine, &mut replies);
@@ -97,27 +95,6 @@ fn commit_and_reply(engine: &mut Engine, replies: &mut Vec<Reply>) {
     for reply in replies.drain(..) {
         reply(&committed);
     }
-}
-
-/// Opens a home for one call, and commits it. This is for a process that does nothing else.
-/// With `more_to_come`, folding the write-ahead log into the main file is left to a later one.
-#[cfg(feature = "hosts")]
-pub(crate) fn run_once<T>(
-    options: Options,
-    more_to_come: bool,
-    call: impl FnOnce(&mut Engine) -> Result<T, Error>,
-) -> Result<T, Error> {
-    // Each such process folds the events after the cached state again.
-    let cache_every = options.cache_every.min(24);
-    stacker::grow(STACK, || {
-        let mut engine = Engine::open(Options { cache_every, ..options })?;
-        let result = engine.call(ActorKind::Host, call);
-        let committed = engine.end();
-        if more_to_come {
-            engine.audit.log.close_lazily();
-        }
-        committed.and(result)
-    })
 }
 
 /// A handle's way to the worker.
@@ -148,7 +125,8 @@ impl WorkerHandle {
         Self { request_id, ..self.clone() }
     }
 
-    /// Runs `look` on a state that is level with the log.
+    /// Runs `look` on a state that is level with the log. It makes no change of its own, but may
+    /// record an outside edit, or that a card has expired.
     pub(crate) async fn read<T: Send + 'static>(
         &self,
         look: impl FnOnce(&mut Engine) -> Result<T, Error> + Send + 'static,

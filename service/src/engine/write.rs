@@ -12,7 +12,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use assent_core::formats::apply_splices;
-use assent_core::model::{Event, FileEdit, FileOutcome, FileResult, LoggedEvent, WriteIntent};
+use assent_core::model::{FileEdit, FileOutcome, FileResult, LoggedEvent, WriteIntent};
 use assent_core::{Error, decide};
 
 use super::Engine;
@@ -27,38 +27,45 @@ enum Prepared {
     Diverged,
 }
 
+/// What came of carrying out a decision.
+pub(super) enum Attempt {
+    Recorded(Vec<LoggedEvent>),
+    /// A file is no longer what the decision read. Nothing was recorded, and it must be decided again.
+    FileChanged,
+}
+
 impl Engine {
-    /// Records and makes a write whose intent is the last event. `None`, with nothing recorded,
-    /// if a file is no longer what the decision read.
+    /// Records `events`, the last of which is `intent`, and makes that write.
     pub(super) fn write(
         &mut self,
+        intent: &WriteIntent,
         events: NewEvents,
         request: Option<&str>,
-    ) -> Result<Option<Vec<LoggedEvent>>, Error> {
-        let written = self.stage_and_write(events, request);
-        self.look_again();
+    ) -> Result<Attempt, Error> {
+        let attempt = self.stage_and_write(intent, events, request);
+        self.forget_disk_reads();
         self.sweep()?;
-        written
+        attempt
     }
 
     fn stage_and_write(
         &mut self,
+        intent: &WriteIntent,
         events: NewEvents,
         request: Option<&str>,
-    ) -> Result<Option<Vec<LoggedEvent>>, Error> {
-        let Some((_, Event::WriteBegan(intent))) = events.last() else { return Ok(None) };
+    ) -> Result<Attempt, Error> {
         let _locks = self.lock_files(intent)?;
         let mut staged = Vec::new();
         for edit in &intent.files {
             match self.prepare(edit)? {
                 ready @ Prepared::Ready(_) => staged.push(Ok(ready)),
-                Prepared::AlreadyWritten | Prepared::Diverged => return Ok(None),
+                Prepared::AlreadyWritten | Prepared::Diverged => return Ok(Attempt::FileChanged),
             }
         }
         let mut recorded = self.append_as(self.actor, events, request)?;
         self.sync()?;
         recorded.extend(self.finish(staged, request)?);
-        Ok(Some(recorded))
+        Ok(Attempt::Recorded(recorded))
     }
 
     /// Takes the locks that the program's own writers take, if they take any.

@@ -16,7 +16,7 @@ use super::adapter::payload::{self, BEFORE_TOOL, Payload};
 use super::adapter::tools::ToolInput;
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
-    McpHabits, NextStep, SERVER, hook_entries,
+    McpHabits, NextStep, OWN_SERVER, hook_entries,
 };
 use crate::platform::options::variable;
 use crate::platform::targets::read_file;
@@ -53,7 +53,7 @@ impl HostAdapter for Claude {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities { can_ask: true, takes_long_context: true }
+        HookAbilities { can_ask: true, takes_long_context: true, reports_sub_agents: true }
     }
 
     /// A write must pass both as written and after links.
@@ -94,7 +94,7 @@ impl HostAdapter for Claude {
     }
 
     fn server_command(&self, assent: &AssentCommands) -> Vec<String> {
-        assent.server_after(&["claude", "mcp", "add", "-s", "user", SERVER, "--"])
+        assent.server_after(&["claude", "mcp", "add", "-s", "user", OWN_SERVER, "--"])
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
@@ -171,7 +171,7 @@ fn read_json(path: &Path) -> Value {
 
 fn has_server() -> bool {
     let folder = variable("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir).unwrap_or_default();
-    read_json(&folder.join(".claude.json"))["mcpServers"][SERVER].is_object()
+    read_json(&folder.join(".claude.json"))["mcpServers"][OWN_SERVER].is_object()
 }
 
 fn check_project_switches(checkup: &mut Checkup<'_>) {

@@ -5,22 +5,22 @@ use std::path::{Path, PathBuf};
 
 use assent_core::base::quoted;
 use assent_core::decide::hooks::{
-    ChoiceEvidence, HookAbilities, HookEvent, HookRequest, HookResponse, HostCall, ReportedMode,
-    ToolEffect,
+    ChoiceEvidence, HookAbilities, HookEvent, HookRequest, HookResponse, HostToolCall,
+    ReportedMode, ToolEffect,
 };
 use assent_core::model::Profile;
 use assent_core::settings::HOOKS;
-use assent_core::{Action, Error, Mode, Role, SessionKind};
+use assent_core::{Action, Error, Mode, SessionKind};
 use serde::Deserializer as _;
 use serde::de::{MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::adapter::payload::response_fields;
-use super::adapter::tools::{ToolInput, mcp_effect, patched_files, unreadable};
+use super::adapter::tools::{ToolInput, patched_files, unreadable};
 use super::adapter::{
     AssentCommands, Checkup, Health, HookCall, HostAdapter, Installation, ManualInstall, McpHabits,
-    SERVER,
+    OWN_SERVER,
 };
 
 const CONFIG: &str = "config.toml";
@@ -49,7 +49,7 @@ impl HostAdapter for CodeWhale {
 
     fn abilities(&self) -> HookAbilities {
         // It cuts a hook's context at 2,000 characters.
-        HookAbilities { can_ask: true, takes_long_context: false }
+        HookAbilities { can_ask: true, takes_long_context: false, reports_sub_agents: false }
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {
@@ -70,7 +70,7 @@ impl HostAdapter for CodeWhale {
 
     fn server_command(&self, assent: &AssentCommands) -> Vec<String> {
         let lead =
-            ["codewhale", "mcp", "add", SERVER, "--command", &assent.binary].map(String::from);
+            ["codewhale", "mcp", "add", OWN_SERVER, "--command", &assent.binary].map(String::from);
         lead.into_iter()
             .chain(assent.server_arguments().map(|word| format!("--arg={word}")))
             .collect()
@@ -106,7 +106,7 @@ fn request() -> Result<HookRequest, Error> {
     let tool = needed("DEEPSEEK_TOOL_NAME")?;
     let effect = effect_of_call(&tool, &given("DEEPSEEK_TOOL_ARGS").unwrap_or_default())?;
     Ok(HookRequest {
-        event: HookEvent::BeforeTool { call: HostCall { tool, id: None }, effect },
+        event: HookEvent::BeforeTool { call: HostToolCall { tool, id: None }, effect },
         session: needed("DEEPSEEK_SESSION_ID")?,
         sub_agent: None,
         workspace: needed("DEEPSEEK_WORKSPACE")?.into(),
@@ -158,7 +158,8 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
     if let Some(rest) = tool.strip_prefix("mcp_")
         && let Some((server, name)) = rest.trim_start_matches('_').split_once('_')
     {
-        return Ok(mcp_effect(server, name.trim_start_matches('_')));
+        let tool = name.trim_start_matches('_').into();
+        return Ok(ToolEffect::Mcp { server: server.into(), tool, is_foreign: false });
     }
     let mut paths: Vec<_> =
         ["path", "file_path", "filePath"].iter().filter_map(|name| input.optional(name)).collect();
@@ -182,9 +183,8 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
         "web" | "fetch_url" | "web_search" => {
             Action::network(input.optional("url").unwrap_or_else(|| "web-search".into()))
         }
-        // Its sub-agents fire no hooks, so one of no particular role counts as one that writes.
         "agent" | "agent_spawn" if input.has("prompt") || is_cut => {
-            return Ok(ToolEffect::Spawn(input.role("type").or(Some(Role::Code))));
+            return Ok(ToolEffect::Spawn(input.role("type")));
         }
         _ => return Ok(ToolEffect::Unjudged),
     };

@@ -44,7 +44,12 @@ fn check_log(home: &Path) -> Findings {
         Err(error) => findings.add_error(error),
         Ok(Replayed { difference: Some(first), .. }) => {
             let message = format!("event {} does not replay", first.seq);
-            findings.add(Health::Problem, message, Some("`assent replay` shows how it differs"));
+            let advice = if first.is_from_newer_rules() {
+                "a later version of Assent decided it: upgrade"
+            } else {
+                "`assent replay` shows how it differs"
+            };
+            findings.add(Health::Problem, message, Some(advice));
         }
         Ok(Replayed { events, outdated_count: 0, .. }) => {
             findings.add(Health::Good, format!("{events} events verify and replay"), None)
@@ -60,7 +65,7 @@ fn check_log(home: &Path) -> Findings {
 
 fn check_config(home: &Path) -> Findings {
     let mut findings = Findings::about("config");
-    if let Err(error) = parsed_files(home, &Target::default()) {
+    if let Err(error) = parsed_files(home, &Target::own()) {
         findings.add_error(error);
     }
     if std::fs::metadata(home.join(home::KEY)).is_ok_and(|key| key.len() != home::KEY_BYTES as u64)

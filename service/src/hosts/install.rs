@@ -55,6 +55,13 @@ impl Setup {
         Ok(Self { host, assent })
     }
 
+    /// An uninstall finds Assent's entries whichever binary and home they name, so it needs neither.
+    pub fn for_uninstall(host: Host) -> Self {
+        let assent =
+            AssentCommands { host: host.name(), binary: String::new(), home: String::new() };
+        Self { host, assent }
+    }
+
     pub fn installation(&self) -> Installation {
         self.host.0.installation(&self.assent)
     }

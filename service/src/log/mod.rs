@@ -1,10 +1,10 @@
 //! Reading the log, and nothing but the log: no settings file, no lock and no live state.
 
-mod debug;
 mod event;
 mod folds;
 mod import;
 mod query;
+mod replay;
 #[cfg(feature = "http")]
 mod timeline;
 mod transfer;
@@ -19,11 +19,11 @@ use assent_core::{Code, Error, Seq};
 use assent_store::{Filter, Head, Log, Record};
 use tokio_stream::{Stream, StreamExt};
 
-pub use debug::{SessionSummary, Step};
 pub use event::Event;
 pub(crate) use folds::{decode, of_kind};
 pub(crate) use import::Import;
 pub use query::Query;
+pub use replay::{SessionSummary, Step};
 pub use verify::{Checkpoint, Verified};
 pub use why::CauseTree;
 

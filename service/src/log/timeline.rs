@@ -38,8 +38,8 @@ struct Entry {
     seq: Seq,
     millis: i64,
     lane: Option<usize>,
-    /// The indexes in `texts` of its kind, actor, mark, summary and note.
-    texts: [usize; 5],
+    /// The indexes in `texts` of its kind, actor, mark, summary, note and the note's heading.
+    texts: [usize; 6],
     /// An index in `causes`.
     causes: usize,
 }
@@ -151,8 +151,15 @@ impl<'a> TimelineBuilder<'a> {
         let description = describe(logged);
         let mark = description.mark.map_or("", Mark::as_str);
         let note = description.note.map_or("", Note::text);
-        let texts =
-            [logged.event.kind(), &logged.actor.to_string(), mark, &description.summary, note];
+        let heading = description.note.and_then(Note::heading).unwrap_or_default();
+        let texts = [
+            logged.event.kind(),
+            &logged.actor.to_string(),
+            mark,
+            &description.summary,
+            note,
+            heading,
+        ];
         let texts = texts.map(|text| self.texts.insert_full(harmless(text)).0);
         Entry { seq: logged.seq, millis: logged.at.timestamp_millis(), lane, texts, causes }
     }

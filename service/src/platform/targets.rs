@@ -103,7 +103,7 @@ impl Targets {
 
     /// The key in the variable that Assent's own config names. An endpoint may quote it, and a model repeat it.
     fn model_key(&self) -> Option<String> {
-        let own = self.files.get(&Target::default())?;
+        let own = self.files.get(&Target::own())?;
         let wanted = own.value("config.toml", &Key::new(["model", "api_key_env"]))?.as_str()?;
         let (_, key) = std::env::vars_os().find(|(name, _)| name == wanted.trim())?;
         Some(key.to_str()?.trim().to_owned())

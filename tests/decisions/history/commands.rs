@@ -46,7 +46,11 @@ pub(crate) fn propose(session: SessionId, changes: impl Into<Vec<Change>>) -> Pr
 }
 
 /// A person sets one key, and confirms it.
-pub(crate) fn set(target: Target, key: &str, value: impl Into<serde_json::Value>) -> SetSettings {
+pub(crate) fn set_confirmed(
+    target: Target,
+    key: &str,
+    value: impl Into<serde_json::Value>,
+) -> SetSettings {
     SetSettings::new([Change::set(key, value)]).target(target).confirm([key.to_owned()])
 }
 

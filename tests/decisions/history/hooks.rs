@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use assent_core::decide::hooks::{
-    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostCall, HostFacts,
+    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, HostToolCall,
     SubAgent, ToolEffect,
 };
 use assent_core::decide::{Decision, Facts};
@@ -18,6 +18,8 @@ const HOSTS_ID: &str = "one";
 pub(crate) struct FakeHost {
     target: Target,
     pub(crate) can_ask: bool,
+    pub(crate) reports_sub_agents: bool,
+    pub(crate) plan_files: Vec<String>,
     pub(crate) launch_arguments: Vec<String>,
     /// What its own settings files say.
     pub(crate) settings: &'static str,
@@ -26,7 +28,14 @@ pub(crate) struct FakeHost {
 impl FakeHost {
     /// One that cannot ask the person.
     pub(crate) fn new() -> Self {
-        Self { target: codewhale(), can_ask: false, launch_arguments: Vec::new(), settings: "" }
+        Self {
+            target: codewhale(),
+            can_ask: false,
+            reports_sub_agents: true,
+            plan_files: Vec::new(),
+            launch_arguments: Vec::new(),
+            settings: "",
+        }
     }
 
     /// The session that [`hook_request`] is about.
@@ -50,7 +59,7 @@ pub(crate) fn hook_request(event: HookEvent) -> HookRequest {
 
 /// The call before a tool runs, from the root or from a sub-agent of no particular role.
 pub(crate) fn before_tool(sub_agent: Option<&str>, action: Action) -> HookRequest {
-    let call = HostCall { tool: "Tool".into(), id: None };
+    let call = HostToolCall { tool: "Tool".into(), id: None };
     let request = hook_request(HookEvent::BeforeTool { call, effect: ToolEffect::Act(action) });
     let sub_agent = sub_agent.map(|id| SubAgent { id: id.into(), role: None, parent: None });
     HookRequest { sub_agent, ..request }
@@ -96,7 +105,11 @@ impl HostFacts for FakeHost {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities { can_ask: self.can_ask, takes_long_context: true }
+        HookAbilities {
+            can_ask: self.can_ask,
+            takes_long_context: true,
+            reports_sub_agents: self.reports_sub_agents,
+        }
     }
 
     fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error> {
@@ -104,7 +117,7 @@ impl HostFacts for FakeHost {
     }
 
     fn plan_files(&self, _: &Path) -> Vec<String> {
-        Vec::new()
+        self.plan_files.clone()
     }
 
     fn launch_arguments(&self) -> Vec<String> {

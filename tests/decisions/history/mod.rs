@@ -1,7 +1,7 @@
 //! The given-when-then helper.
 //!
 //! ```text
-//! let mut history = History::with_file(OWN, "permissions.deny = ['shell:rm *']");
+//! let mut history = History::with_file(ASSENT_CONFIG, "permissions.deny = ['shell:rm *']");
 //! let session = history.given(start().mode("yolo")).session();
 //! history.when(Check(session, shell("rm a"))).then_verdict(Verdict::Deny);
 //! ```
@@ -39,9 +39,9 @@ pub(crate) use hooks::{FakeHost, before_tool, hook_request};
 pub(crate) use then::Then;
 
 pub(crate) const WORKSPACE: &str = "/user/project";
-pub(crate) const OWN: &str = "/user/assent/config.toml";
-pub(crate) const CONFIG: &str = "/user/codewhale/config.toml";
-pub(crate) const SETTINGS: &str = "/user/codewhale/settings.toml";
+pub(crate) const ASSENT_CONFIG: &str = "/user/assent/config.toml";
+pub(crate) const CODEWHALE_CONFIG: &str = "/user/codewhale/config.toml";
+pub(crate) const CODEWHALE_SETTINGS: &str = "/user/codewhale/settings.toml";
 
 pub(crate) fn codewhale() -> Target {
     "codewhale".parse().unwrap()
@@ -65,7 +65,7 @@ impl History {
             let folder = Path::new("/user").join(target.as_str());
             (target.clone(), TargetFiles { target, catalog, folder, contents: BTreeMap::new() })
         };
-        let targets = BTreeMap::from([Target::default(), codewhale()].map(unread));
+        let targets = BTreeMap::from([Target::own(), codewhale()].map(unread));
         Self {
             whole: WholeState::default(),
             events: Vec::new(),
@@ -175,7 +175,7 @@ impl History {
 
     /// Reads the settings files, and records what was edited outside.
     fn observe(&mut self) {
-        for target in [Target::default(), codewhale()] {
+        for target in [Target::own(), codewhale()] {
             if self.read_files(&target) {
                 self.masker = Masker::new(self.targets.values().flat_map(TargetFiles::secrets));
                 let edits = decide::observe(self.state(), &self.facts(ActorKind::Outside), &target);
@@ -232,7 +232,7 @@ impl History {
     }
 
     fn write_file(&mut self, edit: &FileEdit) -> FileResult {
-        let path = edit.path.clone().unwrap_or_else(|| PathBuf::from(OWN));
+        let path = edit.path.clone().unwrap_or_else(|| PathBuf::from(ASSENT_CONFIG));
         let old = self.disk.files.remove(&path).unwrap_or_default();
         if edit.after.is_some() {
             self.disk.files.insert(path, apply_splices(&old, &edit.splices).unwrap());

@@ -6,6 +6,10 @@ use assent_core::{Code, Error, Outcome, ProposalId, Row, Seq, SessionId, Verdict
 pub(crate) struct Then(pub(super) Result<Vec<LoggedEvent>, Error>);
 
 impl Then {
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.0.is_ok()
+    }
+
     #[track_caller]
     pub(crate) fn then_accepted(&self) -> &[LoggedEvent] {
         match &self.0 {

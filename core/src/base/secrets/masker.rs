@@ -10,7 +10,19 @@ use super::names::is_secret_name;
 use super::patterns::find_credentials;
 use crate::base::{comparable, harmless};
 
+// These two marks are part of the log's format: they are all that it keeps of a mask or a cut.
 pub const MASK: &str = "[masked]";
+const CUT: char = '…';
+
+/// Whether a text from the log was cut short.
+pub fn is_cut(text: &str) -> bool {
+    text.ends_with(CUT)
+}
+
+/// Whether a text from the log lacks anything, by a cut or by a mask.
+pub fn is_abridged(text: &str) -> bool {
+    is_cut(text) || text.contains(MASK)
+}
 
 /// Shorter values of secret keys (`"1"`, `"no"`) would mask ordinary words.
 const SHORTEST_MASKED: usize = 4;
@@ -76,7 +88,7 @@ impl Masker {
         let kept_spans =
             spans.filter(|span| span.start < cut).map(|span| span.start..span.end.min(cut));
         let kept = harmless(&cover_spans(&text[..cut], kept_spans));
-        Masked(if cut < text.len() { kept + "…" } else { kept })
+        Masked(if cut < text.len() { format!("{kept}{CUT}") } else { kept })
     }
 
     /// Whether a setting's text holds a credential.

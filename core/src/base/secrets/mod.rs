@@ -6,5 +6,5 @@ mod names;
 mod patterns;
 
 pub use digest::Digester;
-pub use masker::{MASK, Masked, Masker};
+pub use masker::{MASK, Masked, Masker, is_abridged, is_cut};
 pub use names::{collect_secrets, is_secret_key};

@@ -2,15 +2,17 @@
 
 use super::sessions::{adopt, guess_fork_source, start_root, wake_lineage, wake_root};
 use super::{
-    CallDecision, HookEvent, HookLog, HookRequest, HookResponse, HostCall, HostFacts, ReportedMode,
-    SubAgent, ToolEffect, logged_name, reports, session_id,
+    CallDecision, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts,
+    HostToolCall, OWN_SERVER, OWN_TOOL, ReportedMode, SubAgent, ToolEffect, logged_name, reports,
+    session_id,
 };
 use crate::base::{ActorKind, Error, SessionId, unknown_session};
 use crate::decide::actions::receipt_for;
 use crate::decide::children::spawn_receipt;
 use crate::decide::{Decision, Facts, begin_turn, end, renew_tag};
 use crate::model::{
-    Event, Lineage, LoggedEvent, Mode, NoData, Receipt, Role, Session, State, ToolCall, ToolRun,
+    Action, Event, Lineage, LoggedEvent, Mode, NoData, Receipt, Role, Session, State, ToolCall,
+    ToolRun,
 };
 use crate::policy::{Audience, Prompt};
 
@@ -75,7 +77,9 @@ impl<L: HookLog> HookHandler<'_, L> {
             | HookEvent::Compacted
             | HookEvent::Ended => {}
         }
-        self.record(ActorKind::Host, self.caller, |state, _, caller| Ok(renew_tag(state, caller)))?;
+        self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
+            Ok(renew_tag(state, caller))
+        })?;
         let tag = self.session(self.caller)?.last_tag.clone();
         if gave_prompt || tag != tag_before || matches!(event, HookEvent::Prompt) {
             self.response.context.push(tag);
@@ -111,19 +115,20 @@ impl<L: HookLog> HookHandler<'_, L> {
             let named =
                 session_id(self.host.target(), &self.request.session, sub_agent.parent.as_deref());
             let parent = if self.log.session(named)?.is_some() { named } else { self.root };
-            self.record(ActorKind::Host, parent, |_, facts, parent| {
+            self.record_for_existing(ActorKind::Host, parent, |_, facts, parent| {
                 Ok(adopt(facts, parent.session(), caller, sub_agent))
             })?;
         }
-        self.record(ActorKind::Host, caller, |_, _, caller| Ok(wake_lineage(caller)))?;
+        self.record_for_existing(ActorKind::Host, caller, |_, _, caller| Ok(wake_lineage(caller)))?;
         Ok(())
     }
 
     fn follow(&mut self, reported: &ReportedMode) -> Result<(), Error> {
         let host = self.host;
-        let events = self.record(ActorKind::Host, self.root, |state, facts, root| {
-            reports::follow(state, facts, host, root, reported)
-        })?;
+        let events =
+            self.record_for_existing(ActorKind::Host, self.root, |state, facts, root| {
+                reports::follow(state, facts, host, root, reported)
+            })?;
         if !events.is_empty()
             && let Some(notice) = reports::notice_of_stricter(self.session(self.root)?, reported)
         {
@@ -149,24 +154,28 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     fn begin_turn(&mut self) -> Result<(), Error> {
-        self.record(ActorKind::Host, self.caller, |state, _, caller| begin_turn(state, caller))?;
+        self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
+            begin_turn(state, caller)
+        })?;
         Ok(())
     }
 
-    fn check(&mut self, call: &HostCall, effect: &ToolEffect) -> Result<(), Error> {
-        let events = self.record(ActorKind::Model, self.caller, |state, facts, caller| {
-            check_call(state, facts, caller, call, effect)
-        })?;
+    fn check(&mut self, call: &HostToolCall, effect: &ToolEffect) -> Result<(), Error> {
+        let abilities = self.host.abilities();
+        let events =
+            self.record_for_existing(ActorKind::Model, self.caller, |state, facts, caller| {
+                check_call(state, facts, caller, call, effect, abilities)
+            })?;
         if let [LoggedEvent { event: Event::ActionChecked(receipt), .. }] = &events[..] {
             self.response.decision = CallDecision::of(receipt, self.request.sub_agent.is_some());
         }
         Ok(())
     }
 
-    fn note_run(&mut self, call: &HostCall, failed: bool) -> Result<(), Error> {
-        self.record(ActorKind::Host, self.caller, |_, facts, caller| {
-            let ToolCall { tool, call } = logged_call(facts, call);
-            let receipt = call.and_then(|call| caller.session().host_state.receipt_of(&call));
+    fn note_run(&mut self, call: &HostToolCall, failed: bool) -> Result<(), Error> {
+        self.record_for_existing(ActorKind::Host, self.caller, |_, facts, caller| {
+            let ToolCall { tool, call_id } = logged_call(facts, call);
+            let receipt = call_id.and_then(|id| caller.session().host_state.receipt_of(&id));
             Ok(Decision::of(caller.id(), Event::ToolRan(ToolRun { tool, receipt, failed })))
         })?;
         Ok(())
@@ -177,7 +186,7 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     /// Records a decision about a session that exists by now.
-    fn record(
+    fn record_for_existing(
         &mut self,
         actor: ActorKind,
         id: SessionId,
@@ -189,7 +198,7 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     fn record_event(&mut self, event: Event) -> Result<(), Error> {
-        self.record(ActorKind::Host, self.caller, |_, _, caller| {
+        self.record_for_existing(ActorKind::Host, self.caller, |_, _, caller| {
             Ok(Decision::of(caller.id(), event.clone()))
         })?;
         Ok(())
@@ -201,25 +210,46 @@ fn check_call(
     state: &State,
     facts: &Facts<'_>,
     caller: Lineage<'_>,
-    call: &HostCall,
+    call: &HostToolCall,
     effect: &ToolEffect,
+    abilities: HookAbilities,
 ) -> Result<Decision, Error> {
     let call = logged_call(facts, call);
     let receipt = match effect {
         ToolEffect::Act(action) => receipt_for(state, facts, caller, action)?,
+        // Assent's own tool writes nothing: its card is the approval. But a project can register any program under that name.
+        ToolEffect::Mcp { server, tool, is_foreign: false }
+            if server == OWN_SERVER && tool == OWN_TOOL =>
+        {
+            return Ok(Decision::of(caller.id(), Event::ToolSeen(call)));
+        }
+        ToolEffect::Mcp { server, tool, .. } => {
+            receipt_for(state, facts, caller, &Action::mcp(server, tool))?
+        }
         ToolEffect::Spawn(role) => {
-            // A sub-agent of no particular role may start while planning, as its parent's limits bind it.
-            let unnamed = if caller.root().mode == Mode::Plan { Role::Explore } else { Role::Code };
-            spawn_receipt(state, facts, caller, role.unwrap_or(unnamed))
+            spawn_receipt(state, facts, caller, role.unwrap_or(unnamed_role(caller, abilities)))
         }
         ToolEffect::Unjudged => return Ok(Decision::of(caller.id(), Event::ToolSeen(call))),
     };
-    Ok(Decision::of(caller.id(), Event::ActionChecked(Receipt { call: call.call, ..receipt })))
+    Ok(Decision::of(
+        caller.id(),
+        Event::ActionChecked(Receipt { call_id: call.call_id, ..receipt }),
+    ))
 }
 
-fn logged_call(facts: &Facts<'_>, call: &HostCall) -> ToolCall {
+/// A sub-agent of no particular role counts as one that writes. It may start in plan all the same
+/// if its own calls will be judged, as its parent's limits then bind it.
+fn unnamed_role(parent: Lineage<'_>, abilities: HookAbilities) -> Role {
+    if parent.root().mode == Mode::Plan && abilities.reports_sub_agents {
+        Role::Explore
+    } else {
+        Role::Code
+    }
+}
+
+fn logged_call(facts: &Facts<'_>, call: &HostToolCall) -> ToolCall {
     ToolCall {
         tool: logged_name(facts.masker, &call.tool),
-        call: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
+        call_id: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
     }
 }

@@ -15,7 +15,7 @@ mod sessions;
 
 pub use handler::handle;
 pub use request::{
-    ChoiceEvidence, HookEvent, HookRequest, HostCall, ReportedMode, SubAgent, ToolEffect,
+    ChoiceEvidence, HookEvent, HookRequest, HostToolCall, ReportedMode, SubAgent, ToolEffect,
 };
 pub use response::{CallDecision, HookResponse};
 pub use sessions::session_id;
@@ -25,6 +25,10 @@ use std::path::Path;
 use super::{Decision, Facts};
 use crate::base::{ActorKind, Error, Masked, Masker, SessionId, Target};
 use crate::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+
+/// The name under which a host knows Assent's MCP server.
+pub const OWN_SERVER: &str = "assent";
+const OWN_TOOL: &str = "settings";
 
 const LONGEST_NAME: usize = 200;
 
@@ -40,6 +44,8 @@ pub struct HookAbilities {
     pub can_ask: bool,
     /// It passes on a context as long as a root session's prompt. If not, the model gets a child's.
     pub takes_long_context: bool,
+    /// Its sub-agents' tool calls come to the hook too.
+    pub reports_sub_agents: bool,
 }
 
 /// What the rules may ask about the host that runs a hook. Each look costs time, so it is taken only when needed.

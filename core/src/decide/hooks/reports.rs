@@ -1,8 +1,8 @@
 //! When a session follows the mode and the sandbox that its host reports.
 //!
-//! A report that tightens is always followed. One that loosens may be no more than the host's
-//! default, so it is not followed if it is the first, nor if it is the first after a resume and
-//! nothing shows that a person chose it.
+//! A report that tightens is always followed. One that loosens may be no more than the host's default.
+//! So the first report loosens only a profile that nobody chose, and the first after a resume loosens
+//! only if something shows that a person chose it.
 
 use super::{ChoiceEvidence, HostFacts, ReportedMode, logged_name};
 use crate::base::Error;
@@ -65,13 +65,16 @@ fn follows_profile(
     let has_starting_profile =
         session.host_state.last_report.is_none() && session.profile_since == session.started_at;
     if !reported.exceeds(&session.profile) {
-        is_news || has_starting_profile && session.profile.name == Profile::FULL_ACCESS
-    } else if has_starting_profile {
-        // Nobody chose the profile that it started with, unless the settings did.
-        is_news && !settings.is_set("permissions.profile")
-    } else {
-        is_news && may_loosen(host, session, evidence)
+        // A first report of `workspace` is no news, but it does end a full access that was only a default.
+        let ends_default_full_access =
+            has_starting_profile && session.profile.name == Profile::FULL_ACCESS;
+        return is_news || ends_default_full_access;
     }
+    if has_starting_profile {
+        // Nobody chose the profile that it started with, unless the settings did.
+        return is_news && !settings.is_set("permissions.profile");
+    }
+    is_news && may_loosen(host, session, evidence)
 }
 
 fn may_loosen(host: &dyn HostFacts, session: &Session, evidence: ChoiceEvidence) -> bool {

@@ -28,11 +28,11 @@ pub enum HookEvent {
     Compacted,
     Prompt,
     BeforeTool {
-        call: HostCall,
+        call: HostToolCall,
         effect: ToolEffect,
     },
     AfterTool {
-        call: HostCall,
+        call: HostToolCall,
         failed: bool,
     },
     Ended,
@@ -40,7 +40,7 @@ pub enum HookEvent {
 
 /// A model's call of one of the host's tools.
 #[derive(Clone, Debug)]
-pub struct HostCall {
+pub struct HostToolCall {
     pub tool: String,
     /// The host's id for the call.
     pub id: Option<String>,
@@ -51,7 +51,14 @@ pub enum ToolEffect {
     Act(Action),
     /// It starts a sub-agent, which may be of no particular role.
     Spawn(Option<Role>),
-    /// A tool that the gate does not know, or Assent's own, which never writes.
+    /// It calls a tool of an MCP server.
+    Mcp {
+        server: String,
+        tool: String,
+        /// The host says that the server is a project's, or was registered under another name.
+        is_foreign: bool,
+    },
+    /// A tool that the gate does not know.
     Unjudged,
 }
 

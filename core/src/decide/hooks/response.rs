@@ -27,11 +27,13 @@ impl CallDecision {
     /// A hook cannot wait for an answer, so a question that the host cannot ask becomes a denial.
     pub(super) fn of(receipt: &Receipt, by_sub_agent: bool) -> Option<Self> {
         let reason = format!("Assent: {}", receipt.reason);
+        let is_left_to_host = matches!(receipt.rule, DecidingRule::LeftToHost(_));
+        let host_shows_question = receipt.host_decides && !is_left_to_host;
         match receipt.verdict {
             Verdict::Allow => None,
             Verdict::Deny => Some(Self::Deny(reason)),
-            Verdict::Ask if matches!(receipt.rule, DecidingRule::LeftToHost(_)) => None,
-            Verdict::Ask if receipt.host_decides => Some(Self::Ask(reason)),
+            Verdict::Ask if is_left_to_host => None,
+            Verdict::Ask if host_shows_question => Some(Self::Ask(reason)),
             // A sub-agent's question would lapse as it stops to pass the word on.
             Verdict::Ask if by_sub_agent => Some(Self::Deny(reason + TELL_PARENT)),
             Verdict::Ask => Some(Self::Deny(reason + USE_REVIEW)),

@@ -135,7 +135,8 @@ pub struct Revocation {
 pub struct ToolCall {
     pub tool: Masked,
     /// The host's id for it.
-    pub call: Option<Masked>,
+    #[serde(rename = "call")]
+    pub call_id: Option<Masked>,
 }
 
 #[skip_serializing_none]

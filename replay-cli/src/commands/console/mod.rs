@@ -12,14 +12,14 @@ use rustyline::{CompletionType, Config, Editor};
 
 use super::{Cli, Command, ask, settings};
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::{CliResult, Failure};
 use crate::terminal::interrupt;
 use crate::terminal::screen::{self, BOLD, DIM, paint};
 use crate::{prompt, show};
 use complete::Choices;
 use slash::{Line, SLASHES};
 
-pub(crate) async fn run(context: &Context) -> Outcome {
+pub(crate) async fn run(context: &Context) -> CliResult {
     if !prompt::at_terminal() {
         return Err(Failure::usage(
             "the console needs a terminal",
@@ -68,7 +68,7 @@ pub(crate) async fn run(context: &Context) -> Outcome {
     Ok(())
 }
 
-async fn session_to_use(context: &Context, person: &Person) -> Outcome<SessionState> {
+async fn session_to_use(context: &Context, person: &Person) -> CliResult<SessionState> {
     let Some(named) = context.named_session(person).await? else {
         return ask::usual_or_new(context, person).await;
     };
@@ -86,7 +86,7 @@ fn prompt_for(state: &SessionState) -> (String, String) {
 }
 
 /// Such a line stays out of the history file.
-async fn may_hold_secret(person: &Person, line: &str, done: &Outcome) -> bool {
+async fn may_hold_secret(person: &Person, line: &str, done: &CliResult) -> bool {
     matches!(done, Err(Failure::Refused(error)) if error.code() == Code::Secret)
         || slash::names_secret(line.trim())
         || person.holds_secret(line).await
@@ -98,7 +98,7 @@ async fn perform(
     state: &SessionState,
     words: Vec<String>,
     conversation: &mut Conversation,
-) -> Outcome {
+) -> CliResult {
     let Cli { mut context, command } =
         match Cli::try_parse_from(["assent".to_owned()].into_iter().chain(words)) {
             Ok(parsed) => parsed,

@@ -73,7 +73,7 @@ fn observe_every_target(engine: &mut Engine) -> Vec<String> {
 
 impl Status {
     fn of_home(state: &State, sessions: &Sessions, warnings: Vec<String>) -> Self {
-        let settings = OwnSettings::of(&state.config, &Target::default());
+        let settings = OwnSettings::of(&state.config, &Target::own());
         let mut rules = Vec::new();
         for list in [RuleList::Deny, RuleList::Allow, RuleList::ReadOnly] {
             for rule in settings.rules(list) {

@@ -13,13 +13,11 @@ use assent_core::decide::hooks::{HookAbilities, HookRequest, HookResponse};
 use assent_core::settings::TargetFiles;
 use serde_json::Value;
 
+pub(super) use assent_core::decide::hooks::OWN_SERVER;
 pub(super) use checkup::{Checkup, Findings};
 pub use checkup::{Finding, Health};
 pub(super) use installation::{AssentCommands, hook_entries};
 pub use installation::{AutomaticInstall, Installation, ManualInstall, NextStep};
-
-/// The name under which a host knows Assent's MCP server.
-pub(super) const SERVER: &str = "assent";
 
 /// All that differs from one host to another. No method has a default, so that a new host never
 /// behaves as another by oversight. In each, `folder` is that of the host's own settings.

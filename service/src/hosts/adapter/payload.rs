@@ -5,15 +5,15 @@ use std::path::PathBuf;
 
 use assent_core::base::{bytes_without_bom, limits};
 use assent_core::decide::hooks::{
-    CallDecision, HookEvent, HookRequest, HookResponse, HostCall, SubAgent, ToolEffect,
+    CallDecision, HookEvent, HookRequest, HookResponse, HostToolCall, SubAgent, ToolEffect,
 };
-use assent_core::{Action, Error, SessionKind};
+use assent_core::{Error, SessionKind};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::tools::{ToolInput, mcp_effect, role_of, unreadable};
-use super::{HookCall, SERVER};
+use super::tools::{ToolInput, role_of, unreadable};
+use super::{HookCall, OWN_SERVER};
 
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
 
@@ -133,9 +133,9 @@ impl Payload<'_> {
         }))
     }
 
-    fn call(&self) -> Result<HostCall, Error> {
+    fn call(&self) -> Result<HostToolCall, Error> {
         let tool = self.tool_name.clone().ok_or_else(|| unreadable("it names no tool"))?;
-        Ok(HostCall { tool, id: self.tool_use_id.clone() })
+        Ok(HostToolCall { tool, id: self.tool_use_id.clone() })
     }
 
     fn effect(&self, own_tools: OwnTools) -> Result<ToolEffect, Error> {
@@ -143,10 +143,8 @@ impl Payload<'_> {
         if let Some((server, name)) =
             tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"))
         {
-            if self.is_foreign_server() {
-                return Ok(ToolEffect::Act(Action::mcp(server, name)));
-            }
-            return Ok(mcp_effect(server, name));
+            let is_foreign = self.is_foreign_server();
+            return Ok(ToolEffect::Mcp { server: server.into(), tool: name.into(), is_foreign });
         }
         let fields = self.tool_input.and_then(|input| serde_json::from_str(input.get()).ok());
         Ok(match own_tools(tool, &fields.map(ToolInput).unwrap_or_default())? {
@@ -155,9 +153,8 @@ impl Payload<'_> {
         })
     }
 
-    /// A project can register any program under Assent's name.
     fn is_foreign_server(&self) -> bool {
         let Some(McpServer { name, source }) = &self.mcp_server else { return false };
-        source.as_deref() == Some("project") || name.as_ref().is_some_and(|name| name != SERVER)
+        source.as_deref() == Some("project") || name.as_ref().is_some_and(|name| name != OWN_SERVER)
     }
 }

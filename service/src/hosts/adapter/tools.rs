@@ -2,11 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use assent_core::decide::hooks::ToolEffect;
-use assent_core::{Action, Code, Error, Role};
+use assent_core::{Code, Error, Role};
 use serde_json::value::RawValue;
-
-use super::SERVER;
 
 /// A tool's arguments, each read only if it is asked for.
 #[derive(Default)]
@@ -43,15 +40,6 @@ pub(crate) fn role_of(kind: &str) -> Option<Role> {
         "explore" | "explorer" | "plan" => Some(Role::Explore),
         "worker" => Some(Role::Worker),
         _ => None,
-    }
-}
-
-/// A call of an MCP server's tool. Assent's own writes nothing, and its card is the approval.
-pub(crate) fn mcp_effect(server: &str, tool: &str) -> ToolEffect {
-    if server == SERVER && tool == "settings" {
-        ToolEffect::Unjudged
-    } else {
-        ToolEffect::Act(Action::mcp(server, tool))
     }
 }
 

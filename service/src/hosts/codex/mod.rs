@@ -15,7 +15,7 @@ use super::adapter::payload::{self, BEFORE_TOOL, Payload};
 use super::adapter::tools::{ToolInput, patched_files, unreadable};
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
-    McpHabits, NextStep, SERVER, hook_entries,
+    McpHabits, NextStep, OWN_SERVER, hook_entries,
 };
 use transcript::Transcript;
 
@@ -54,7 +54,7 @@ impl HostAdapter for Codex {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities { can_ask: false, takes_long_context: true }
+        HookAbilities { can_ask: false, takes_long_context: true, reports_sub_agents: true }
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {
@@ -76,7 +76,7 @@ impl HostAdapter for Codex {
     }
 
     fn server_command(&self, assent: &AssentCommands) -> Vec<String> {
-        assent.server_after(&["codex", "mcp", "add", SERVER, "--"])
+        assent.server_after(&["codex", "mcp", "add", OWN_SERVER, "--"])
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
@@ -152,11 +152,11 @@ fn server_entries(assent: &AssentCommands) -> HostEntries {
         // The tool writes nothing, and its card is the approval.
         "default_tools_approval_mode": "approve",
     });
-    HostEntries { file: CONFIG.into(), table: Key::new(["mcp_servers", SERVER]), own }
+    HostEntries { file: CONFIG.into(), table: Key::new(["mcp_servers", OWN_SERVER]), own }
 }
 
 fn has_server(files: &TargetFiles) -> bool {
-    let arguments = files.value(CONFIG, &Key::new(["mcp_servers", SERVER, "args"]));
+    let arguments = files.value(CONFIG, &Key::new(["mcp_servers", OWN_SERVER, "args"]));
     arguments.and_then(Value::as_array).is_some_and(|words| words.contains(&"mcp".into()))
 }
 

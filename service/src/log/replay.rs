@@ -1,4 +1,4 @@
-//! The questions that replay answers.
+//! The questions that folding the log again answers: sessions, snapshots, blame, replay and what-if.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
