@@ -112,9 +112,9 @@ impl WhatIf {
         let is_unclear = |requirement: &Requirement<_>| {
             let text = requirement.subject().unwrap_or_default();
             if requirement.is_command() {
-                is_cut(&text) && rules_may_vouch
+                is_cut(text) && rules_may_vouch
             } else {
-                is_abridged(&text)
+                is_abridged(text)
             }
         };
         self.suppositions.change_a_list()
