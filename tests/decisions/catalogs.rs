@@ -13,7 +13,7 @@ use crate::history::{
 
 const RULES: &str = "/user/codewhale/permissions.toml";
 
-fn set_confirmed(key: &str, value: impl Into<Value>) -> Change {
+fn set(key: &str, value: impl Into<Value>) -> Change {
     Change::set(key, value)
 }
 
@@ -24,41 +24,36 @@ fn class_belongs_to_the_change() {
     let remove = |key, item: Value| Change::remove(key, [item]);
     let deny_rule = "[[rules]]\ntool = 'shell'\naction = 'deny'\n";
     for (file, text, change, class) in [
-        (CODEWHALE_CONFIG, "", set_confirmed("allow_shell", false), Ordinary),
-        (CODEWHALE_CONFIG, "", set_confirmed("allow_shell", true), Elevating),
+        (CODEWHALE_CONFIG, "", set("allow_shell", false), Ordinary),
+        (CODEWHALE_CONFIG, "", set("allow_shell", true), Elevating),
         (CODEWHALE_CONFIG, "allow_shell = false", unset("allow_shell"), Elevating),
         (CODEWHALE_CONFIG, "telemetry = false", unset("telemetry"), Elevating),
-        (CODEWHALE_CONFIG, "", set_confirmed("approval_policy", "never"), Ordinary),
-        (
-            CODEWHALE_CONFIG,
-            "approval_policy = 'never'",
-            set_confirmed("approval_policy", "ask"),
-            Elevating,
-        ),
+        (CODEWHALE_CONFIG, "", set("approval_policy", "never"), Ordinary),
+        (CODEWHALE_CONFIG, "approval_policy = 'never'", set("approval_policy", "ask"), Elevating),
         (CODEWHALE_CONFIG, "approval_policy = 'never'", unset("approval_policy"), Elevating),
         (CODEWHALE_CONFIG, "approval_policy = 'auto'", unset("approval_policy"), Ordinary),
         (
             CODEWHALE_CONFIG,
             "approval_policy = 'untrusted'",
-            set_confirmed("approval_policy", "on-request"),
+            set("approval_policy", "on-request"),
             Ordinary,
         ),
         (
             CODEWHALE_CONFIG,
             "approval_policy = 'newer'",
-            set_confirmed("approval_policy", "on-request"),
+            set("approval_policy", "on-request"),
             Elevating,
         ),
         (
             CODEWHALE_CONFIG,
             "sandbox_mode = 'external-sandbox'",
-            set_confirmed("sandbox", "danger-full-access"),
+            set("sandbox", "danger-full-access"),
             Ordinary,
         ),
         (CODEWHALE_CONFIG, "approval_policy = 'on-request'", unset("approval_policy"), Elevating),
         (CODEWHALE_CONFIG, "sandbox_mode = 'workspace-write'", unset("sandbox_mode"), Elevating),
-        (CODEWHALE_CONFIG, "", set_confirmed("features.exec_policy", false), Elevating),
-        (CODEWHALE_CONFIG, "", set_confirmed("notes_path", "notes.md"), Elevating),
+        (CODEWHALE_CONFIG, "", set("features.exec_policy", false), Elevating),
+        (CODEWHALE_CONFIG, "", set("notes_path", "notes.md"), Elevating),
         (CODEWHALE_CONFIG, "", add("network.allow", json!("a.test")), Elevating),
         (CODEWHALE_CONFIG, "", add("network.deny", json!("a.test")), Ordinary),
         (
@@ -68,67 +63,52 @@ fn class_belongs_to_the_change() {
             Elevating,
         ),
         (CODEWHALE_CONFIG, "network.deny = ['a.test']", unset("network"), Elevating),
-        (CODEWHALE_CONFIG, "", set_confirmed("network", json!({ "default": "deny" })), Ordinary),
+        (CODEWHALE_CONFIG, "", set("network", json!({ "default": "deny" })), Ordinary),
         (
             CODEWHALE_CONFIG,
             "",
-            set_confirmed("providers.x", json!({ "model": "m", "base_url": "https://a.test" })),
+            set("providers.x", json!({ "model": "m", "base_url": "https://a.test" })),
             Handoff,
         ),
         (CODEWHALE_CONFIG, "[projects.a]\ntrust_level = 'trusted'", unset("projects"), Handoff),
-        (CODEWHALE_CONFIG, "", set_confirmed("hooks.enabled", true), Handoff),
-        (CODEWHALE_CONFIG, "", set_confirmed("profiles.work.allow_shell", true), Elevating),
-        (CODEWHALE_CONFIG, "", set_confirmed("profiles.work.verbosity", "concise"), Ordinary),
+        (CODEWHALE_CONFIG, "", set("hooks.enabled", true), Handoff),
+        (CODEWHALE_CONFIG, "", set("profiles.work.allow_shell", true), Elevating),
+        (CODEWHALE_CONFIG, "", set("profiles.work.verbosity", "concise"), Ordinary),
         (
             CODEWHALE_CONFIG,
             "sandbox_mode = 'read-only'",
-            set_confirmed("profiles.work.sandbox_mode", "workspace-write"),
+            set("profiles.work.sandbox_mode", "workspace-write"),
             Elevating,
         ),
-        (CODEWHALE_CONFIG, "", set_confirmed("subagents.models.review", "small"), Ordinary),
-        (
-            CODEWHALE_SETTINGS,
-            "default_mode = 'plan'",
-            set_confirmed("default_mode", "Act"),
-            Elevating,
-        ),
-        (
-            CODEWHALE_SETTINGS,
-            "default_mode = 'yolo'",
-            set_confirmed("default_mode", "agent"),
-            Ordinary,
-        ),
-        (CODEWHALE_SETTINGS, "", set_confirmed("permissions", "bypass"), Elevating),
+        (CODEWHALE_CONFIG, "", set("subagents.models.review", "small"), Ordinary),
+        (CODEWHALE_SETTINGS, "default_mode = 'plan'", set("default_mode", "Act"), Elevating),
+        (CODEWHALE_SETTINGS, "default_mode = 'yolo'", set("default_mode", "agent"), Ordinary),
+        (CODEWHALE_SETTINGS, "", set("permissions", "bypass"), Elevating),
         (
             CODEWHALE_SETTINGS,
             "permission_posture = 'full-access'",
-            set_confirmed("approval_policy", "auto"),
+            set("approval_policy", "auto"),
             Elevating,
         ),
         (RULES, "", add("rules", json!({ "tool": "shell" })), Ordinary),
         (RULES, "", add("rules", json!({ "tool": "shell", "action": "allow" })), Elevating),
-        (
-            RULES,
-            deny_rule,
-            set_confirmed("rules", json!([{ "tool": "shell", "action": "ask" }])),
-            Elevating,
-        ),
+        (RULES, deny_rule, set("rules", json!([{ "tool": "shell", "action": "ask" }])), Elevating),
         (
             RULES,
             "[[rules]]\ntool = 'shell'\n",
-            set_confirmed("rules", json!([{ "tool": "shell", "action": "deny" }])),
+            set("rules", json!([{ "tool": "shell", "action": "deny" }])),
             Ordinary,
         ),
-        (ASSENT_CONFIG, "", set_confirmed("permissions.profile", "read_only"), Ordinary),
-        (ASSENT_CONFIG, "", set_confirmed("permissions.profile", "full_access"), Elevating),
+        (ASSENT_CONFIG, "", set("permissions.profile", "read_only"), Ordinary),
+        (ASSENT_CONFIG, "", set("permissions.profile", "full_access"), Elevating),
         (
             ASSENT_CONFIG,
             "profiles.mine.network = 'allowed'",
-            set_confirmed("permissions.profile", "mine"),
+            set("permissions.profile", "mine"),
             Elevating,
         ),
-        (ASSENT_CONFIG, "", set_confirmed("profiles.unused.shell", "all"), Elevating),
-        (ASSENT_CONFIG, "", set_confirmed("permissions.shell", "all"), Ordinary),
+        (ASSENT_CONFIG, "", set("profiles.unused.shell", "all"), Elevating),
+        (ASSENT_CONFIG, "", set("permissions.shell", "all"), Ordinary),
         (ASSENT_CONFIG, "permissions.shell = 'none'", unset("permissions.shell"), Elevating),
         (ASSENT_CONFIG, "", add("modes.plan_dirs", json!("src")), Elevating),
         (ASSENT_CONFIG, "modes.plan_dirs = []", unset("modes.plan_dirs"), Elevating),
@@ -167,19 +147,19 @@ fn a_value_is_read_as_its_type() {
 fn a_value_that_does_not_fit_is_refused_and_never_clamped() {
     let no_value = serde_json::from_value(json!({ "key": "theme" })).unwrap();
     for (target, change) in [
-        (codewhale(), set_confirmed("subagents.max_concurrent", 129)),
-        (codewhale(), set_confirmed("subagents.max_depth", 1.5)),
-        (codewhale(), set_confirmed("default_mode", "yolo")),
-        (codewhale(), set_confirmed("approval_policy", "full-access")),
-        (codewhale(), set_confirmed("theme", "a\nb = 1")),
-        (codewhale(), set_confirmed("theme", 5)),
-        (codewhale(), set_confirmed("base_url", "example.com")),
-        (codewhale(), set_confirmed("rules", json!([{ "action": "deny" }]))),
+        (codewhale(), set("subagents.max_concurrent", 129)),
+        (codewhale(), set("subagents.max_depth", 1.5)),
+        (codewhale(), set("default_mode", "yolo")),
+        (codewhale(), set("approval_policy", "full-access")),
+        (codewhale(), set("theme", "a\nb = 1")),
+        (codewhale(), set("theme", 5)),
+        (codewhale(), set("base_url", "example.com")),
+        (codewhale(), set("rules", json!([{ "action": "deny" }]))),
         (codewhale(), Change::add("theme", ["x"])),
         (codewhale(), no_value),
-        (codewhale(), set_confirmed("mcp_servers.x", json!({ "args": ["a"] }))),
-        (Target::own(), set_confirmed("permissions.profile", "missing")),
-        (Target::own(), set_confirmed("permissions.deny", json!(["rm -rf"]))),
+        (codewhale(), set("mcp_servers.x", json!({ "args": ["a"] }))),
+        (Target::own(), set("permissions.profile", "missing")),
+        (Target::own(), set("permissions.deny", json!(["rm -rf"]))),
     ] {
         History::new()
             .when(SetSettings::new([change]).target(target))
@@ -207,8 +187,7 @@ fn an_mcp_server_is_handed_to_the_programs_own_command() {
     let mut history = History::new();
     let session = history.given(start()).session();
     let server = json!({ "command": "npx", "args": ["-y", "a b"] });
-    let rows =
-        history.when(propose(session, [set_confirmed("mcp_servers.docs", server.clone())])).rows();
+    let rows = history.when(propose(session, [set("mcp_servers.docs", server.clone())])).rows();
     assert_eq!(
         rows[0].command.as_deref(),
         Some("codewhale mcp add docs --command npx '--arg=-y' --arg 'a b'")
