@@ -11,7 +11,7 @@ use assent_core::policy::{OwnSettings, effective};
 use assent_core::{Error, Seq, Target};
 use itertools::Itertools;
 
-use super::describe::{Cause, RestsOn, describe};
+use super::describe::{Cause, Description, RestsOn};
 use super::origins::Field;
 
 /// The event that put each listed rule in force. It follows the config from the first event.
@@ -58,11 +58,12 @@ pub fn grounds(
     before: &WholeState,
     rules: &RuleOrigins,
     logged: &LoggedEvent,
+    description: &Description<'_>,
 ) -> Result<Vec<Cause>, Error> {
     let Some(id) = logged.session else { return Ok(Vec::new()) };
     let config = &before.state.config;
     let mut causes = Vec::new();
-    match describe(logged).rests_on {
+    match description.rests_on {
         RestsOn::Nothing => {}
         RestsOn::Source(start) => causes.extend(source_of(&before.sessions, start)?),
         RestsOn::Permissions => {

@@ -7,7 +7,7 @@ use assent_core::model::{Event, Lineage, LoggedEvent, SessionStart, WholeState};
 use assent_core::{Error, Label, Role, Seq, SessionId, SessionState, Target};
 use serde::Serialize;
 
-use super::describe::{Reach, describe};
+use super::describe::{Description, Reach, describe};
 
 #[derive(Debug, Serialize)]
 pub struct Lane {
@@ -65,13 +65,17 @@ impl LaneFold {
     }
 
     /// Takes an event that it [shows](LaneFold::shows), with the state after it.
-    pub fn fold(&mut self, after: &WholeState, logged: &LoggedEvent) -> Result<(), Error> {
+    pub fn fold(
+        &mut self,
+        after: &WholeState,
+        logged: &LoggedEvent,
+        description: &Description<'_>,
+    ) -> Result<(), Error> {
         if let (Event::SessionStarted(start), Some(session)) = (&logged.event, logged.session) {
             self.add_lane(session, start);
         }
         // A child's lane comes after its parent's.
         let own = self.lane_of(logged).unwrap_or_default();
-        let description = describe(logged);
         let (touched, may_wake) = match description.reach {
             Reach::Own => (own..own + 1, true),
             Reach::All => (own..self.lanes.len(), true),

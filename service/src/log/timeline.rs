@@ -8,7 +8,8 @@ use assent_core::model::{Event, LoggedEvent, WholeState};
 use assent_core::{Code, Error, Seq, SessionId};
 use assent_projections::state::fold;
 use assent_projections::views::{
-    Blame, BlameFold, Cause, KeyFilter, Lane, LaneFold, Mark, Note, RuleOrigins, describe, grounds,
+    Blame, BlameFold, Cause, Description, KeyFilter, Lane, LaneFold, Mark, Note, RuleOrigins,
+    describe, grounds,
 };
 use assent_store::Head;
 use indexmap::IndexSet;
@@ -108,26 +109,30 @@ impl<'a> TimelineBuilder<'a> {
     fn take(&mut self, logged: &LoggedEvent) -> Result<(), Error> {
         self.config.extend(self.blame.fold(logged));
         self.rules.follow(&self.whole.state.config);
-        let is_shown = self.lanes.shows(&self.whole, logged);
-        if is_shown && logged.seq > self.after {
-            self.add_event(logged)?;
+        if !self.lanes.shows(&self.whole, logged) {
+            return fold(&mut self.whole.state, &mut self.whole.sessions, logged);
+        }
+        let description = describe(logged);
+        if logged.seq > self.after {
+            self.add_event(logged, &description)?;
         }
         fold(&mut self.whole.state, &mut self.whole.sessions, logged)?;
-        if is_shown {
-            self.lanes.fold(&self.whole, logged)?;
-        }
-        Ok(())
+        self.lanes.fold(&self.whole, logged, &description)
     }
 
-    fn add_event(&mut self, logged: &LoggedEvent) -> Result<(), Error> {
-        let mut causes = grounds(&self.whole, &self.rules, logged)?;
-        causes.extend(self.audit.causes_without_state(logged)?);
+    fn add_event(
+        &mut self,
+        logged: &LoggedEvent,
+        description: &Description<'_>,
+    ) -> Result<(), Error> {
+        let mut causes = grounds(&self.whole, &self.rules, logged, description)?;
+        causes.extend(self.audit.causes_without_state(logged, description)?);
         let (causes, _) = self.cause_lists.insert_full(causes);
         let lane = match logged.event {
             Event::SessionStarted(_) => Some(self.lanes.lanes.len()),
             _ => self.lanes.lane_of(logged),
         };
-        let entry = self.entry(logged, lane, causes);
+        let entry = self.entry(logged, description, lane, causes);
         self.events.push(entry);
         if let Event::ActionAnswered(answer) = &logged.event {
             self.add_answer(answer.ask, logged.seq);
@@ -147,8 +152,13 @@ impl<'a> TimelineBuilder<'a> {
         self.events.binary_search_by_key(&seq, |entry| entry.seq).ok()
     }
 
-    fn entry(&mut self, logged: &LoggedEvent, lane: Option<usize>, causes: usize) -> Entry {
-        let description = describe(logged);
+    fn entry(
+        &mut self,
+        logged: &LoggedEvent,
+        description: &Description<'_>,
+        lane: Option<usize>,
+        causes: usize,
+    ) -> Entry {
         let mark = description.mark.map_or("", Mark::as_str);
         let note = description.note.map_or("", Note::text);
         let heading = description.note.and_then(Note::heading).unwrap_or_default();
@@ -170,7 +180,8 @@ impl<'a> TimelineBuilder<'a> {
         for tree in trees {
             let seq = tree.event.seq;
             if self.index_of(seq).is_none() && !self.cited.contains_key(&seq) {
-                let entry = self.entry(&self.audit.logged(seq)?, None, 0);
+                let logged = self.audit.logged(seq)?;
+                let entry = self.entry(&logged, &describe(&logged), None, 0);
                 self.cited.insert(seq, entry);
             }
             causes.push(CompactCause(tree.relation, seq, self.compact(tree.causes)?));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 
 use assent_core::model::{Event as Decoded, LoggedEvent, SessionStart, WriteCause};
 use assent_core::{Error, Seq, Verdict};
-use assent_projections::views::{Cause, RuleOrigins, describe, grounds};
+use assent_projections::views::{Cause, Description, RuleOrigins, describe, grounds};
 use serde::Serialize;
 
 use super::{Audit, Event};
@@ -33,16 +33,17 @@ impl Audit {
     pub fn why(&self, seq: Seq) -> Result<CauseTree, Error> {
         let logged = self.logged(seq)?;
         let mut rules = RuleOrigins::default();
+        let description = describe(&logged);
         let mut direct = Vec::new();
         self.walk(Some(seq), |before, next| {
             rules.follow(&before.state.config);
             if next.seq == seq {
-                direct = grounds(before, &rules, next)?;
+                direct = grounds(before, &rules, next, &description)?;
             }
             Ok(Continue(()))
         })?;
         direct.extend(self.answer_to(&logged));
-        direct.extend(self.causes_without_state(&logged)?);
+        direct.extend(self.causes_without_state(&logged, &description)?);
         let causes = self.explain_all(direct, &mut BTreeSet::from([seq]), 0)?;
         Ok(CauseTree { relation: String::new(), event: self.event(seq)?, causes })
     }
@@ -62,7 +63,11 @@ impl Audit {
     }
 
     /// What a fork copied, who agreed to a write, and the events that the event itself names.
-    pub(super) fn causes_without_state(&self, logged: &LoggedEvent) -> Result<Vec<Cause>, Error> {
+    pub(super) fn causes_without_state(
+        &self,
+        logged: &LoggedEvent,
+        description: &Description<'_>,
+    ) -> Result<Vec<Cause>, Error> {
         let mut causes = Vec::new();
         if let Decoded::SessionStarted(SessionStart { fork: Some(fork), .. }) = &logged.event {
             let then = self.state_at(fork.at)?;
@@ -81,7 +86,7 @@ impl Audit {
         } else if let Some(outcome) = logged.event.write_outcome() {
             causes.extend(self.approvals(outcome.intent, &outcome.cause)?);
         }
-        causes.extend(describe(logged).causes);
+        causes.extend_from_slice(&description.causes);
         Ok(causes)
     }
 
@@ -129,9 +134,9 @@ impl Audit {
         depth: usize,
     ) -> Result<Vec<CauseTree>, Error> {
         let logged = self.logged(seq)?;
-        let named = describe(&logged).causes;
-        let mut causes = self.causes_without_state(&logged)?;
-        causes.retain(|cause| !(named.contains(cause) && seen.contains(&cause.seq)));
+        let description = describe(&logged);
+        let mut causes = self.causes_without_state(&logged, &description)?;
+        causes.retain(|cause| !(description.causes.contains(cause) && seen.contains(&cause.seq)));
         self.explain_all(causes, seen, depth)
     }
 }

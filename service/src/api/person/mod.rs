@@ -61,7 +61,7 @@ impl Person {
     pub async fn holds_secret(&self, text: &str) -> bool {
         let text = text.to_owned();
         let look = move |engine: &mut Engine| {
-            engine.observe(&Default::default())?;
+            engine.observe(&assent_core::Target::own())?;
             Ok(engine.facts().masker.mask(&text).as_str().contains(MASK))
         };
         self.worker.read(look).await.unwrap_or(true)
