@@ -17,6 +17,7 @@ mod gate_property;
 mod handoff;
 mod history;
 mod hooks;
+mod hosted;
 mod http;
 mod install;
 mod json_files;

@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::hooks::Hosted;
+use crate::hosted::Hosted;
 use crate::world::{CONFIG, World, each, set};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
