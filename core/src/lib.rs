@@ -29,6 +29,9 @@ pub mod gate;
 pub mod settings;
 
 #[doc(hidden)]
+pub mod files;
+
+#[doc(hidden)]
 pub mod decide;
 
 #[doc(hidden)]
@@ -40,15 +43,18 @@ pub use base::{
     Actor, ActorKind, Class, Code, Door, Effect, Error, Outcome, PlanId, Problem, ProposalId, Row,
     Seq, SessionId, Target,
 };
+pub use files::ConflictCause;
 pub use model::{
-    Action, Answer, ApplyPreset, Approvals, Capabilities, Change, Decide, DecideHeld, DecidePlan,
-    Execution, ForkSession, ImportSession, Label, Mode, Network, Planning, Propose, Remembered,
+    Action, ActionDone, Answer, ApplyPreset, Approvals, Capabilities, Change, ChangeKind,
+    CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportSession, Label,
+    ListChanges, Mode, Network, Omission, Period, Planning, Propose, RedoFiles, Remembered,
     RestoreSession, Reverse, Role, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession,
-    Verdict, Writes,
+    UndoFiles, Verdict, Writes,
 };
 pub use policy::Prompt;
 pub use renamed::*;
 pub use view::{
-    Ask, Card, CardStatus, CheckResult, HeldEdit, MessageFormat, Plan, SessionState, Setting, Turn,
-    WriteResult, place_tags,
+    Ask, CallSummary, Card, CardStatus, ChangedFile, CheckResult, CheckedOut, FileChanges,
+    FileConflict, HeldEdit, LeftFile, MessageFormat, Plan, Pruned, SessionState, Setting, Turn,
+    UncoveredFile, UndoResult, WriteResult, WrittenFile, place_tags,
 };

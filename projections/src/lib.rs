@@ -9,4 +9,6 @@ pub mod state;
 #[doc(hidden)]
 pub mod views;
 
-pub use views::{Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange};
+pub use views::{
+    Blame, Difference, Mismatch, Origin, RecordedFiles, Replayed, Snapshot, VerdictChange,
+};

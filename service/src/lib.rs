@@ -27,6 +27,8 @@ mod platform;
 
 mod log;
 
+mod workspace;
+
 mod engine;
 
 mod api;
@@ -51,17 +53,20 @@ pub use api::agent::{Agent, Spawned};
 pub use api::person::{Person, Preset, Status};
 pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
-    Action, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, Capabilities, Card, CardStatus,
-    Change, CheckResult, Class, Code, Decide, DecideHeld, DecidePlan, Door, Effect, Error,
-    Execution, ForkSession, HeldEdit, ImportSession, Label, MessageFormat, Mode, Network, Outcome,
-    Plan, PlanId, Planning, Problem, Prompt, ProposalId, Propose, Remembered, RestoreSession,
-    Reverse, Role, Row, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting,
-    Shell, Spawn, StartSession, Target, Turn, Verdict, WriteResult, Writes, place_tags,
+    Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallSummary,
+    Capabilities, Card, CardStatus, Change, ChangeKind, ChangedFile, CheckOutFiles, CheckResult,
+    CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld, DecidePlan, Door, Effect, Error,
+    Execution, FileChanges, FileConflict, ForkSession, HeldEdit, ImportSession, Label, LeftFile,
+    ListChanges, MessageFormat, Mode, Network, Omission, Outcome, Period, Plan, PlanId, Planning,
+    Problem, Prompt, ProposalId, Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse,
+    Role, Row, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell,
+    Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles, UndoResult, Verdict, WriteResult,
+    Writes, WrittenFile, place_tags,
 };
 #[doc(hidden)]
 pub use assent_projections::views::{Note, describe};
 pub use assent_projections::{
-    Blame, Difference, Mismatch, Origin, Replayed, Snapshot, VerdictChange,
+    Blame, Difference, Mismatch, Origin, RecordedFiles, Replayed, Snapshot, VerdictChange,
 };
 pub use log::{Audit, CauseTree, Checkpoint, Event, Query, SessionSummary, Step, Verified};
 pub use platform::options::Options;

@@ -1,4 +1,5 @@
-//! Assent's append-only, hash-chained SQLite log. It does not know what events mean.
+//! Assent's append-only, hash-chained SQLite log, and the content store beside it.
+//! It does not know what events or objects mean.
 //!
 //! This crate is a part of `assent-service`, which pins its exact version. Programs use that
 //! crate's handles, or read the file as the manual's page on the log describes it.
@@ -13,6 +14,9 @@ mod log;
 
 mod cache;
 
+mod contents;
+
 pub use chain::{Head, Record};
+pub use contents::{Compressed, Contents, ContentsError, ObjectId};
 pub use error::Error;
 pub use log::{Filter, Log, subscribe};

@@ -132,6 +132,20 @@ impl Error {
         self
     }
 
+    /// Names the rows that this refusal is about, each with its own message.
+    pub(crate) fn with_problems(
+        mut self,
+        rows: impl Iterator<Item = (String, &'static str)>,
+    ) -> Self {
+        let code = self.0.code;
+        let problem = |(key, message): (String, &str)| Problem {
+            message: message.into(),
+            ..Problem::new(&key, code)
+        };
+        self.0.problems = rows.map(problem).collect();
+        self
+    }
+
     /// Adds another row's refusal to this one, which keeps its code and hint.
     pub(crate) fn and(mut self, other: Self) -> Self {
         self.0.message = format!("{}\n{}", self.0.message, other.0.message);

@@ -3,6 +3,7 @@
 mod actor;
 mod address;
 mod error;
+mod file_path;
 mod ids;
 mod key;
 pub mod limits;
@@ -17,6 +18,7 @@ pub use actor::{Actor, ActorKind, Door};
 pub(crate) use address::host_of;
 pub(crate) use error::all_or_problems;
 pub use error::{Code, Error, Problem};
+pub use file_path::FilePath;
 pub use ids::{PlanId, ProposalId, Seq, SessionId, Target, unknown_proposal, unknown_session};
 pub use key::Key;
 pub(crate) use key::is_bare;
@@ -24,7 +26,7 @@ pub(crate) use paths::is_beneath;
 pub use paths::normalized;
 pub use row::{Class, Effect, Outcome, Row};
 pub use secrets::{
-    Digester, MASK, Masked, Masker, collect_secrets, is_abridged, is_cut, is_secret_key,
+    Digest, Digester, MASK, Masked, Masker, collect_secrets, is_abridged, is_cut, is_secret_key,
 };
 pub use text::{bom_length, bytes_without_bom, harmless, is_unprintable, quoted, without_bom};
 pub(crate) use wildcard::fits_wildcard;

@@ -1,10 +1,12 @@
 //! Verdicts on actions, and the person's answers to those that ask.
 
+use super::hooks::logged_name;
 use super::{Decision, Facts, require_person};
 use crate::base::{Code, Error, Seq};
 use crate::gate::{action_digest, gather, judge, make_receipt};
 use crate::model::{
-    Action, Answer, AskAnswer, Event, Lineage, Receipt, Requirement, Revocation, State, Verdict,
+    Action, ActionDone, Answer, AskAnswer, Event, Lineage, LoggedEvent, Receipt, Requirement,
+    Revocation, State, ToolRun, Verdict,
 };
 use crate::policy::effective;
 
@@ -48,6 +50,29 @@ pub(super) fn judged(
         receipt.tag = Some(tag);
     }
     receipt
+}
+
+/// `checked` is the event that the command names.
+pub fn action_done(
+    facts: &Facts<'_>,
+    lineage: Lineage<'_>,
+    checked: &LoggedEvent,
+    command: &ActionDone,
+) -> Result<Decision, Error> {
+    let receipt = match &checked.event {
+        Event::ActionChecked(receipt) if checked.session == Some(lineage.id()) => receipt,
+        _ => {
+            let message = format!("event {} is not a receipt of this session", command.seq);
+            return Err(Error::new(Code::UnknownEvent, message)
+                .with_hint("give the `seq` that the check of the action returned"));
+        }
+    };
+    let run = ToolRun {
+        tool: logged_name(facts.masker, &receipt.action.to_string()),
+        receipt: Some(checked.seq),
+        failed: command.failed == Some(true),
+    };
+    Ok(Decision::of(lineage.id(), Event::ToolRan(run)))
 }
 
 /// `asker` is the session of the event that the command names, if that has one.

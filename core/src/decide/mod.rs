@@ -8,8 +8,10 @@ mod apply;
 mod cards;
 mod children;
 mod consent;
+mod file_undo;
 pub mod hooks;
 mod install;
+mod looks;
 mod modes;
 mod outside_edits;
 mod plans;
@@ -22,17 +24,19 @@ use std::path::Path;
 
 use chrono::{DateTime, Utc};
 
-pub use actions::{answer, check, revoke};
+pub use actions::{action_done, answer, check, revoke};
 pub use apply::{apply_preset, decide_held, finish_write, set};
 pub use cards::{cancel_card, decide_card, expire_cards, propose, target_for_model};
 pub use children::{follow_up, spawn};
 pub use consent::require_person;
+pub use file_undo::{PlannedUndo, Unwritten, finish_undo, outcome_of_lost_undo};
 pub use install::change_host_entries;
+pub use looks::{Scan, note_gap, note_look, note_pruning};
 pub use modes::set_mode;
 pub use outside_edits::observe;
 pub use plans::{decide_plan, submit_plan};
 pub use sessions::{end, fork, import, read_saved_mode, restore, start};
-pub use turns::{begin_turn, renew_tag};
+pub use turns::{begin_turn, end_turn, renew_tag};
 pub use undo::{Direction, Reversal, pick_event, reverse};
 
 use crate::base::{ActorKind, Code, Digester, Error, Masker, SessionId, Target};

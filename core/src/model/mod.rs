@@ -7,6 +7,7 @@ mod commands;
 mod config;
 mod deciding_rule;
 mod event;
+mod files;
 mod posture_scales;
 mod profiles;
 mod receipt;
@@ -27,6 +28,10 @@ pub use commands::*;
 pub use config::{Config, FileConfig, KeyState, SourcedValue, TargetConfig, Values};
 pub use deciding_rule::{DecidingRule, RiskTier};
 pub use event::*;
+pub use files::{
+    Author, ChangeKind, CoveredRoot, FilesState, Gap, GitHead, Omission, OpenCall, OpenUndo,
+    Period, UntoldUndo,
+};
 pub use posture_scales::{SCALES, Scale};
 pub use profiles::profile_names;
 pub(crate) use profiles::{find_profile, read_level};

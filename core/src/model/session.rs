@@ -1,11 +1,11 @@
 //! A session, as its events leave it.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Askable, HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart};
+use super::{Askable, HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart, UntoldUndo};
 use crate::base::{Code, Error, Masked, Seq, SessionId, Target, words};
 
 words! {
@@ -67,8 +67,17 @@ pub struct Workspace {
     pub path: PathBuf,
     /// As it was given, where that leads through a link.
     pub alias: Option<PathBuf>,
+    /// The repository that held it when the session started, where that is a folder above it.
+    pub repository: Option<PathBuf>,
     /// What `~` means here.
     pub user_home: Option<PathBuf>,
+}
+
+impl Workspace {
+    /// The folder whose files are recorded. It stays the same whatever becomes of `.git`.
+    pub fn covered_root(&self) -> &Path {
+        self.repository.as_ref().unwrap_or(&self.path)
+    }
 }
 
 /// Each `_since` is the event that set the field. Of a child, only its root's kind, mode and profile count.
@@ -87,6 +96,14 @@ pub struct Session {
     pub profile: Profile,
     pub profile_since: Seq,
     pub turn: u32,
+    /// The event that began the turn, until its end is reported.
+    pub open_turn: Option<Seq>,
+    /// What the model was told with this turn, beside the tag.
+    pub turn_notice: Option<String>,
+    /// The undos and redos of files since this turn began.
+    pub untold_undos: Vec<UntoldUndo>,
+    /// The last event that recorded a gap for this session.
+    pub gap_told_at: Option<Seq>,
     /// The newest tag that the model has been given.
     pub last_tag: String,
     /// The asks that wait for an answer, by their receipts.
@@ -166,6 +183,7 @@ impl Session {
             workspace: Workspace {
                 path: start.workspace,
                 alias: start.workspace_alias,
+                repository: start.repository,
                 user_home: start.user_home,
             },
             target: start.target,
@@ -177,6 +195,10 @@ impl Session {
             profile: start.profile,
             profile_since: seq,
             turn: start.fork.map_or(0, |fork| fork.turn),
+            open_turn: None,
+            turn_notice: None,
+            untold_undos: Vec::new(),
+            gap_told_at: None,
             last_tag: String::new(),
             open_asks: BTreeMap::new(),
             remembered: Vec::new(),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Config, Proposal, Sessions, WriteIntent};
+use super::{Config, FilesState, Proposal, Sessions, WriteIntent};
 use crate::base::{Actor, Seq, SessionId, Target};
 
 /// All but the sessions, which the live service loads one by one.
@@ -22,6 +22,7 @@ pub struct State {
     /// The undos that can be redone, oldest first.
     pub undone: Vec<UndoStep>,
     pub open_write: Option<OpenWrite>,
+    pub files: FilesState,
 }
 
 /// The state with every session, as replay has it.

@@ -12,6 +12,11 @@ const DEFAULT_PLAN_FOLDERS: [&str; 2] = [".assent/plans", ".assent/security"];
 const DEFAULT_DEPTH: u64 = 3;
 const GREATEST_DEPTH: u64 = 8;
 const DEFAULT_TIMEOUT_SECS: u32 = 600;
+const DEFAULT_FILE_MB: u32 = 20;
+/// A file is held in memory whole, and SQLite takes no value of a gigabyte.
+const GREATEST_FILE_MB: u32 = 500;
+const DEFAULT_STORE_MB: u32 = 2_000;
+const DEFAULT_KEEP_DAYS: u32 = 14;
 
 /// Where the target's settings imply a level too, the lowest holds. So does a level that cannot be read.
 #[derive(Clone, Copy)]
@@ -141,11 +146,33 @@ impl<'a> OwnSettings<'a> {
     }
 
     pub fn proposal_timeout_secs(&self) -> u32 {
-        let secs = self.own_value("proposals.timeout_secs").and_then(Value::as_u64);
-        match secs.map(u32::try_from) {
-            Some(Ok(secs)) if secs > 0 => secs,
-            _ => DEFAULT_TIMEOUT_SECS,
-        }
+        self.number("proposals.timeout_secs", 1).unwrap_or(DEFAULT_TIMEOUT_SECS)
+    }
+
+    pub fn tracks_files(&self) -> bool {
+        self.own_value("files.track") != Some(&Value::Bool(false))
+    }
+
+    pub fn excluded_files(&self) -> Vec<&'a str> {
+        self.list("files.exclude").unwrap_or_default()
+    }
+
+    pub fn max_file_mb(&self) -> u32 {
+        self.number("files.max_file_mb", 1).unwrap_or(DEFAULT_FILE_MB).min(GREATEST_FILE_MB)
+    }
+
+    pub fn max_store_mb(&self) -> u32 {
+        self.number("files.max_store_mb", 1).unwrap_or(DEFAULT_STORE_MB)
+    }
+
+    pub fn keep_days(&self) -> u32 {
+        self.number("files.keep_days", 0).unwrap_or(DEFAULT_KEEP_DAYS)
+    }
+
+    /// `None` if the key is unset, is no whole number, or is less than `least`.
+    fn number(&self, key: &str, least: u32) -> Option<u32> {
+        let number = u32::try_from(self.own_value(key)?.as_u64()?).ok()?;
+        if number >= least { Some(number) } else { None }
     }
 
     fn own_values(&self) -> Values {

@@ -21,7 +21,7 @@ const READING: [&str; 12] = [
 /// These change no setting and no session, but may write a file or an event. They count as any unknown program.
 const HARMLESS_WRITING: [&str; 5] = ["demo", "check", "export", "doctor", "report"];
 /// These are refused, also among the words of another program. One that is in no list is refused only when run directly.
-const CHANGING: [&str; 14] = [
+const CHANGING: [&str; 19] = [
     "settings",
     "mode",
     "permissions",
@@ -36,6 +36,11 @@ const CHANGING: [&str; 14] = [
     "import",
     "sync",
     "token",
+    "changes",
+    "undo",
+    "redo",
+    "checkout",
+    "gc",
 ];
 
 pub(super) fn is_assent(word: &Word) -> bool {
@@ -72,6 +77,8 @@ fn effect_of_command(arguments: &[Word]) -> CommandEffect {
         {
             CommandEffect::ReadOnly
         }
+        // A patch prints the files' contents, past the rules on what a model may read.
+        ["changes", ..] if !arguments.iter().any(asks_for_patch) => CommandEffect::ReadOnly,
         [command, ..] if READING.contains(&command) => CommandEffect::ReadOnly,
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
             CommandEffect::ReadOnly
@@ -79,6 +86,10 @@ fn effect_of_command(arguments: &[Word]) -> CommandEffect {
         [command, ..] if HARMLESS_WRITING.contains(&command) => CommandEffect::Unknown,
         _ => CommandEffect::Governs,
     }
+}
+
+fn asks_for_patch(word: &Word) -> bool {
+    word.text.starts_with("--patch")
 }
 
 /// Whether an unknown program is handed a changing command, as its operands or, if it is `scripted`, within one.

@@ -1,6 +1,8 @@
 //! The state as people and programs read it. These types are the handles' results, and no decision reads one.
 
 mod card;
+mod file_changes;
+mod file_results;
 mod place_tags;
 mod session;
 mod setting;
@@ -8,6 +10,10 @@ mod verdict;
 mod warnings;
 
 pub use card::{Card, CardStatus, HeldEdit, WriteResult, held_edits, pending_cards};
+pub use file_changes::{CallSummary, ChangedFile, ChangesReader, FileChanges};
+pub use file_results::{
+    CheckedOut, FileConflict, LeftFile, Pruned, UncoveredFile, UndoResult, WrittenFile,
+};
 pub use place_tags::{MessageFormat, place_tags};
 pub use session::{Plan, SessionState, Turn};
 pub use setting::{Setting, SettingsReader};

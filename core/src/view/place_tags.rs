@@ -47,7 +47,10 @@ pub fn place_tags(
 }
 
 fn append_tag(content: &mut Value, turn: &Turn, format: MessageFormat) -> Result<(), Error> {
-    let tag = &turn.tag;
+    let tag = &match &turn.notice {
+        Some(notice) => format!("{notice}\n{}", turn.tag),
+        None => turn.tag.clone(),
+    };
     let block = |text: &str| json!({ "type": "text", "text": text });
     match (&mut *content, format) {
         (Value::Array(blocks), _) => blocks.push(block(tag)),

@@ -46,6 +46,9 @@ pub struct SessionState {
     /// If a host's hooks drive it, the host's own id for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_session: Option<String>,
+    /// What else the model is to be told with this turn's message: which files a person has put back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 impl SessionState {
@@ -72,6 +75,7 @@ impl SessionState {
             write_paths: permissions.write_paths().into_iter().map(owned).collect(),
             ended: !lineage.is_running(),
             host_session: session.host.as_ref().map(|host| host.id.to_string()),
+            notice: session.turn_notice.clone(),
         }
     }
 }
@@ -87,12 +91,15 @@ pub struct Turn {
     pub seq: Seq,
     /// The tag's bytes.
     pub tag: String,
+    /// What goes before the tag, if a person had put files back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 impl Turn {
     #[doc(hidden)]
     pub fn new(turn: u32, seq: Seq, tag: String) -> Self {
-        Self { turn, seq, tag }
+        Self { turn, seq, tag, notice: None }
     }
 }
 

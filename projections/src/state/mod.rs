@@ -3,11 +3,14 @@
 mod asks;
 mod config;
 mod decode;
+mod files;
 mod sessions;
 mod undo;
 
+use assent_core::files::may_change_files;
 use assent_core::model::{
-    Event, LoggedEvent, OpenCard, OpenWrite, Session, Sessions, State, WriteOutcome,
+    Event, FilesState, Lineage, LoggedEvent, OpenCard, OpenWrite, Session, Sessions, State,
+    WriteOutcome,
 };
 use assent_core::{Error, SessionId};
 
@@ -16,7 +19,7 @@ pub use decode::{StoredEvent, decode};
 
 /// Names the shape of the state and the meaning of [`fold`]. Raise it when either changes:
 /// cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+4");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+5");
 
 /// The session that must be among those given to [`fold`], with its ancestors.
 pub fn session_needed_for(logged: &LoggedEvent) -> Option<SessionId> {
@@ -40,7 +43,8 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
         Event::ModeChanged(change) => {
             sessions::change_mode(session_of(sessions, logged)?, seq, change)
         }
-        Event::TurnBegan(start) => sessions::begin_turn(session_of(sessions, logged)?, start),
+        Event::TurnBegan(start) => sessions::begin_turn(session_of(sessions, logged)?, seq, start),
+        Event::TurnEnded(_) => session_of(sessions, logged)?.open_turn = None,
         Event::TagRenewed(renewal) => {
             session_of(sessions, logged)?.last_tag.clone_from(&renewal.tag)
         }
@@ -84,14 +88,47 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
         Event::SettingsApplied(outcome)
         | Event::SettingsUndone(outcome)
         | Event::SettingsRedone(outcome) => close_write(state, logged, outcome)?,
+        Event::FilesSeen(look) | Event::FilesChanged(look) => {
+            files::note_look(&mut state.files, logged, look)
+        }
+        Event::FilesMissed(missed) => {
+            files::note_gap(&mut state.files, session_of(sessions, logged)?, seq, missed)
+        }
+        Event::FilesWriteBegan(intent) => {
+            files::begin_undo(&mut state.files, session_of(sessions, logged)?, logged, intent)
+        }
+        Event::FilesUndone(outcome) | Event::FilesRedone(outcome) => {
+            files::close_undo(&mut state.files, session_of(sessions, logged)?, seq, outcome)?
+        }
+        Event::FilesPruned(pruning) => files::note_pruning(&mut state.files, pruning),
         // These are a record for people, and change no state.
         Event::ChildFollowedUp(_)
         | Event::ProposalRefused(_)
         | Event::RowConfirmed(_)
         | Event::SettingsUnchanged(_) => {}
     }
+    if let Some(caller) = logged.session.and_then(|id| sessions.find(id)) {
+        follow_calls(&mut state.files, caller, logged);
+    }
     state.seq = seq;
     Ok(())
+}
+
+/// Keeps track of the calls that may be changing files.
+fn follow_calls(files: &mut FilesState, caller: Lineage<'_>, logged: &LoggedEvent) {
+    match &logged.event {
+        Event::ActionChecked(receipt) if may_change_files(caller.session(), receipt) => {
+            files::begin_call(files, caller, logged)
+        }
+        Event::ToolSeen(call) if !call.read_only => files::begin_call(files, caller, logged),
+        Event::ActionAnswered(answer) if !answer.approve => {
+            files::end_call(files, caller, Some(answer.ask))
+        }
+        Event::ToolRan(run) => files::end_call(files, caller, run.receipt),
+        Event::TurnEnded(_) => files::end_own_calls(files, caller),
+        Event::TurnBegan(_) | Event::SessionEnded(_) => files::end_family_calls(files, caller),
+        _ => {}
+    }
 }
 
 fn close_write(

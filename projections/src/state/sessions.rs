@@ -40,6 +40,7 @@ pub(super) fn restore(session: &mut Session, seq: Seq, restore: &SessionRestore)
 
 pub(super) fn end(session: &mut Session, seq: Seq) {
     session.ended_at = Some(seq);
+    session.open_turn = None;
     session.waiting_plan = None;
     session.remembered.retain(|answer| !answer.once);
     drop_open_calls(session);
@@ -58,8 +59,11 @@ pub(super) fn change_mode(session: &mut Session, seq: Seq, change: &ModeChange) 
     }
 }
 
-pub(super) fn begin_turn(session: &mut Session, start: &TurnStart) {
+pub(super) fn begin_turn(session: &mut Session, seq: Seq, start: &TurnStart) {
     session.turn = start.turn;
+    session.open_turn = Some(seq);
+    session.turn_notice.clone_from(&start.notice);
+    session.untold_undos.clear();
     session.last_tag.clone_from(&start.tag);
     drop_open_calls(session);
 }

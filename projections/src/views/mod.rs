@@ -21,7 +21,7 @@ pub use grounds::{RuleOrigins, grounds};
 pub use key_filter::KeyFilter;
 pub use origins::Origin;
 pub use replay::{Mismatch, Replayed};
-pub use snapshot::{Difference, Snapshot};
+pub use snapshot::{Difference, RecordedFiles, Snapshot};
 pub use timeline::{Lane, LaneFold};
 pub use turns::TurnFold;
 pub use what_if::{VerdictChange, WhatIf};

@@ -98,6 +98,14 @@ impl Replayed {
             | Event::SettingsApplied(_)
             | Event::SettingsUndone(_)
             | Event::SettingsRedone(_)
+            | Event::TurnEnded(_)
+            | Event::FilesSeen(_)
+            | Event::FilesChanged(_)
+            | Event::FilesMissed(_)
+            | Event::FilesWriteBegan(_)
+            | Event::FilesUndone(_)
+            | Event::FilesRedone(_)
+            | Event::FilesPruned(_)
             | Event::SettingsUnchanged(_) => return Ok(()),
         };
         let Some(tag) = tag else { return Ok(()) };

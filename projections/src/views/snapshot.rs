@@ -1,8 +1,9 @@
 //! Everything about one position that a person may ask, and how two positions differ.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use assent_core::model::{Config, Lineage, RecordedValue, WholeState};
+use assent_core::model::{Config, FilesState, Lineage, RecordedValue, WholeState};
 use assent_core::policy::effective;
 use assent_core::view::{held_edits, open_asks, pending_cards};
 use assent_core::{Ask, Card, HeldEdit, Plan, Remembered, Seq, SessionId, SessionState, Target};
@@ -36,12 +37,42 @@ pub struct Snapshot {
     pub remembered: Vec<Remembered>,
     /// Its running children and theirs.
     pub children: Vec<SessionState>,
+    /// How its files stood, if they were being recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub files: Option<RecordedFiles>,
     /// For a turn that a fork inherited, the session in which it began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inherited_from: Option<SessionId>,
     /// What tells one withheld value from another.
     #[serde(skip)]
     digests: BTreeMap<String, String>,
+}
+
+/// What the log had of a session's files.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RecordedFiles {
+    /// The covered root.
+    pub root: PathBuf,
+    /// The last event that had found them changed, or had changed them.
+    pub since: Seq,
+    /// Git's branch, if there was one.
+    pub branch: Option<String>,
+    /// The commit of git's `HEAD`, if there was one.
+    pub commit: Option<String>,
+}
+
+impl RecordedFiles {
+    fn of(files: &FilesState, root: &Path) -> Option<Self> {
+        let known = files.roots.get(root).filter(|known| known.tree.is_some())?;
+        let head = known.head.as_ref();
+        Some(Self {
+            root: root.to_owned(),
+            since: known.since,
+            branch: head.and_then(|head| head.branch.as_ref()).map(ToString::to_string),
+            commit: head.and_then(|head| head.commit.clone()),
+        })
+    }
 }
 
 /// One thing that is not the same at two positions. Null is absent or unset.
@@ -72,6 +103,7 @@ impl Snapshot {
             plan: None,
             remembered: Vec::new(),
             children: Vec::new(),
+            files: None,
             inherited_from: None,
             digests: BTreeMap::new(),
         };
@@ -103,6 +135,7 @@ impl Snapshot {
             self.origins.insert(field.name().to_owned(), field.origins(&permissions));
         }
         self.session = Some(SessionState::of(state, lineage));
+        self.files = RecordedFiles::of(&state.files, lineage.root().workspace.covered_root());
         self.proposals = pending_cards(state).filter(|card| card.session == id).collect();
         self.asks = open_asks(sessions);
         self.asks.retain(|ask| sessions.is_within(ask.session, id));

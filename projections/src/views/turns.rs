@@ -25,7 +25,9 @@ impl TurnFold {
             && let Some(source) = logged.session
             && self.sources.get(&source).is_some_and(|&through| logged.seq <= through)
         {
-            self.turns.push((source, Turn::new(start.turn, logged.seq, start.tag.clone())));
+            let mut turn = Turn::new(start.turn, logged.seq, start.tag.clone());
+            turn.notice.clone_from(&start.notice);
+            self.turns.push((source, turn));
         }
     }
 }

@@ -2,17 +2,21 @@
 //! It holds no rule, and does not know which handle or door a call came through.
 
 mod live;
+mod look;
 mod observe;
 #[cfg(feature = "hosts")]
 mod once;
+mod prune;
 mod read;
 mod request;
 mod transaction;
+mod undo_files;
 mod worker;
 mod write;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use assent_core::decide::{self, Decision, Facts};
 use assent_core::model::{Event, LoggedEvent};
@@ -52,6 +56,10 @@ pub(crate) struct Engine {
     in_step_at: BTreeMap<Target, Seq>,
     /// The targets that have been observed for the calls in hand.
     observed_this_round: Vec<Target>,
+    /// The covered roots that have been looked at for them.
+    looked_this_round: Vec<PathBuf>,
+    /// What the call in hand has found that the person should hear of.
+    pub(crate) notices: Vec<String>,
     /// An imported log is only ever read.
     imported: bool,
     in_transaction: bool,
@@ -60,6 +68,7 @@ pub(crate) struct Engine {
     /// Who makes the call in hand, and when.
     actor: ActorKind,
     now: DateTime<Utc>,
+    call_began: Instant,
 }
 
 impl Engine {
@@ -78,11 +87,14 @@ impl Engine {
             targets,
             in_step_at: BTreeMap::new(),
             observed_this_round: Vec::new(),
+            looked_this_round: Vec::new(),
+            notices: Vec::new(),
             imported: false,
             in_transaction: false,
             lost: None,
             actor: ActorKind::Host,
             now: DateTime::default(),
+            call_began: Instant::now(),
         })
     }
 
@@ -93,6 +105,8 @@ impl Engine {
         call: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         self.actor = actor;
+        self.call_began = Instant::now();
+        self.notices.clear();
         self.read_clock();
         call(self).map_err(|error| error.masked(&self.targets.masker))
     }
@@ -124,6 +138,10 @@ impl Engine {
             disk: &self.disk,
             home_flag: self.home_flag.as_deref(),
         }
+    }
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.imported
     }
 
     pub(crate) fn new_session_id(&self) -> SessionId {
@@ -165,7 +183,11 @@ impl Engine {
             self.append_as(self.actor, events, None)?;
             return Err(refusal);
         }
+        self.look_before(&events)?;
         match events.last() {
+            Some((_, Event::FilesWriteBegan(_))) => {
+                self.write_files(events, request).map(Attempt::Recorded)
+            }
             Some((_, Event::WriteBegan(intent))) => {
                 let intent = intent.clone();
                 self.write(&intent, events, request)

@@ -63,6 +63,7 @@ impl Engine {
     /// Makes the next call look at the disk again.
     pub(super) fn forget_disk_reads(&mut self) {
         self.observed_this_round.clear();
+        self.looked_this_round.clear();
         self.disk.forget();
     }
 

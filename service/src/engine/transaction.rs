@@ -15,7 +15,9 @@ impl Engine {
     /// Catches up for a read. It appends nothing, unless a crashed write is waiting to be finished.
     pub(crate) fn prepare_to_read(&mut self) -> Result<(), Error> {
         self.catch_up()?;
-        let has_unfinished_write = self.state().open_write.is_some() || self.home.has_staged();
+        let has_open_intent =
+            self.state().open_write.is_some() || self.state().files.open_undo.is_some();
+        let has_unfinished_write = has_open_intent || self.home.has_staged();
         if has_unfinished_write && !self.imported {
             self.begin()?;
         }
@@ -50,7 +52,7 @@ impl Engine {
     }
 
     /// Commits and lets other writers in. No reply may be sent before this has returned.
-    pub(super) fn end(&mut self) -> Result<(), Error> {
+    pub(crate) fn end(&mut self) -> Result<(), Error> {
         self.forget_disk_reads();
         if !self.in_transaction {
             return Ok(());

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use assent_core::formats::apply_splices;
 use assent_core::model::{FileEdit, FileOutcome, FileResult, LoggedEvent, WriteIntent};
-use assent_core::{Error, decide};
+use assent_core::{Error, Seq, decide};
 
 use super::Engine;
 use super::transaction::NewEvents;
@@ -82,11 +82,21 @@ impl Engine {
     /// With the lock held, an intent that has no outcome is a crashed writer's.
     pub(super) fn recover(&mut self) -> Result<(), Error> {
         if let Some(write) = &self.state().open_write {
-            let intent = self.audit.log.get(write.seq.0).map_err(fault::store)?;
+            let request = self.request_of(write.seq)?;
             let prepared = write.intent.files.iter().map(|edit| self.prepare(edit)).collect();
-            self.finish(prepared, intent.and_then(|intent| intent.request).as_deref())?;
+            self.finish(prepared, request.as_deref())?;
         }
-        self.sweep()
+        self.sweep()?;
+        if let Some(undo) = &self.state().files.open_undo {
+            self.finish_undo(self.request_of(undo.seq)?.as_deref())?;
+        }
+        Ok(())
+    }
+
+    /// An outcome answers the same request as its intent.
+    fn request_of(&self, intent: Seq) -> Result<Option<String>, Error> {
+        let record = self.audit.log.get(intent.0).map_err(fault::store)?;
+        Ok(record.and_then(|record| record.request).map(String::from))
     }
 
     fn sweep(&self) -> Result<(), Error> {

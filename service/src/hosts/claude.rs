@@ -12,7 +12,7 @@ use assent_core::model::Profile;
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde_json::Value;
 
-use super::adapter::payload::{self, BEFORE_TOOL, Payload};
+use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::ToolInput;
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
@@ -30,6 +30,7 @@ const EVENTS: &[&str] = &[
     "PostToolUseFailure",
     "SubagentStart",
     "SubagentStop",
+    TURN_END,
     "SessionEnd",
 ];
 
@@ -53,7 +54,12 @@ impl HostAdapter for Claude {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities { can_ask: true, takes_long_context: true, reports_sub_agents: true }
+        HookAbilities {
+            can_ask: true,
+            takes_long_context: true,
+            reports_sub_agents: true,
+            reports_prompts: true,
+        }
     }
 
     /// A write must pass both as written and after links.

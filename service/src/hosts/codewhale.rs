@@ -49,7 +49,12 @@ impl HostAdapter for CodeWhale {
 
     fn abilities(&self) -> HookAbilities {
         // It cuts a hook's context at 2,000 characters.
-        HookAbilities { can_ask: true, takes_long_context: false, reports_sub_agents: false }
+        HookAbilities {
+            can_ask: true,
+            takes_long_context: false,
+            reports_sub_agents: false,
+            reports_prompts: false,
+        }
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {

@@ -60,7 +60,10 @@ fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookRes
         let target = host.target();
         engine.observe(&target)?;
         let folder = engine.facts().files(&target)?.folder.clone();
-        hooks::handle(engine, &RunningHost { host, target, folder }, request)
+        let mut response = hooks::handle(engine, &RunningHost { host, target, folder }, request)?;
+        let notices = response.notice.take().into_iter().chain(engine.notices.drain(..));
+        response.notice = notices.reduce(|earlier, later| format!("{earlier}\n{later}"));
+        Ok(response)
     })
 }
 

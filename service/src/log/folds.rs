@@ -138,6 +138,31 @@ impl Audit {
         Ok(fold.turns)
     }
 
+    /// The events of some kinds after a position, oldest first.
+    pub(crate) fn events_of_kinds(
+        &self,
+        after: Seq,
+        kinds: &[&str],
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        let mut events = Vec::new();
+        self.scan(&Filter { after: after.0, ..Filter::default() }, |record| {
+            if kinds.contains(&&*record.kind) {
+                events.push(decode(record)?);
+            }
+            Ok(Continue(()))
+        })?;
+        Ok(events)
+    }
+
+    /// Those since a session started, whichever session they are of.
+    pub(crate) fn events_since_start(
+        &self,
+        id: SessionId,
+        kinds: &[&str],
+    ) -> Result<Vec<LoggedEvent>, Error> {
+        self.events_of_kinds(self.start_of(id, None)?.seq, kinds)
+    }
+
     fn start_of(&self, id: SessionId, through: Option<u64>) -> Result<LoggedEvent, Error> {
         let mut start = None;
         let filter =

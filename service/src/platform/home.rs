@@ -13,6 +13,7 @@ use assent_core::{Code, Error};
 use super::fault;
 
 pub(crate) const LOG: &str = "log.db";
+pub(crate) const CONTENTS: &str = "contents.db";
 pub(crate) const KEY: &str = "digest.key";
 pub(crate) const KEY_BYTES: usize = 32;
 

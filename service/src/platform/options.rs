@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use assent_core::{Code, Door, Error};
 use chrono::{DateTime, Utc};
@@ -22,6 +23,8 @@ pub struct Options {
     pub(crate) probe: Option<Probe>,
     /// How many events may follow the cached state before it is written again.
     pub(crate) cache_every: u64,
+    /// How long a look may take, in place of the usual times.
+    pub(crate) patience: Option<Duration>,
 }
 
 impl Options {
@@ -34,6 +37,7 @@ impl Options {
             ids: Arc::new(Uuid::new_v4),
             probe: None,
             cache_every: 256,
+            patience: None,
         }
     }
 
@@ -70,6 +74,12 @@ impl Options {
     #[doc(hidden)]
     pub fn cache_every(self, events: u64) -> Self {
         Self { cache_every: events, ..self }
+    }
+
+    /// Lets Assent's own tests have a look at the files run out of time.
+    #[doc(hidden)]
+    pub fn patience(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
     }
 
     pub(crate) fn step(&self, name: &str) -> std::io::Result<()> {

@@ -67,7 +67,7 @@ pub(crate) fn write(path: &str) -> Action {
 }
 
 pub(super) fn workspace(path: &std::path::Path) -> Workspace {
-    Workspace { path: path.into(), alias: None, user_home: Some("/user".into()) }
+    Workspace { path: path.into(), alias: None, repository: None, user_home: Some("/user".into()) }
 }
 
 impl History {

@@ -54,7 +54,7 @@ impl fmt::Display for Masked {
 }
 
 /// Finds credential patterns and the values of the governed files' secret keys.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Masker {
     known: Vec<String>,
 }
@@ -89,6 +89,24 @@ impl Masker {
             spans.filter(|span| span.start < cut).map(|span| span.start..span.end.min(cut));
         let kept = harmless(&cover_spans(&text[..cut], kept_spans));
         Masked(if cut < text.len() { format!("{kept}{CUT}") } else { kept })
+    }
+
+    /// A file's text with its secrets masked. It keeps its lines, and every other byte.
+    pub fn mask_file(&self, text: &str) -> String {
+        let mut masked = String::with_capacity(text.len());
+        let mut done = 0;
+        for span in self.secret_spans(text, SHORTEST_REFUSED) {
+            if span.end <= done {
+                continue;
+            }
+            masked += &text[done..span.start.max(done)];
+            for line in text[span.start.max(done)..span.end].split_inclusive('\n') {
+                masked += MASK;
+                masked += &line[line.trim_end_matches(['\r', '\n']).len()..];
+            }
+            done = span.end;
+        }
+        masked + &text[done..]
     }
 
     /// Whether a setting's text holds a credential.

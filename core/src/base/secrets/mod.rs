@@ -5,6 +5,6 @@ mod masker;
 mod names;
 mod patterns;
 
-pub use digest::Digester;
+pub use digest::{Digest, Digester};
 pub use masker::{MASK, Masked, Masker, is_abridged, is_cut};
 pub use names::{collect_secrets, is_secret_key};

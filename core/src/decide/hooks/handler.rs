@@ -9,7 +9,8 @@ use super::{
 use crate::base::{ActorKind, Error, SessionId, unknown_session};
 use crate::decide::actions::receipt_for;
 use crate::decide::children::spawn_receipt;
-use crate::decide::{Decision, Facts, begin_turn, end, renew_tag};
+use crate::decide::{Decision, Facts, begin_turn, end, end_turn, renew_tag};
+use crate::files::last_open_call;
 use crate::model::{
     Action, Event, Lineage, LoggedEvent, Mode, NoData, Receipt, Role, Session, State, ToolCall,
     ToolRun,
@@ -48,8 +49,10 @@ struct HookHandler<'a, L> {
 impl<L: HookLog> HookHandler<'_, L> {
     fn run(&mut self) -> Result<(), Error> {
         let HookRequest { event, sub_agent, reported_mode, .. } = self.request;
-        if matches!(event, HookEvent::Ended) {
-            return self.end_caller();
+        match event {
+            HookEvent::Ended => return self.record_if_running(end),
+            HookEvent::TurnEnded => return self.record_if_running(|_, caller| end_turn(caller)),
+            _ => {}
         }
         self.start_or_wake_root()?;
         if let Some(sub_agent) = sub_agent {
@@ -69,12 +72,18 @@ impl<L: HookLog> HookHandler<'_, L> {
                 return Ok(());
             }
             HookEvent::Prompt => self.begin_turn()?,
-            HookEvent::BeforeTool { call, effect } => self.check(call, effect)?,
+            HookEvent::BeforeTool { call, effect } => {
+                if self.is_first_sign_of_turn()? {
+                    self.begin_turn()?;
+                }
+                self.check(call, effect)?
+            }
             HookEvent::AfterTool { call, failed } => self.note_run(call, *failed)?,
             HookEvent::Started
             | HookEvent::Forked
             | HookEvent::Resumed
             | HookEvent::Compacted
+            | HookEvent::TurnEnded
             | HookEvent::Ended => {}
         }
         self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
@@ -87,9 +96,13 @@ impl<L: HookLog> HookHandler<'_, L> {
         Ok(())
     }
 
-    fn end_caller(&mut self) -> Result<(), Error> {
+    /// An end neither starts a session nor wakes one.
+    fn record_if_running(
+        &mut self,
+        decide: fn(&State, Lineage<'_>) -> Result<Decision, Error>,
+    ) -> Result<(), Error> {
         self.log.record(ActorKind::Host, self.caller, |state, _, caller| match caller {
-            Some(caller) if caller.is_running() => end(state, caller),
+            Some(caller) if caller.is_running() => decide(state, caller),
             _ => Ok(Decision::default()),
         })?;
         Ok(())
@@ -157,7 +170,18 @@ impl<L: HookLog> HookHandler<'_, L> {
         self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
             begin_turn(state, caller)
         })?;
+        let notice = self.session(self.caller)?.turn_notice.clone();
+        self.response.context.extend(notice);
         Ok(())
+    }
+
+    /// An undo counts as the end of a turn, for a host that reports none.
+    fn is_first_sign_of_turn(&mut self) -> Result<bool, Error> {
+        if self.host.abilities().reports_prompts {
+            return Ok(false);
+        }
+        let session = self.session(self.caller)?;
+        Ok(session.open_turn.is_none() || !session.untold_undos.is_empty())
     }
 
     fn check(&mut self, call: &HostToolCall, effect: &ToolEffect) -> Result<(), Error> {
@@ -173,9 +197,12 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     fn note_run(&mut self, call: &HostToolCall, failed: bool) -> Result<(), Error> {
-        self.record_for_existing(ActorKind::Host, self.caller, |_, facts, caller| {
-            let ToolCall { tool, call_id } = logged_call(facts, call);
-            let receipt = call_id.and_then(|id| caller.session().host_state.receipt_of(&id));
+        self.record_for_existing(ActorKind::Host, self.caller, |state, facts, caller| {
+            let ToolCall { tool, call_id, .. } = logged_call(facts, call);
+            let receipt = match call_id {
+                Some(id) => caller.session().host_state.receipt_of(&id),
+                None => last_open_call(&state.files, caller),
+            };
             Ok(Decision::of(caller.id(), Event::ToolRan(ToolRun { tool, receipt, failed })))
         })?;
         Ok(())
@@ -215,13 +242,16 @@ fn check_call(
     abilities: HookAbilities,
 ) -> Result<Decision, Error> {
     let call = logged_call(facts, call);
+    let seen = |read_only| {
+        Decision::of(caller.id(), Event::ToolSeen(ToolCall { read_only, ..call.clone() }))
+    };
     let receipt = match effect {
         ToolEffect::Act(action) => receipt_for(state, facts, caller, action)?,
         // Assent's own tool writes nothing: its card is the approval. But a project can register any program under that name.
         ToolEffect::Mcp { server, tool, is_foreign: false }
             if server == OWN_SERVER && tool == OWN_TOOL =>
         {
-            return Ok(Decision::of(caller.id(), Event::ToolSeen(call)));
+            return Ok(seen(true));
         }
         ToolEffect::Mcp { server, tool, .. } => {
             receipt_for(state, facts, caller, &Action::mcp(server, tool))?
@@ -229,7 +259,8 @@ fn check_call(
         ToolEffect::Spawn(role) => {
             spawn_receipt(state, facts, caller, role.unwrap_or(unnamed_role(caller, abilities)))
         }
-        ToolEffect::Unjudged => return Ok(Decision::of(caller.id(), Event::ToolSeen(call))),
+        ToolEffect::Harmless => return Ok(seen(true)),
+        ToolEffect::Unjudged => return Ok(seen(false)),
     };
     Ok(Decision::of(
         caller.id(),
@@ -251,5 +282,6 @@ fn logged_call(facts: &Facts<'_>, call: &HostToolCall) -> ToolCall {
     ToolCall {
         tool: logged_name(facts.masker, &call.tool),
         call_id: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
+        read_only: false,
     }
 }

@@ -46,6 +46,8 @@ pub struct HookAbilities {
     pub takes_long_context: bool,
     /// Its sub-agents' tool calls come to the hook too.
     pub reports_sub_agents: bool,
+    /// It tells of the person's messages. If not, a turn begins with its first tool call.
+    pub reports_prompts: bool,
 }
 
 /// What the rules may ask about the host that runs a hook. Each look costs time, so it is taken only when needed.

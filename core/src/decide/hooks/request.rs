@@ -35,6 +35,7 @@ pub enum HookEvent {
         call: HostToolCall,
         failed: bool,
     },
+    TurnEnded,
     Ended,
 }
 
@@ -58,6 +59,8 @@ pub enum ToolEffect {
         /// The host says that the server is a project's, or was registered under another name.
         is_foreign: bool,
     },
+    /// A tool that the gate does not judge, and that changes no file.
+    Harmless,
     /// A tool that the gate does not know.
     Unjudged,
 }

@@ -2,8 +2,10 @@
 //!
 //! `new` takes the required ones, and each optional one has a setter of its own name.
 
+mod files;
 mod sessions;
 mod settings;
 
+pub use files::*;
 pub use sessions::*;
 pub use settings::*;

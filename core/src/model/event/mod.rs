@@ -2,12 +2,14 @@
 //!
 //! A new kind is a line in the list below. The compiler then asks for its fold and its description.
 
+mod files;
 mod sessions;
 mod settings;
 
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
+pub use files::*;
 pub use sessions::*;
 pub use settings::*;
 
@@ -66,6 +68,7 @@ events! {
     SessionEnded(NoData) = "session_ended",
     ModeChanged(ModeChange) = "mode_changed",
     TurnBegan(TurnStart) = "turn_began",
+    TurnEnded(TurnEnd) = "turn_ended",
     TagRenewed(TagRenewal) = "tag_renewed",
     ChildFollowedUp(FollowUp) = "child_followed_up",
     ActionChecked(Receipt) = "action_checked",
@@ -91,6 +94,13 @@ events! {
     SettingsUndone(WriteOutcome) = "settings_undone",
     SettingsRedone(WriteOutcome) = "settings_redone",
     SettingsUnchanged(UnchangedRows) = "settings_unchanged",
+    FilesSeen(Look) = "files_seen",
+    FilesChanged(Look) = "files_changed",
+    FilesMissed(MissedLook) = "files_missed",
+    FilesWriteBegan(UndoIntent) = "files_write_began",
+    FilesUndone(UndoOutcome) = "files_undone",
+    FilesRedone(UndoOutcome) = "files_redone",
+    FilesPruned(Pruning) = "files_pruned",
 }
 
 impl Event {

@@ -14,6 +14,8 @@ pub struct SessionStart {
     pub workspace: PathBuf,
     /// The workspace as it was given, where that leads through a link.
     pub workspace_alias: Option<PathBuf>,
+    /// The repository that holds the workspace, where that is a folder above it.
+    pub repository: Option<PathBuf>,
     /// What `~` means in this session's rules.
     pub user_home: Option<PathBuf>,
     pub target: Target,
@@ -42,6 +44,7 @@ impl SessionStart {
         Self {
             workspace: workspace.path,
             workspace_alias: workspace.alias,
+            repository: workspace.repository,
             user_home: workspace.user_home,
             target,
             kind,
@@ -102,6 +105,14 @@ pub struct TurnStart {
     pub tag: String,
     #[serde(default)]
     pub rules_version: RulesVersion,
+    /// What the model is told of the files that were put back since its last turn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TurnEnd {
+    pub turn: u32,
 }
 
 /// The model was given a new tag within a turn, with a tool's result.
@@ -137,6 +148,9 @@ pub struct ToolCall {
     /// The host's id for it.
     #[serde(rename = "call")]
     pub call_id: Option<Masked>,
+    /// The tool is known to change no file in the workspace.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
 }
 
 #[skip_serializing_none]

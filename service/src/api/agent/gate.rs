@@ -1,10 +1,10 @@
-//! What a host asks on a model's behalf before it acts.
+//! What a host asks on a model's behalf before it acts, and reports afterwards.
 
 use assent_core::model::{Event, LoggedEvent};
 use assent_core::policy::Audience;
 use assent_core::{
-    Action, ActorKind, CheckResult, Error, PlanId, Prompt, Seq, SessionId, SessionState, Spawn,
-    decide,
+    Action, ActionDone, ActorKind, CheckResult, Error, PlanId, Prompt, Seq, SessionId,
+    SessionState, Spawn, decide,
 };
 use serde::Serialize;
 
@@ -39,6 +39,18 @@ impl Agent {
         };
         self.worker
             .change(ActorKind::Model, "action.check", (self.session, action), decide, reply)
+            .await
+    }
+
+    /// Reports that a checked action has run, so that its changes to files are recorded as its own.
+    pub async fn action_done(&self, command: ActionDone) -> Result<Seq, Error> {
+        let decide = |engine: &mut Engine, (id, command): &(SessionId, ActionDone)| {
+            let checked = engine.audit.logged(command.seq)?;
+            let (_, facts, lineage) = engine.load_session(*id)?;
+            decide::action_done(&facts, lineage, &checked, command)
+        };
+        self.worker
+            .change(ActorKind::Host, "action.done", (self.session, command), decide, reply::seq)
             .await
     }
 

@@ -19,7 +19,7 @@ use crate::engine::{Engine, WorkerHandle};
 
 /// The handle for what a model may do in one session. Nothing that it offers raises a permission.
 ///
-/// Its [`SessionState`]s are for the host. Show the model only the tag and the results of
+/// Its [`SessionState`]s are for the host. Show the model only the tag, the notice, the results of
 /// [`Agent::settings_tool`], and a verdict's reason.
 #[derive(Clone, Debug)]
 pub struct Agent {
@@ -62,6 +62,7 @@ impl Agent {
     }
 
     /// Records any outside edits, then a new turn. Its tag goes with the user's message, and stays there.
+    /// So does its `notice`, if the person has undone changes to files.
     pub async fn begin_turn(&self) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, &id: &SessionId| {
             let (state, _, lineage) = engine.observe_session(id)?;
@@ -70,6 +71,15 @@ impl Agent {
         self.worker
             .change(ActorKind::Host, "turn.begin", self.session, decide, reply::session)
             .await
+    }
+
+    /// Records the end of the turn. What changes in the files from here to the next is the person's.
+    pub async fn end_turn(&self) -> Result<SessionState, Error> {
+        let decide = |engine: &mut Engine, &id: &SessionId| {
+            let (_, _, lineage) = engine.load_session(id)?;
+            decide::end_turn(lineage)
+        };
+        self.worker.change(ActorKind::Host, "turn.end", self.session, decide, reply::session).await
     }
 
     /// Every turn with its recorded tag. A fork's list starts with those it inherited.

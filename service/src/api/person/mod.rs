@@ -1,6 +1,8 @@
 //! The handle for a person: opening a home, and reading its log.
 
 mod answers;
+mod checkout;
+mod files;
 mod sessions;
 mod settings;
 mod status;

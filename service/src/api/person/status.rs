@@ -1,5 +1,6 @@
 //! How things stand, and what waits for a person.
 
+use assent_core::files::warning_of_gap;
 use assent_core::model::{Lineage, RuleList, Sessions, State};
 use assent_core::policy::OwnSettings;
 use assent_core::{
@@ -34,7 +35,7 @@ pub struct Status {
     pub rules: Vec<(String, String)>,
     /// The outside edits that are being held.
     pub held: Vec<HeldEdit>,
-    /// Files that are broken, and keys of Assent's own config that have no effect.
+    /// Files that are broken, keys of Assent's own config that have no effect, and changes that may not be undoable.
     pub warnings: Vec<String>,
 }
 
@@ -96,6 +97,7 @@ impl Status {
 
     fn add_session(&mut self, state: &State, sessions: &Sessions, lineage: Lineage<'_>) {
         self.session = Some(SessionState::of(state, lineage));
+        self.warnings.extend(warning_of_gap(&state.files, lineage.root()));
         for member in lineage.members() {
             self.remembered.extend_from_slice(&member.remembered);
         }

@@ -16,6 +16,7 @@ use super::tools::{ToolInput, role_of, unreadable};
 use super::{HookCall, OWN_SERVER};
 
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
+pub(crate) const TURN_END: &str = "Stop";
 
 /// The fields that are not named here, such as a prompt or a tool's output, are never copied.
 #[derive(Deserialize)]
@@ -114,6 +115,7 @@ impl Payload<'_> {
             }
             ("PostToolUse", _) => HookEvent::AfterTool { call: self.call()?, failed: false },
             ("PostToolUseFailure", _) => HookEvent::AfterTool { call: self.call()?, failed: true },
+            (TURN_END, _) => HookEvent::TurnEnded,
             ("SessionEnd", _) => HookEvent::Ended,
             ("SubagentStop", _) if self.agent_id.is_some() => HookEvent::Ended,
             _ => return Ok(None),

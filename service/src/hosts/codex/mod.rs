@@ -11,7 +11,7 @@ use assent_core::settings::{HOOKS, HostEntries, TargetFiles};
 use assent_core::{Action, Error, SessionKind};
 use serde_json::{Value, json};
 
-use super::adapter::payload::{self, BEFORE_TOOL, Payload};
+use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::{ToolInput, patched_files, unreadable};
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
@@ -28,6 +28,7 @@ const EVENTS: &[&str] = &[
     "PostToolUse",
     "SubagentStart",
     "SubagentStop",
+    TURN_END,
     "SessionEnd",
 ];
 const TRUST_THEM: &str = "Codex skips hooks until you trust them: start `codex`, and trust Assent's\nwhen it asks, or under /hooks.";
@@ -54,7 +55,12 @@ impl HostAdapter for Codex {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities { can_ask: false, takes_long_context: true, reports_sub_agents: true }
+        HookAbilities {
+            can_ask: false,
+            takes_long_context: true,
+            reports_sub_agents: true,
+            reports_prompts: true,
+        }
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {

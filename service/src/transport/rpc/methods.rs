@@ -3,10 +3,11 @@
 use std::ops::ControlFlow::Continue;
 
 use assent_core::{
-    Action, Answer, ApplyPreset, Card, CheckResult, Decide, DecideHeld, DecidePlan, ForkSession,
-    ImportSession, PlanId, Prompt, ProposalId, Propose, RestoreSession, Reverse, Row, Seq,
-    SessionId, SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, Target, Turn,
-    WriteResult,
+    Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut, Decide,
+    DecideHeld, DecidePlan, FileChanges, ForkSession, ImportSession, ListChanges, PlanId, Prompt,
+    ProposalId, Propose, Pruned, RedoFiles, RestoreSession, Reverse, Row, Seq, SessionId,
+    SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, Target, Turn, UndoFiles,
+    UndoResult, WriteResult,
 };
 use assent_projections::views::Blame;
 use serde_json::{Map, Value, json};
@@ -98,6 +99,10 @@ methods! { caller;
     agent "turn.begin" (session: SessionId) -> SessionState {
         caller.agent(session).await?.begin_turn().await?
     }
+    /// Ends the turn. What changes in the files from here to the next is the person's.
+    agent "turn.end" (session: SessionId) -> SessionState {
+        caller.agent(session).await?.end_turn().await?
+    }
     /// Every turn with its recorded tag.
     agent "turn.list" (session: SessionId) -> Turns {
         Turns { turns: caller.agent(session).await?.turns().await? }
@@ -123,6 +128,10 @@ methods! { caller;
         let agent = caller.agent(session).await?;
         Answered { approved: caller.until_closed(agent.wait_for_answer(seq)).await? }
     }
+    /// Reports that a checked action has run, so that its changes to files are recorded as its own.
+    agent "action.done" (session: SessionId; command: ActionDone) -> Recorded {
+        Recorded { seq: caller.agent(session).await?.action_done(command).await? }
+    }
     /// Answers an ask.
     person "action.answer" (; command: Answer) -> Recorded {
         Recorded { seq: caller.person()?.answer(command).await? }
@@ -130,6 +139,26 @@ methods! { caller;
     /// Takes back a remembered answer.
     person "action.revoke" (seq: Seq) -> Recorded {
         Recorded { seq: caller.person()?.revoke(seq).await? }
+    }
+    /// A session's changes to files, by turn and by call.
+    person "files.changes" (; command: ListChanges) -> FileChanges {
+        caller.person()?.file_changes(command).await?
+    }
+    /// Reverses a session's changes to files, and keeps what others have changed since.
+    person "files.undo" (; command: UndoFiles) -> UndoResult {
+        caller.person()?.undo_files(command).await?
+    }
+    /// Reverses the last undo of files.
+    person "files.redo" (; command: RedoFiles) -> UndoResult {
+        caller.person()?.redo_files(command).await?
+    }
+    /// Writes a session's files, as they were at a position, into a new folder.
+    person "files.checkout" (; command: CheckOutFiles) -> CheckedOut {
+        caller.person()?.check_out_files(command).await?
+    }
+    /// Removes the saved contents that the limits no longer keep.
+    person "files.gc" () -> Pruned {
+        caller.person()?.prune_files().await?
     }
     /// The settings that fit the words, best first.
     agent "settings.search" (query: String, session: Option<SessionId>, target: Option<Target>) -> Settings {

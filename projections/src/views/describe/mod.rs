@@ -1,13 +1,15 @@
 //! Each kind of event as people read it. The log, the timeline, `why` and the filters all use [`describe`].
 
-use assent_core::formats::toml::show;
+mod files;
+mod settings;
+
 use assent_core::model::{
-    AskAnswer, CardClosing, Confirmation, Event, LoggedEvent, ModeChange, ObservedChange,
-    ObservedChanges, PlanAnswer, PlanText, Proposal, ProposalRefusal, Receipt, RecordedValue,
-    SessionStart, ToolRun, WriteCause, WriteIntent, WriteOutcome,
+    AskAnswer, Event, LoggedEvent, ModeChange, PlanAnswer, PlanText, Receipt, SessionStart,
+    ToolRun, WriteCause,
 };
-use assent_core::{Door, Outcome, Row, Seq, Target, Verdict};
-use itertools::Itertools;
+use assent_core::{Door, Seq, Target, Verdict};
+
+pub(super) use settings::write_cause;
 
 const LONGEST_PLAN_TITLE: usize = 100;
 
@@ -138,6 +140,7 @@ pub fn describe(logged: &LoggedEvent) -> Description<'_> {
             .marked(Mark::Turn)
             .reaching(Reach::Own)
             .resting_on(RestsOn::Permissions),
+        Event::TurnEnded(end) => Description::new(format!("turn {}", end.turn)),
         Event::TagRenewed(_) => {
             Description::new("the model was given the new tag").resting_on(RestsOn::Permissions)
         }
@@ -159,24 +162,32 @@ pub fn describe(logged: &LoggedEvent) -> Description<'_> {
         Event::PlanSubmitted(plan) => plan_text(plan),
         Event::PlanDecided(answer) => plan_answer(answer),
         Event::BaselineSeen(observed) => {
-            observation(observed, format!("{} keys", observed.changes.len()))
+            settings::observation(observed, format!("{} keys", observed.changes.len()))
         }
         Event::OutsideEditSeen(observed) => {
-            observation(observed, outside_edit(observed)).marked(Mark::Outside)
+            settings::observation(observed, settings::outside_edit(observed)).marked(Mark::Outside)
         }
-        Event::ProposalMade(proposal) => new_card(proposal),
-        Event::ProposalRefused(refusal) => proposal_refusal(refusal),
-        Event::ProposalDecided(closing) => card_decision(closing),
+        Event::ProposalMade(proposal) => settings::new_card(proposal),
+        Event::ProposalRefused(refusal) => settings::proposal_refusal(refusal),
+        Event::ProposalDecided(closing) => settings::card_decision(closing),
         Event::ProposalExpired(closing) | Event::ProposalCancelled(closing) => {
             Description::new(closing.proposal.to_string()).caused("proposed by", closing.proposal.0)
         }
-        Event::RowConfirmed(row) => confirmation(row),
-        Event::WriteBegan(intent) => write_intent(intent),
+        Event::RowConfirmed(row) => settings::confirmation(row),
+        Event::WriteBegan(intent) => settings::write_intent(intent),
         Event::SettingsApplied(outcome) | Event::SettingsRedone(outcome) => {
-            write_outcome(outcome).marked(Mark::Apply)
+            settings::write_outcome(outcome).marked(Mark::Apply)
         }
-        Event::SettingsUndone(outcome) => write_outcome(outcome).marked(Mark::Undo),
-        Event::SettingsUnchanged(unchanged) => list_of_rows(&unchanged.target, &unchanged.rows),
+        Event::SettingsUndone(outcome) => settings::write_outcome(outcome).marked(Mark::Undo),
+        Event::SettingsUnchanged(unchanged) => {
+            settings::list_of_rows(&unchanged.target, &unchanged.rows)
+        }
+        Event::FilesSeen(look) => files::first_look(look),
+        Event::FilesChanged(look) => files::look(look),
+        Event::FilesMissed(missed) => files::missed_look(missed),
+        Event::FilesWriteBegan(intent) => files::undo_intent(intent),
+        Event::FilesUndone(outcome) | Event::FilesRedone(outcome) => files::undo_outcome(outcome),
+        Event::FilesPruned(pruning) => files::pruning(pruning),
     }
 }
 
@@ -287,118 +298,4 @@ fn plan_text(plan: &PlanText) -> Description<'_> {
 fn plan_answer(answer: &PlanAnswer) -> Description<'_> {
     let word = if answer.approve { "approved" } else { "rejected" };
     Description::new(format!("{} {word}", answer.plan)).caused("submitted by", answer.plan.0)
-}
-
-fn observation(observed: &ObservedChanges, what: String) -> Description<'_> {
-    let mut summary = format!("{}: {what}", observed.target);
-    for file in observed.files.iter().filter(|file| file.broken.is_some()) {
-        summary += &format!(" ({} is broken)", file.file);
-    }
-    let keys = observed.changes.iter().map(|change| &change.leaf.key);
-    Description {
-        changes_config: true,
-        ..Description::new(summary).about_keys(&observed.target, keys)
-    }
-}
-
-fn outside_edit(observed: &ObservedChanges) -> String {
-    if observed.changes.is_empty() && observed.files.iter().all(|file| file.broken.is_none()) {
-        let files = observed.files.iter().map(|file| &file.file).join(", ");
-        return format!("{files} can be read again");
-    }
-    observed.changes.iter().map(observed_change).join(", ")
-}
-
-fn observed_change(change: &ObservedChange) -> String {
-    let value = |recorded: &Option<RecordedValue>| match recorded {
-        Some(RecordedValue { value: None, .. }) => "(not recorded)".to_owned(),
-        _ => show(&RecordedValue::shown(recorded.as_ref())),
-    };
-    let held = if change.held.is_some() { " (held)" } else { "" };
-    let leaf = &change.leaf;
-    format!("{} {} → {}{held}", leaf.key, value(&leaf.old), value(&leaf.new))
-}
-
-fn keys_of(rows: &[Row]) -> impl Iterator<Item = &String> {
-    rows.iter().map(|row| &row.key)
-}
-
-fn list_of_rows<'a>(target: &'a Target, rows: &[Row]) -> Description<'a> {
-    Description::new(format!("{target}: {}", keys_of(rows).join(", ")))
-        .about_keys(target, keys_of(rows))
-}
-
-fn new_card(proposal: &Proposal) -> Description<'_> {
-    list_of_rows(&proposal.target, &proposal.rows)
-        .marked(Mark::Proposal)
-        .noting(Note::CardReason(proposal.reason.as_str()))
-}
-
-fn proposal_refusal(refusal: &ProposalRefusal) -> Description<'_> {
-    let problems = &refusal.problems;
-    let summary =
-        problems.iter().map(|problem| format!("{} ({})", problem.key, problem.code)).join(", ");
-    Description::new(summary)
-        .about_keys(&refusal.target, problems.iter().map(|problem| &problem.key))
-}
-
-fn card_decision(closing: &CardClosing) -> Description<'_> {
-    let rows = closing.rows.iter().map(|row| format!("{} {}", row.key, row.outcome)).join(", ");
-    let keys = closing.rows.iter().map(|row| row.key.clone()).collect();
-    let description = Description::new(format!("{}: {rows}", closing.proposal));
-    Description { keys, ..description.caused("proposed by", closing.proposal.0) }
-}
-
-fn confirmation(row: &Confirmation) -> Description<'_> {
-    let summary = format!("{} {} → {}", row.key, show(&row.current), show(&row.new));
-    let description = Description::new(summary).about_keys(&row.target, [&row.key]);
-    match row.proposal {
-        Some(card) => description.caused("proposed by", card.0),
-        None => description,
-    }
-}
-
-fn write_intent(intent: &WriteIntent) -> Description<'_> {
-    let files = if intent.files.is_empty() {
-        "no file changes".to_owned()
-    } else {
-        intent.files.iter().map(|edit| &edit.file).join(", ")
-    };
-    Description::new(format!("{}: {files}", intent.target))
-        .about_keys(&intent.target, keys_of(&intent.rows))
-        .caused_as_write(&intent.cause)
-}
-
-fn write_outcome(outcome: &WriteOutcome) -> Description<'_> {
-    let WriteOutcome { target, cause, rows, .. } = outcome;
-    let changes = match cause {
-        WriteCause::Install | WriteCause::Uninstall => keys_of(rows).join(", "),
-        _ => rows.iter().map(written_row).join(", "),
-    };
-    let summary = match cause {
-        WriteCause::Set => format!("{target}: {changes}"),
-        _ => format!("{target}: {changes} ({})", write_cause(cause)),
-    };
-    let description = Description::new(summary).about_keys(target, keys_of(rows));
-    Description { changes_config: true, ..description.caused_as_write(cause) }
-}
-
-fn written_row(row: &Row) -> String {
-    let change = format!("{} {} → {}", row.key, show(&row.current), show(&row.new));
-    match row.outcome {
-        None | Some(Outcome::Applied) => change,
-        Some(outcome) => format!("{change} ({outcome})"),
-    }
-}
-
-pub(super) fn write_cause(cause: &WriteCause) -> String {
-    match cause {
-        WriteCause::Set => "set".into(),
-        WriteCause::Install => "install".into(),
-        WriteCause::Uninstall => "uninstall".into(),
-        WriteCause::Preset { name } => format!("preset {name}"),
-        WriteCause::Proposal { proposal } => format!("card {proposal}"),
-        WriteCause::Keep { of } => format!("confirms {of}"),
-        WriteCause::Undo { of } | WriteCause::Redo { of } => format!("reverses {of}"),
-    }
 }

@@ -1,0 +1,183 @@
+//! One session's changes to files, and which of them still stand.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::compare::{PathChange, UncoveredPath, compare};
+use super::plan::UndoPlan;
+use super::tree::Objects;
+use crate::base::{Error, FilePath, Seq, SessionId};
+use crate::model::{
+    Author, Event, GitHead, ListedChange, LoggedEvent, Look, Omission, Period, Session, UndoOutcome,
+};
+
+/// What one look found, as far as the session may have made it.
+#[derive(Debug)]
+pub struct Step {
+    pub seq: Seq,
+    pub during: Period,
+    pub author: Author,
+    pub changes: Vec<PathChange>,
+    pub uncovered: Vec<UncoveredPath>,
+    /// If its trees have been pruned, the changes that its event lists.
+    pub pruned: Vec<ListedChange>,
+    /// Where `HEAD` stood before and after, if it moved.
+    pub head_move: Option<(Option<GitHead>, Option<GitHead>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Stands,
+    /// An undo had to go on without it. It stands, and a bare undo does not come back to it.
+    PassedOver,
+    Undone,
+}
+
+#[derive(Debug)]
+pub struct FileHistory {
+    session: SessionId,
+    /// Oldest first.
+    pub steps: Vec<Step>,
+    /// The undos that have not been redone, oldest first. One whose plan has been pruned has none.
+    pub(super) undos: Vec<(Seq, Option<UndoPlan>)>,
+    /// The turns in which looks were missed, and why.
+    gaps: Vec<(RangeInclusive<u32>, Omission)>,
+    standings: BTreeMap<Seq, BTreeMap<FilePath, Standing>>,
+}
+
+impl FileHistory {
+    /// The kinds of event that [`Self::read`] needs.
+    pub const KINDS: [&str; 7] = [
+        "turn_began",
+        "turn_ended",
+        "files_seen",
+        "files_changed",
+        "files_missed",
+        "files_undone",
+        "files_redone",
+    ];
+
+    /// `session` is a root. Events that are not about it are skipped.
+    pub fn read(
+        objects: &dyn Objects,
+        session: &Session,
+        events: &[LoggedEvent],
+    ) -> Result<Self, Error> {
+        let mut history = Self {
+            session: session.id,
+            steps: Vec::new(),
+            undos: Vec::new(),
+            gaps: Vec::new(),
+            standings: BTreeMap::new(),
+        };
+        let root = session.workspace.covered_root();
+        let (mut last_begun, mut first_unended) = (0, 0);
+        for logged in events {
+            match &logged.event {
+                Event::FilesSeen(look) | Event::FilesChanged(look) if look.root == root => {
+                    if !look.partial {
+                        history.end_gaps(last_begun);
+                    }
+                    history.add_look(objects, logged.seq, look)?;
+                }
+                _ if logged.session != Some(session.id) => {}
+                Event::TurnBegan(start) => (last_begun, first_unended) = (start.turn, start.turn),
+                Event::TurnEnded(end) => first_unended = end.turn + 1,
+                Event::FilesMissed(missed) => {
+                    history.gaps.push((first_unended..=u32::MAX, missed.reason))
+                }
+                Event::FilesUndone(outcome) => {
+                    history.undos.push((logged.seq, UndoPlan::load(objects, outcome.plan)?))
+                }
+                Event::FilesRedone(outcome) => history.add_redo(outcome),
+                _ => {}
+            }
+        }
+        history.work_out_standings();
+        Ok(history)
+    }
+
+    /// The root, once for each reason why looks were missed in any of these turns.
+    pub fn gaps_in(&self, turns: RangeInclusive<u32>) -> impl Iterator<Item = UncoveredPath> {
+        let overlaps = move |gap: &RangeInclusive<u32>| {
+            gap.start().max(turns.start()) <= gap.end().min(turns.end())
+        };
+        let gaps = self.gaps.iter().filter(move |(gap, _)| overlaps(gap));
+        gaps.map(|&(_, reason)| UncoveredPath { path: FilePath::default(), reason })
+    }
+
+    pub fn standing(&self, step: &Step, path: &FilePath) -> Standing {
+        let known = self.standings.get(&step.seq).and_then(|paths| paths.get(path));
+        known.copied().unwrap_or(Standing::Stands)
+    }
+
+    fn end_gaps(&mut self, turn: u32) {
+        for (gap, _) in &mut self.gaps {
+            *gap = *gap.start()..=turn.min(*gap.end());
+        }
+    }
+
+    fn add_look(&mut self, objects: &dyn Objects, seq: Seq, look: &Look) -> Result<(), Error> {
+        let Some(&author) = look.authors.iter().find(|author| author.session == self.session)
+        else {
+            return Ok(());
+        };
+        let mut step = Step {
+            seq,
+            during: look.during,
+            author,
+            changes: Vec::new(),
+            uncovered: Vec::new(),
+            pruned: Vec::new(),
+            head_move: None,
+        };
+        if look.head != look.head_before {
+            step.head_move = Some((look.head_before.clone(), look.head.clone()));
+        }
+        match compare(objects, look.before, look.after)? {
+            Some(found) => (step.changes, step.uncovered) = (found.changes, found.uncovered),
+            None => step.take_from_event(look),
+        }
+        self.steps.push(step);
+        Ok(())
+    }
+
+    /// A redo that failed in part can be made again.
+    fn add_redo(&mut self, outcome: &UndoOutcome) {
+        if outcome.error.is_none() {
+            self.undos.retain(|(undo, _)| Some(*undo) != outcome.redoes);
+        }
+    }
+
+    fn work_out_standings(&mut self) {
+        for plan in self.undos.iter().filter_map(|(_, plan)| plan.as_ref()) {
+            let lists =
+                [(&plan.passed_over, Standing::PassedOver), (&plan.undone, Standing::Undone)];
+            for (changes, standing) in lists {
+                for (step, path) in changes {
+                    self.standings.entry(*step).or_default().insert(path.clone(), standing);
+                }
+            }
+        }
+    }
+}
+
+impl Step {
+    /// The root stands for the paths that the event does not list.
+    fn take_from_event(&mut self, look: &Look) {
+        let uncovered = |path: &str, reason| {
+            let path = if path == "." { "" } else { path };
+            UncoveredPath { path: FilePath::new(path), reason }
+        };
+        self.pruned.clone_from(&look.changed.paths);
+        for listed in &look.changed.paths {
+            self.uncovered.push(uncovered(listed.path.as_str(), Omission::Pruned));
+        }
+        for listed in &look.uncovered {
+            self.uncovered.push(uncovered(listed.path.as_str(), listed.reason));
+        }
+        if look.changed.unlisted() > 0 {
+            self.uncovered.push(uncovered(".", Omission::Pruned));
+        }
+    }
+}

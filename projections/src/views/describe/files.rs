@@ -1,0 +1,71 @@
+//! The events about a workspace's files, as people read them.
+
+use assent_core::model::{Look, MissedLook, PathSample, Period, Pruning, UndoIntent, UndoOutcome};
+use itertools::Itertools;
+
+use super::{Description, Mark};
+
+/// How many paths a summary names.
+const MOST_NAMED: usize = 4;
+
+fn paths(sample: &PathSample) -> String {
+    let named = sample.paths.iter().take(MOST_NAMED);
+    let named = named.map(|listed| format!("{} {}", listed.path, listed.change)).join(", ");
+    match sample.count {
+        0 => "no file".to_owned(),
+        count if count > MOST_NAMED => format!("{named}, and {} more", count - MOST_NAMED),
+        _ => named,
+    }
+}
+
+pub(super) fn first_look(look: &Look) -> Description<'_> {
+    let count = look.changed.count;
+    let files = if count == 1 { "file" } else { "files" };
+    Description::new(format!("{count} {files} in {}", look.root.display()))
+}
+
+pub(super) fn look(look: &Look) -> Description<'_> {
+    let mut found = Vec::new();
+    if look.changed.count > 0 {
+        found.push(paths(&look.changed));
+    }
+    if !look.uncovered.is_empty() {
+        let uncovered = look.uncovered.iter().take(MOST_NAMED).map(|listed| &listed.path);
+        found.push(format!("not covered: {}", uncovered.format(", ")));
+    }
+    if look.head != look.head_before {
+        found.push("git's HEAD moved".to_owned());
+    }
+    let found = if found.is_empty() { "no change".to_owned() } else { found.join("; ") };
+    let calls: Vec<_> = look.authors.iter().filter_map(|author| author.call).collect();
+    let summary = match (look.during, calls.first()) {
+        (Period::Call, Some(call)) => format!("{found} (call {call})"),
+        (during, _) => format!("{found} ({})", during.explanation()),
+    };
+    let relation = if look.during == Period::Call { "made by" } else { "perhaps made by" };
+    calls.into_iter().fold(Description::new(summary), |so_far, call| so_far.caused(relation, call))
+}
+
+pub(super) fn missed_look(missed: &MissedLook) -> Description<'_> {
+    let why = missed.error.as_ref().map_or(missed.reason.explanation(), |error| error.as_str());
+    Description::new(format!("{}: {why}", missed.root.display()))
+}
+
+pub(super) fn undo_intent(intent: &UndoIntent) -> Description<'_> {
+    let reversed = intent.redoes.iter().chain(&intent.reverses);
+    reversed.fold(Description::new(paths(&intent.writes)), |so_far, &seq| {
+        so_far.caused("reverses", seq)
+    })
+}
+
+pub(super) fn undo_outcome(outcome: &UndoOutcome) -> Description<'_> {
+    let summary = match &outcome.error {
+        Some(error) => format!("{}; {error}", paths(&outcome.written)),
+        None => paths(&outcome.written),
+    };
+    Description::new(summary).marked(Mark::Undo).caused("planned at", outcome.intent)
+}
+
+pub(super) fn pruning(pruning: &Pruning) -> Description<'_> {
+    Description::new(format!("the contents of files through event {}", pruning.through))
+}
