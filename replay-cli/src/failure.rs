@@ -61,7 +61,7 @@ pub(crate) fn tell(error: &Error) {
     for line in error.to_string().lines() {
         screen::note(format_args!("{} {}", paint(BAD, "error:"), screen::plain(line)));
     }
-    if let Some(hint) = error.hint() {
+    for hint in error.hint().unwrap_or_default().lines() {
         screen::note(format_args!("{} {}", paint(DIM, "hint:"), screen::plain(hint)));
     }
 }

@@ -1,6 +1,6 @@
 //! A session, its turns and its plan, as the handles give them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -49,9 +49,17 @@ pub struct SessionState {
     /// What else the model is to be told with this turn's message: which files a person has put back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// The repository that holds its workspace, if that is a folder above it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<PathBuf>,
 }
 
 impl SessionState {
+    /// The folder whose files are recorded for it.
+    pub fn covered_root(&self) -> &Path {
+        self.repository.as_ref().unwrap_or(&self.workspace)
+    }
+
     #[doc(hidden)]
     pub fn of(state: &State, lineage: Lineage<'_>) -> Self {
         let session = lineage.session();
@@ -76,6 +84,7 @@ impl SessionState {
             ended: !lineage.is_running(),
             host_session: session.host.as_ref().map(|host| host.id.to_string()),
             notice: session.turn_notice.clone(),
+            repository: root.workspace.repository.clone(),
         }
     }
 }

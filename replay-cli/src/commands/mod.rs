@@ -2,7 +2,9 @@
 
 mod ask;
 mod blame;
+mod changes;
 mod check;
+mod checkout;
 mod checkpoint;
 mod completions;
 mod console;
@@ -10,6 +12,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod export;
+mod gc;
 pub(crate) mod hook;
 mod import;
 mod install;
@@ -29,6 +32,7 @@ mod step;
 mod sync;
 mod tag;
 mod token;
+mod undo;
 mod uninstall;
 mod verify;
 mod why;
@@ -36,7 +40,7 @@ mod why;
 use crate::context::Context;
 use crate::failure::CliResult;
 
-/// Records and governs what a coding agent may do.
+/// Records, governs and can undo what a coding agent does.
 #[derive(Debug, clap::Parser)]
 #[command(
     name = "assent",
@@ -55,6 +59,16 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     /// See the whole job once, in a scratch home
     Demo,
+    /// Show what the agent did to your files, by turn and by call
+    Changes(changes::Args),
+    /// Put back the files that the agent changed in its last turn, and keep your own edits
+    Undo(undo::UndoArgs),
+    /// Take back the last undo of files
+    Redo(undo::Manner),
+    /// Copy the files as they were at an event into a new folder
+    Checkout(checkout::Args),
+    /// Prune the saved contents of files that are too old, or do not fit
+    Gc,
     /// Start, list, restore, import, fork or end sessions
     #[command(subcommand)]
     Session(session::Command),
@@ -123,6 +137,11 @@ impl Command {
     pub(crate) async fn run(self, context: &Context) -> CliResult {
         match self {
             Self::Demo => demo::run().await,
+            Self::Changes(args) => changes::run(context, args).await,
+            Self::Undo(args) => undo::undo(context, args).await,
+            Self::Redo(manner) => undo::redo(context, manner).await,
+            Self::Checkout(args) => checkout::run(context, args).await,
+            Self::Gc => gc::run(context).await,
             Self::Session(command) => session::run(context, command).await,
             Self::Status(args) => status::run(context, args).await,
             Self::Mode(args) => mode::run(context, args).await,

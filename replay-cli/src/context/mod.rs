@@ -1,5 +1,6 @@
 //! The global options, and what they lead to.
 
+pub(crate) mod files;
 pub(crate) mod point;
 pub(crate) mod stream;
 

@@ -3,7 +3,7 @@
 use anstyle::Style;
 use assent_core::formats::toml::show;
 use assent_core::model::WITHHELD;
-use assent_service::{Difference, SessionState, Snapshot, Target};
+use assent_service::{Difference, RecordedFiles, SessionState, Snapshot, Target};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
@@ -18,6 +18,9 @@ pub(crate) fn snapshot(snapshot: &Snapshot) -> String {
             parts.push(format!("{lead} {}", super::headline(state)));
             parts.extend(section("Permissions", permissions(snapshot, state)));
             parts.extend(section("Tag", vec![format!("  {}", plain(&state.tag))]));
+            parts.extend(
+                snapshot.files.as_ref().and_then(|files| section("Files", recorded(files))),
+            );
             parts.extend(section("Children", tree(state, &snapshot.children, "  ")));
         }
         None => parts.push(format!("{lead} No session had started.")),
@@ -45,6 +48,19 @@ fn permissions(snapshot: &Snapshot, state: &SessionState) -> Vec<String> {
         format!("  {field:<9} {level:<10} {}", from.trim_start())
     };
     ["writes", "shell", "network", "approvals"].map(line).into()
+}
+
+fn recorded(files: &RecordedFiles) -> Vec<String> {
+    let RecordedFiles { root, since, branch, commit, .. } = files;
+    let mut lines = vec![format!("{}, as recorded at event {since}", root.display())];
+    lines.extend(match (branch, commit) {
+        (Some(branch), Some(commit)) => Some(format!("git: {branch} at {commit:.12}")),
+        (Some(branch), None) => Some(format!("git: {branch}, with no commit yet")),
+        (None, Some(commit)) => Some(format!("git: detached at {commit:.12}")),
+        (None, None) => None,
+    });
+    lines.push(format!("`assent checkout --at {since} --into FOLDER` makes a copy of them"));
+    lines.iter().map(|line| format!("  {}", plain(line))).collect()
 }
 
 fn waiting(snapshot: &Snapshot) -> Vec<String> {

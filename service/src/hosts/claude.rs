@@ -33,6 +33,20 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
+/// These change no file, so nothing needs to be looked at around them.
+const HARMLESS_TOOLS: &[&str] = &[
+    "AskUserQuestion",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "ListMcpResourcesTool",
+    "ReadMcpResourceTool",
+    "TaskCreate",
+    "TaskGet",
+    "TaskList",
+    "TaskUpdate",
+    "TodoWrite",
+    "ToolSearch",
+];
 
 pub(super) struct Claude;
 
@@ -165,6 +179,7 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
         "WebFetch" => Action::network(input.text("url")?),
         "WebSearch" => Action::network("web-search"),
         "Agent" | "Task" => return Ok(ToolEffect::Spawn(input.role("subagent_type"))),
+        _ if HARMLESS_TOOLS.contains(&tool) => return Ok(ToolEffect::Harmless),
         _ => return Ok(ToolEffect::Unjudged),
     }))
 }

@@ -1,4 +1,4 @@
-//! CodeWhale: its one hook, which gets variables and no payload, and its tools.
+//! CodeWhale: its hooks, which get variables and no payload, and its tools.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -24,8 +24,14 @@ use super::adapter::{
 };
 
 const CONFIG: &str = "config.toml";
-const EVENT: &str = "tool_call_before";
-const REMOVAL: &str = "Take the hook that runs `assent … hook codewhale` out of CodeWhale's config.toml,\nand run: codewhale mcp remove assent";
+const BEFORE_TOOL: &str = "tool_call_before";
+const AFTER_TOOL: &str = "tool_call_after";
+const TURN_END: &str = "turn_end";
+/// CodeWhale does not tell a hook its event, so the hook's own command does. With none, a tool waits.
+const EVENT_VARIABLE: &str = "ASSENT_HOOK_EVENT";
+const WITH_LATER_HOOKS: &str = "installing again would add hooks for the end of a call and of a turn. \
+    Without them, undo takes your own edits after a call for that call's";
+const REMOVAL: &str = "Take the hooks that run `assent … hook codewhale` out of CodeWhale's config.toml,\nand run: codewhale mcp remove assent";
 
 pub(super) struct CodeWhale;
 
@@ -39,7 +45,13 @@ impl HostAdapter for CodeWhale {
     }
 
     fn read_hook(&self, _: &mut dyn Read) -> Result<HookCall, Error> {
-        Ok(HookCall { event: EVENT.into(), guards_a_tool: true, request: request().map(Some) })
+        let event = match given(EVENT_VARIABLE).as_deref() {
+            Some(AFTER_TOOL) => AFTER_TOOL,
+            Some(TURN_END) => TURN_END,
+            _ => BEFORE_TOOL,
+        };
+        let request = request(event).map(Some);
+        Ok(HookCall { event: event.into(), guards_a_tool: event == BEFORE_TOOL, request })
     }
 
     fn write_hook(&self, _: &str, response: HookResponse) -> Option<Value> {
@@ -66,10 +78,13 @@ impl HostAdapter for CodeWhale {
     }
 
     fn installation(&self, assent: &AssentCommands) -> Installation {
-        let command = quoted(&assent.hook());
-        let entries = format!(
-            "[[hooks.hooks]]\nevent = \"{EVENT}\"\ncommand = {command}\ncontinue_on_error = false"
-        );
+        let entry = |event: &str, command: String| {
+            format!("[[hooks.hooks]]\nevent = \"{event}\"\ncommand = {}", quoted(&command))
+        };
+        // A variable that CodeWhale has inherited must not turn the gate into an observer.
+        let named = |event| entry(event, format!("{EVENT_VARIABLE}={event} {}", assent.hook()));
+        let gate = named(BEFORE_TOOL) + "\ncontinue_on_error = false";
+        let entries = [gate, named(AFTER_TOOL), named(TURN_END)].join("\n\n");
         Installation::Manual(ManualInstall { file: CONFIG, entries, removal: REMOVAL })
     }
 
@@ -83,14 +98,23 @@ impl HostAdapter for CodeWhale {
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
         let hooks = checkup.value(CONFIG, &[HOOKS, HOOKS]).and_then(Value::as_array);
-        let is_assents = |hook: &&Value| {
-            hook["command"].as_str().is_some_and(|line| line.ends_with("hook codewhale"))
+        let own_hook = |event: &str| {
+            hooks.into_iter().flatten().find(|hook| {
+                hook["event"] == event
+                    && hook["command"].as_str().is_some_and(|line| line.ends_with("hook codewhale"))
+            })
         };
-        match hooks.into_iter().flatten().find(is_assents) {
-            None => checkup.not_installed(),
-            Some(hook) if hook["continue_on_error"] != false => checkup
-                .advise_install(Health::Problem, "its hook lets a call through if Assent fails"),
-            Some(_) => checkup.findings.add(Health::Good, "its hook is in place", None),
+        let Some(gate) = own_hook(BEFORE_TOOL) else {
+            checkup.not_installed();
+            return Ok(());
+        };
+        if gate["continue_on_error"] == false {
+            checkup.findings.add(Health::Good, "its hook is in place", None);
+        } else {
+            checkup.advise_install(Health::Problem, "its hook lets a call through if Assent fails");
+        }
+        if own_hook(AFTER_TOOL).is_none() || own_hook(TURN_END).is_none() {
+            checkup.advise_install(Health::Note, WITH_LATER_HOOKS);
         }
         Ok(())
     }
@@ -105,20 +129,43 @@ impl HostAdapter for CodeWhale {
     }
 }
 
-fn request() -> Result<HookRequest, Error> {
-    let given = |name: &str| std::env::var(name).ok().filter(|text| !text.is_empty());
-    let needed = |name| given(name).ok_or_else(|| unreadable(format!("{name} is not set")));
-    let tool = needed("DEEPSEEK_TOOL_NAME")?;
-    let effect = effect_of_call(&tool, &given("DEEPSEEK_TOOL_ARGS").unwrap_or_default())?;
+fn given(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|text| !text.is_empty())
+}
+
+fn needed(name: &str) -> Result<String, Error> {
+    given(name).ok_or_else(|| unreadable(format!("{name} is not set")))
+}
+
+fn request(event: &str) -> Result<HookRequest, Error> {
+    let event = match event {
+        TURN_END => HookEvent::TurnEnded,
+        AFTER_TOOL => {
+            let failed = given("DEEPSEEK_TOOL_SUCCESS").is_some_and(|said| said == "false");
+            HookEvent::AfterTool { call: tool_call()?, failed }
+        }
+        _ => {
+            let call = tool_call()?;
+            let arguments = given("DEEPSEEK_TOOL_ARGS").unwrap_or_default();
+            HookEvent::BeforeTool { effect: effect_of_call(&call.tool, &arguments)?, call }
+        }
+    };
+    // The later hooks run in the background, so the mode that they give may be out of date.
+    let mode =
+        if matches!(event, HookEvent::BeforeTool { .. }) { given("DEEPSEEK_MODE") } else { None };
     Ok(HookRequest {
-        event: HookEvent::BeforeTool { call: HostToolCall { tool, id: None }, effect },
+        event,
         session: needed("DEEPSEEK_SESSION_ID")?,
         sub_agent: None,
         workspace: needed("DEEPSEEK_WORKSPACE")?.into(),
         kind: SessionKind::Interactive,
-        reported_mode: given("DEEPSEEK_MODE").map(|word| reported_mode(word.trim().to_lowercase())),
+        reported_mode: mode.map(|word| reported_mode(word.trim().to_lowercase())),
         notice: None,
     })
+}
+
+fn tool_call() -> Result<HostToolCall, Error> {
+    Ok(HostToolCall { tool: needed("DEEPSEEK_TOOL_NAME")?, id: given("DEEPSEEK_TOOL_CALL_ID") })
 }
 
 fn reported_mode(said: String) -> ReportedMode {
@@ -191,6 +238,8 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
         "agent" | "agent_spawn" if input.has("prompt") || is_cut => {
             return Ok(ToolEffect::Spawn(input.role("type")));
         }
+        "git_blame" | "git_diff" | "git_log" | "git_show" | "git_status" | "request_user_input"
+        | "update_plan" => return Ok(ToolEffect::Harmless),
         _ => return Ok(ToolEffect::Unjudged),
     };
     Ok(ToolEffect::Act(match input.optional("cwd") {

@@ -109,6 +109,7 @@ impl HostFacts for FakeHost {
             can_ask: self.can_ask,
             takes_long_context: true,
             reports_sub_agents: self.reports_sub_agents,
+            reports_prompts: true,
         }
     }
 

@@ -10,7 +10,11 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::payload::TURN_END;
 use super::{AssentCommands, hook_entries};
+
+const WITH_TURN_END: &str = "installing again would add a Stop hook. Undo works without it, but \
+    cannot see what changes after a turn's last call, and takes that for your own work";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -94,7 +98,10 @@ impl<'a> Checkup<'a> {
         };
         let as_installed = AssentCommands { binary, ..self.assent.clone() };
         let wanted = hook_entries(file, events, &as_installed).own;
-        let wrong = events.iter().filter(|&event| installed[event] != wanted[event]).join(", ");
+        // An install by an earlier version has no hook for a turn's end, and works without it.
+        let lacks_turn_end = installed.get(TURN_END).is_none();
+        let needed = events.iter().filter(|&&event| !(event == TURN_END && lacks_turn_end));
+        let wrong = needed.filter(|&event| installed[event] != wanted[event]).join(", ");
         let binary = &as_installed.binary;
         if !is_executable(Path::new(binary)) {
             self.advise_install(
@@ -111,6 +118,9 @@ impl<'a> Checkup<'a> {
         } else {
             let path = self.files.path(file);
             self.findings.add(Health::Good, format!("its hooks are in {}", path.display()), None);
+        }
+        if lacks_turn_end {
+            self.advise_install(Health::Note, WITH_TURN_END);
         }
         Ok(Some(installed))
     }

@@ -31,6 +31,9 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
+/// These change no file, so nothing needs to be looked at around them.
+const HARMLESS_TOOLS: &[&str] =
+    &["list_mcp_resources", "read_mcp_resource", "request_user_input", "update_plan", "wait_agent"];
 const TRUST_THEM: &str = "Codex skips hooks until you trust them: start `codex`, and trust Assent's\nwhen it asks, or under /hooks.";
 const NO_MODE: &str =
     "Assent cannot tell Codex's mode from a transcript, so use `assent mode` to plan.";
@@ -145,6 +148,9 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
         // A tool's name may start with its namespace.
         _ if tool.ends_with("spawn_agent") => {
             return Ok(ToolEffect::Spawn(input.role("agent_type")));
+        }
+        _ if HARMLESS_TOOLS.iter().any(|name| tool.ends_with(name)) => {
+            return Ok(ToolEffect::Harmless);
         }
         _ => return Ok(ToolEffect::Unjudged),
     }))

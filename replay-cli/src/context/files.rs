@@ -1,0 +1,57 @@
+//! Whose files a command means, and which of them.
+
+use std::path::{Path, PathBuf};
+
+use assent_core::base::FilePath;
+use assent_service::{ListChanges, Person, SessionState};
+
+use super::{Context, no_session};
+use crate::failure::CliResult;
+
+/// How many other sessions are asked whether they changed files.
+const MOST_ASKED: usize = 10;
+
+impl Context {
+    /// The usual session. If the current folder has none, the latest whose repository holds it.
+    pub(crate) async fn session_of_files(&self, person: &Person) -> CliResult<SessionState> {
+        match self.find_session(person).await? {
+            Some(session) => Ok(session),
+            None => sessions_covering_here(person).await?.pop().ok_or_else(no_session),
+        }
+    }
+
+    /// A person who has started the agent again may mean the session before. This says how to name it.
+    pub(crate) async fn hint_at_other_session(
+        &self,
+        person: &Person,
+        chosen: &SessionState,
+    ) -> CliResult<Option<String>> {
+        if self.session.is_some() {
+            return Ok(None);
+        }
+        let sessions = sessions_covering_here(person).await?;
+        let others = sessions.iter().rev().filter(|other| other.session != chosen.session);
+        for other in others.take(MOST_ASKED) {
+            if !person.file_changes(ListChanges::new(other.session)).await?.changes.is_empty() {
+                let id = other.session.short();
+                return Ok(Some(format!("session {id} changed files here: add `--session {id}`")));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The root sessions whose covered root holds the current folder, oldest first.
+async fn sessions_covering_here(person: &Person) -> CliResult<Vec<SessionState>> {
+    let here = std::env::current_dir()?;
+    let mut sessions = person.sessions().await?;
+    sessions.retain(|state| state.parent.is_none() && here.starts_with(state.covered_root()));
+    Ok(sessions)
+}
+
+/// Typed paths as the service takes them. Outside the covered root, a relative one is from that root.
+pub(crate) fn named_paths(session: &SessionState, typed: &[PathBuf]) -> CliResult<Vec<String>> {
+    let here = std::env::current_dir()?;
+    let base = if here.starts_with(session.covered_root()) { &here } else { Path::new("") };
+    Ok(typed.iter().map(|path| FilePath::from(base.join(path).as_path()).to_string()).collect())
+}
