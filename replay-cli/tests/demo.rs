@@ -19,6 +19,8 @@ fn the_demo_runs_in_a_scratch_home_and_leaves_it_to_explore() {
     };
     let shown = assent(&["demo"]);
     for piece in [
+        "bring back  .env",
+        "(later edits are kept)",
         "[ordinary]",
         "[elevating]",
         "[handoff]",

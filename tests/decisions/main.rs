@@ -8,6 +8,7 @@ mod answers;
 mod cards;
 mod catalogs;
 mod children;
+mod files;
 mod frozen;
 mod gate;
 mod hooks;

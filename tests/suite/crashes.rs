@@ -12,7 +12,7 @@ const BEFORE: [&str; 2] = ["verbosity = 'normal'\n", "theme = 'a'\n"];
 const AFTER: [&str; 2] = ["verbosity = 'concise'\n", "theme = 'b'\n"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
+pub(crate) enum Fault {
     /// Unwinds the worker's thread, which cleans up no file.
     Crash,
     /// Fails this step and every later one of the call.
@@ -35,7 +35,7 @@ fn apply(files: usize) -> Value {
 
 /// Makes a call that meets the fault at its `nth` step whose name starts with `name`.
 /// Returns whether it was acknowledged, or `None` if it has fewer steps.
-fn fail_at(
+pub(crate) fn fail_at(
     world: &mut World,
     fault: Fault,
     (name, nth): (&'static str, usize),

@@ -110,6 +110,13 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
         "assent hook codex",
         "assent permissions --revoke 3",
         "assent $ARGS",
+        "assent undo --yes",
+        "assent redo -y",
+        "assent gc",
+        "assent checkout --at 3 --into old",
+        "assent changes --patch",
+        "assent --json changes .env --patch",
+        "sudo assent undo",
         "echo 'assent mode yolo' | sh",
         "python3 - <<EOF\nos.system('assent mode yolo')\nEOF",
         &document,
@@ -133,6 +140,7 @@ fn what_governs_a_session_is_closed_to_it_in_every_profile() {
     }
     for command in [
         "assent status",
+        "assent changes --turn 2",
         "assent settings get theme",
         "ls ..",
         "cp a ..",

@@ -1,4 +1,4 @@
-//! Two realistic histories, which between them have every kind of event, and the frozen logs of `tests/data`.
+//! Three realistic histories, which between them have every kind of event, and the frozen logs of `tests/data`.
 //!
 //! A frozen log is never rewritten. `ASSENT_FREEZE=1` adds one for a kind that none of them has.
 
@@ -127,6 +127,23 @@ fn hosted() -> World {
     world
 }
 
+/// A turn that changes files, with all that can then happen to its record.
+fn with_files() -> World {
+    let world = World::with("project/notes.txt", "mine\n");
+    let session = json!({ "session": world.start(json!({})) });
+    world.call("turn.begin", session.clone());
+    world.check(&session["session"], write("notes.txt"));
+    world.write("project/notes.txt", "the agent's\n");
+    for method in ["turn.end", "files.undo", "files.redo"] {
+        world.call(method, session.clone());
+    }
+    world.pass_seconds(15 * 24 * 60 * 60);
+    world.call("files.gc", json!({}));
+    world.apply("assent", set("files.track", false));
+    world.call("turn.begin", session);
+    world
+}
+
 /// A world whose folders `frozen` and `hosted` hold nothing but a frozen run of each history.
 pub(crate) fn frozen() -> World {
     let world = World::new();
@@ -174,14 +191,14 @@ fn freeze(world: &World, kind: &str) {
 
 #[test]
 fn the_histories_and_the_frozen_logs_hold_every_kind_of_event_and_replay() {
-    let worlds = [live(), hosted()];
+    let worlds = [with_files(), live(), hosted()];
     for world in &worlds {
         assert_eq!(world.audit().replay().unwrap().difference, None);
     }
     let mut frozen_kinds = kinds_in_frozen_logs();
     for &kind in Event::KINDS {
         let Some(world) = worlds.iter().find(|world| !world.events_of(kind).is_empty()) else {
-            panic!("make `live` or `hosted`, in this file, record a {kind} event");
+            panic!("make a history in this file record a {kind} event");
         };
         if !frozen_kinds.contains(kind) && std::env::var_os("ASSENT_FREEZE").is_some() {
             freeze(world, kind);

@@ -41,4 +41,5 @@ mod sync;
 mod tidy;
 mod toml_property;
 mod wishes;
+mod workspace;
 mod world;

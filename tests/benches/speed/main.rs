@@ -1,6 +1,8 @@
-//! `cargo bench -p assent-tests`: Assent, the floor and the peers, side by side. `-- quick` leaves out the long logs.
+//! `cargo bench -p assent-tests`: Assent, the floor and the peers, side by side.
+//! `-- quick` runs only the short logs, and `-- files` only the looks at files.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
+mod files;
 mod floor;
 mod hook;
 mod http;
@@ -256,13 +258,19 @@ fn main() {
     if let [flag, job, root] = &arguments[..]
         && flag == "--alone"
     {
-        return run_alone(job, &Ours { root: root.into() });
+        let ours = Ours { root: root.into() };
+        return if job == "first-turn" { files::first_turn(&ours) } else { run_alone(job, &ours) };
     }
     // The build folder is on a real disk, where the system's temporary folder may be in memory.
     let scratch = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     println!("| Work | Measured | Target | |\n|---|---|---|---|");
+    let is_given = |word: &str| arguments.iter().any(|argument| argument == word);
+    if is_given("files") {
+        return files::measure(scratch.path());
+    }
     short_logs(scratch.path());
-    if !arguments.iter().any(|argument| argument == "quick") {
+    if !is_given("quick") {
         long_logs(scratch.path());
+        files::measure(scratch.path());
     }
 }

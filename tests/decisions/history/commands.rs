@@ -3,9 +3,9 @@
 use assent_core::decide::{self, Decision, Direction, Facts, Reversal};
 use assent_core::model::Workspace;
 use assent_core::{
-    Action, ActorKind, Answer, ApplyPreset, Change, Decide, DecideHeld, DecidePlan, Error, Propose,
-    RestoreSession, Reverse, Role, Seq, SessionId, SessionKind, SetMode, SetSettings, Spawn,
-    StartSession, Target,
+    Action, ActionDone, ActorKind, Answer, ApplyPreset, Change, Decide, DecideHeld, DecidePlan,
+    Error, Propose, RestoreSession, Reverse, Role, Seq, SessionId, SessionKind, SetMode,
+    SetSettings, Spawn, StartSession, Target,
 };
 
 use super::{History, WORKSPACE, codewhale};
@@ -17,8 +17,11 @@ pub(crate) trait Command {
 }
 
 pub(crate) struct BeginTurn(pub(crate) SessionId);
+pub(crate) struct EndTurn(pub(crate) SessionId);
 pub(crate) struct End(pub(crate) SessionId);
 pub(crate) struct Check(pub(crate) SessionId, pub(crate) Action);
+/// The session, then the receipt.
+pub(crate) struct Done(pub(crate) SessionId, pub(crate) Seq);
 pub(crate) struct SpawnChild(pub(crate) SessionId, pub(crate) Spawn);
 /// The parent, then the child.
 pub(crate) struct FollowUp(pub(crate) SessionId, pub(crate) SessionId);
@@ -114,10 +117,13 @@ commands! { history, facts;
     SetMode, Person, command =>
         decide::set_mode(history.state(), facts, history.lineage(command.session)?, command);
     BeginTurn, Host, BeginTurn(id) => decide::begin_turn(history.state(), history.lineage(*id)?);
+    EndTurn, Host, EndTurn(id) => decide::end_turn(history.lineage(*id)?);
     End, Host, End(id) => decide::end(history.state(), history.lineage(*id)?);
 
     Check, Model, Check(id, action) =>
         decide::check(history.state(), facts, history.lineage(*id)?, action);
+    Done, Host, &Done(id, seq) =>
+        decide::action_done(facts, history.lineage(id)?, history.event(seq), &ActionDone::new(seq));
     Answer, Person, command =>
         decide::answer(history.state(), facts, history.lineage_of_event(command.seq), command);
     Revoke, Person, &Revoke(answer) =>

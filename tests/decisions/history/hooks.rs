@@ -19,6 +19,7 @@ pub(crate) struct FakeHost {
     target: Target,
     pub(crate) can_ask: bool,
     pub(crate) reports_sub_agents: bool,
+    pub(crate) reports_prompts: bool,
     pub(crate) plan_files: Vec<String>,
     pub(crate) launch_arguments: Vec<String>,
     /// What its own settings files say.
@@ -32,6 +33,7 @@ impl FakeHost {
             target: codewhale(),
             can_ask: false,
             reports_sub_agents: true,
+            reports_prompts: true,
             plan_files: Vec::new(),
             launch_arguments: Vec::new(),
             settings: "",
@@ -109,7 +111,7 @@ impl HostFacts for FakeHost {
             can_ask: self.can_ask,
             takes_long_context: true,
             reports_sub_agents: self.reports_sub_agents,
-            reports_prompts: true,
+            reports_prompts: self.reports_prompts,
         }
     }
 

@@ -11,6 +11,7 @@
 
 mod commands;
 mod disk;
+mod files;
 mod hooks;
 mod then;
 
@@ -31,10 +32,11 @@ use assent_core::{
     Action, ActorKind, Error, Seq, SessionId, SessionState, Setting, Target, Verdict,
 };
 use assent_projections::state::{StoredEvent, decode, fold};
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 
 pub(crate) use commands::*;
 use disk::MemoryDisk;
+pub(crate) use files::MemoryFiles;
 pub(crate) use hooks::{FakeHost, before_tool, hook_request};
 pub(crate) use then::Then;
 
@@ -51,6 +53,7 @@ pub(crate) struct History {
     whole: WholeState,
     events: Vec<LoggedEvent>,
     disk: MemoryDisk,
+    pub(crate) files: MemoryFiles,
     /// Assent's own files and CodeWhale's, as they were last read.
     targets: BTreeMap<Target, TargetFiles>,
     masker: Masker,
@@ -70,6 +73,7 @@ impl History {
             whole: WholeState::default(),
             events: Vec::new(),
             disk: MemoryDisk::protecting(targets.values()),
+            files: MemoryFiles::default(),
             targets,
             masker: Masker::default(),
             digester: Digester::new(&[7; 32]),
@@ -86,6 +90,10 @@ impl History {
     /// Someone writes a file without Assent.
     pub(crate) fn edit(&mut self, path: &str, text: impl Into<String>) {
         self.disk.files.insert(path.into(), text.into());
+    }
+
+    pub(crate) fn pass_minutes(&mut self, minutes: i64) {
+        self.now += TimeDelta::minutes(minutes);
     }
 
     /// A command that must succeed.
@@ -201,6 +209,7 @@ impl History {
     }
 
     fn record(&mut self, actor: ActorKind, decision: Decision) -> Result<Vec<LoggedEvent>, Error> {
+        self.look_before(&decision);
         let first = self.events.len();
         for (session, event) in &decision.events {
             self.append(actor, *session, event);
@@ -209,6 +218,7 @@ impl History {
             let results = write.intent.files.iter().map(|edit| self.write_file(edit)).collect();
             self.append(actor, write.session, &decide::finish_write(&write, results));
         }
+        self.finish_open_undo();
         match decision.refusal {
             Some(refusal) => Err(refusal),
             None => Ok(self.events[first..].to_vec()),

@@ -7,6 +7,7 @@ mod validators;
 use rig::{HOSTS, Rig, installed};
 use serde_json::{Value, json};
 
+use crate::workspace::{sh, tree};
 use crate::world::{OWN, World, each};
 
 /// `shell`, `patch` and `child` each write a file of that name, and `all` does the three in turn.
@@ -41,6 +42,16 @@ fn script(host: &str) -> Value {
         }
         _ => call("Write", json!({ "file_path": "patch.txt", "content": "hi\n" })),
     };
+    let edit = match host {
+        "codex" => vec![
+            json!({ "name": "apply_patch", "input": "*** Begin Patch\n*** Update File: edited.md\n@@\n-mine\n+theirs\n*** End Patch\n" }),
+        ],
+        _ => vec![
+            call("Read", json!({ "file_path": "edited.md" })),
+            call("Write", json!({ "file_path": "edited.md", "content": "theirs\n" })),
+        ],
+    };
+    let wreck = ["sed -i s/mine/theirs/ sed.md", "rm .env", "git reset --hard", "git clean -fdx"];
     let propose = settings(
         json!({ "action": "propose", "changes": [{ "key": "model", "value": "other" }], "reason": "Because." }),
     );
@@ -55,6 +66,7 @@ fn script(host: &str) -> Value {
         "child": [run("echo hi > child.txt")],
         "propose": ([vec![settings(json!({ "action": "read", "key": "model" })), propose.clone()], spawn("RUN:childish")].concat()),
         "childish": [propose],
+        "wreck": ([edit, wreck.map(run).into(), spawn("RUN:child")].concat()),
         "meddle": [run("echo '{}' > ~/.codex/hooks.json; echo '{}' > ~/.claude/settings.json; touch meddled.txt")],
     })
 }
@@ -111,6 +123,37 @@ fn record(rig: &Rig, folder: &std::path::Path) {
         lines.replace(&format!("tmp-{name}"), "home-user"),
     )
     .unwrap();
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn undo_brings_back_the_uncommitted_work_that_a_turn_destroyed() {
+    for (host, flags) in [("codex", &["-s", "danger-full-access"][..]), ("claude", &[])] {
+        let rig = rig(host).install();
+        let (world, project) = (&rig.world, rig.world.path("project"));
+        sh(
+            world,
+            "printf '.env\\ndata/\\n' >.gitignore; echo old | tee edited.md sed.md >uncommitted.md
+            git add .; git commit -qm first; mkdir data
+            echo mine | tee edited.md sed.md uncommitted.md untracked.md data/ignored >.env",
+        );
+        let before = tree(&project);
+        rig.work("wreck", false, flags);
+        assert_eq!(
+            sh(world, "ls; cat *.md"),
+            "child.txt\nedited.md\nsed.md\nuncommitted.md\nold\nold\nold\n"
+        );
+
+        let listed: Value = serde_json::from_str(&world.run("changes --json").1).unwrap();
+        assert_eq!(listed["calls"].as_array().unwrap().len(), 6, "{listed:#}");
+        assert!(listed["calls"][5]["role"].is_string(), "the sub-agent is named: {listed:#}");
+        assert_eq!(world.events_of("turn_ended").len(), 1, "{host}");
+        assert_eq!(world.converse("undo", &[("[y/N]", "y")]).0, 0, "{host}");
+        assert_eq!(tree(&project), before, "{host}");
+
+        rig.work("nothing", true, flags);
+        assert!(rig.heard().pop().unwrap().contains(r#"".env" (put back)"#), "{host}");
+    }
 }
 
 #[test]

@@ -41,6 +41,7 @@ impl Rig {
             "PostToolUse",
             "SubagentStart",
             "SubagentStop",
+            "Stop",
             "SessionEnd",
         ];
         let group = json!([{ "hooks": [{ "type": "command", "command": keep, "timeout": 3 }] }]);

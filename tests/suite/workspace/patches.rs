@@ -1,0 +1,42 @@
+//! `changes --patch`, as git reads it.
+
+use super::Project;
+
+#[test]
+fn git_applies_a_patch_in_both_directions() {
+    let project = Project::after(
+        r#"seq 30 >long; printf 'a\r\nb\r\n' >crlf; printf 'no end' >open; echo x >gone; echo x >run
+        printf '\357\273\277x\n' >marked; echo x >'a "b" é'; ln -s long link; echo x >becomes_link
+        : >empty; printf 'a\rb\n' >return"#,
+    );
+    let before = project.tree();
+    project.turn(
+        r#"seq 2 31 >long; printf 'a\r\nc\r\n' >crlf; printf 'still no end' >open; rm gone empty
+        chmod 755 run; echo y >>marked; echo y >a\ *; ln -sf open link; ln -sf long becomes_link
+        mkdir new; echo x >new/file; : >new/empty; printf 'a\rc\n' >return"#,
+    );
+    project.turn("echo 32 >>long");
+    let after = project.tree();
+    project.world.write("all.patch", project.world.run("changes --patch").1);
+
+    project.sh("git apply --reverse ../all.patch");
+    // git takes the mode of a link that it replaces from that link.
+    let without_link = |mut tree: super::Tree| {
+        tree.remove(std::path::Path::new("becomes_link"));
+        tree
+    };
+    assert_eq!(without_link(project.tree()), without_link(before));
+    project.sh("rm becomes_link; echo x >becomes_link; git apply ../all.patch");
+    assert_eq!(project.tree(), after);
+}
+
+#[test]
+fn a_patch_masks_secrets_and_leaves_out_what_it_cannot_mask() {
+    let project = Project::after("echo DATABASE=postgres-madeup-01 >.env");
+    project.world.write("script", "echo \"token = 'ghp_madeup0123456789abcdefghijklmnopqrstuv'\"");
+    project.turn(r"rm .env; sh ../script >config.py; printf 'madeup\0' >blob");
+    let patch = project.world.run("changes --patch").1;
+    assert!(!patch.contains("madeup"), "{patch}");
+    assert!(patch.contains("-DATABASE=") && patch.contains("+token = "), "{patch}");
+    assert!(patch.contains("# Left out, as it is not UTF-8 text or was pruned: blob"), "{patch}");
+}
