@@ -15,8 +15,8 @@ fn earlier_messages_keep_their_bytes_across_a_mode_change() {
         ("Done.", "/mode plan"),
         ("Plan> ", "undo the last bit"),
         ("Again.", "/SETTINGS undo"),
-        ("event 12.", "/settings redo"),
-        ("event 14.", "/quit"),
+        ("event 13.", "/settings redo"),
+        ("event 15.", "/quit"),
     ];
     let (status, shown) =
         World::converse_with(command(&world, "console --target codewhale"), &typed);

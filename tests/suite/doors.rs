@@ -125,7 +125,7 @@ fn run(door: &str, scenario: fn(&World)) -> Vec<String> {
 #[test]
 fn the_rust_handle_stdio_and_http_give_the_same_events_but_for_the_door() {
     let events = run("rust", by_handle);
-    assert_eq!(events.len(), 21);
+    assert_eq!(events.len(), 22);
     assert_eq!(run("stdio", by_stdio), events);
     assert_eq!(run("http", by_http), events);
 }

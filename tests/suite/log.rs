@@ -105,8 +105,8 @@ fn a_subscription_resumes_with_no_gap_or_repeat_while_others_write() {
     let write = || {
         let person = Person::open(world.options.clone()).unwrap();
         block_on(async {
-            let agent =
-                person.agent(person.start_session(StartSession::new(".")).await.unwrap().session);
+            let start = StartSession::new(world.path("project"));
+            let agent = person.agent(person.start_session(start).await.unwrap().session);
             for _ in 0..150 {
                 agent.begin_turn().await.unwrap();
             }
@@ -115,7 +115,7 @@ fn a_subscription_resumes_with_no_gap_or_repeat_while_others_write() {
     let seen = std::thread::scope(|scope| {
         (0..3).for_each(|_| drop(scope.spawn(write)));
         let mut seen = vec![];
-        for count in [100, 300, 54] {
+        for count in [100, 300, 55] {
             let events =
                 world.person.subscribe(&Query::new().after(Seq(seen.len() as u64))).unwrap();
             seen.extend(block_on(

@@ -79,8 +79,10 @@ fn over_stdio_a_wait_blocks_nothing_and_other_processes_events_arrive() {
     send(3, "log.subscribe", json!({ "after": card["seq"] }));
     assert_eq!(next(), json!({ "jsonrpc": "2.0", "id": 3, "result": {} }));
     world.turn(&session);
-    let event = next();
-    assert_eq!([&event["method"], &event["params"]["kind"]], ["log.event", "turn_began"]);
+    for kind in ["files_seen", "turn_began"] {
+        let event = next();
+        assert_eq!([&event["method"], &event["params"]["kind"]], ["log.event", kind]);
+    }
 
     world.call("proposal.decide", json!({ "proposal": card["proposal"], "apply_all": true }));
     let answer = std::iter::repeat_with(next).find(|reply| reply["id"] == 2).unwrap();

@@ -151,7 +151,7 @@ fn undo_brings_back_the_uncommitted_work_that_a_turn_destroyed() {
         assert_eq!(world.converse("undo", &[("[y/N]", "y")]).0, 0, "{host}");
         assert_eq!(tree(&project), before, "{host}");
 
-        rig.work("nothing", true, flags);
+        rig.work("nothing", true, &[]);
         assert!(rig.heard().pop().unwrap().contains(r#"".env" (put back)"#), "{host}");
     }
 }

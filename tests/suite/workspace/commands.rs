@@ -18,6 +18,8 @@ fn changes_and_undo_read_well() {
     let mut shown = String::new();
     for line in [
         "changes",
+        "log --kind files_changed",
+        "why 12",
         "undo",
         "undo --yes",
         "undo --dry-run",
@@ -26,13 +28,14 @@ fn changes_and_undo_read_well() {
         "redo --yes",
         "undo --turn 7",
         "undo ../elsewhere",
-        "log --kind files_changed",
-        "why 17",
     ] {
         let (status, output, error) = project.world.run(line);
         shown += &format!("$ assent {line}  [{status}]\n{output}{error}\n");
     }
     insta::assert_snapshot!(shown);
+    let undo = &project.world.events_of("files_undone")[0]["seq"];
+    let causes = project.world.run(&format!("why {undo}")).1;
+    assert!(causes.contains("reverses") && causes.contains("shell rm .env"), "{causes}");
 }
 
 #[test]

@@ -17,9 +17,9 @@ lines'; echo x >was_file; mkdir was_folder; echo x >was_folder/file"#,
     );
     let before = project.tree();
     project.turn(
-        "chmod 755 locked; rm -r .env data empty locked link dangling folder_link nothing caf* two*
+        "chmod 755 locked; rm -r .env data empty locked nothing caf* two*; find . -type l -delete
         chmod 644 run; rm crlf; ln -s run crlf; mkdir -p made/empty
-        rm -r was_*; mkdir was_file; echo y >was_file/file; echo y >was_folder",
+        rm -r was_*; cp -r made was_file; echo y >was_folder",
     );
     let after = project.tree();
     assert!(project.changes().contains(&r"caf\xe9: deleted".to_owned()));

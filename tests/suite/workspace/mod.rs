@@ -105,11 +105,12 @@ impl Project {
     #[track_caller]
     fn turn(&self, script: &str) -> Value {
         self.world.turn(&self.session);
-        let receipt = self.world.check(&self.session, shell(script))["seq"].clone();
+        let checked = self.world.check(&self.session, shell(script));
+        assert_eq!(checked["verdict"], "allow", "{checked}");
         self.sh(script);
-        self.call("action.done", json!({ "seq": receipt }));
+        self.call("action.done", json!({ "seq": checked["seq"] }));
         self.call("turn.end", json!({}));
-        receipt
+        checked["seq"].clone()
     }
 
     #[track_caller]
