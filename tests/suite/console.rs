@@ -15,13 +15,14 @@ fn earlier_messages_keep_their_bytes_across_a_mode_change() {
         ("Done.", "/mode plan"),
         ("Plan> ", "undo the last bit"),
         ("Again.", "/SETTINGS undo"),
-        ("event 13.", "/settings redo"),
-        ("event 15.", "/quit"),
+        ("event 12.", "/settings redo"),
+        ("event 14.", "/quit"),
     ];
     let (status, shown) =
         World::converse_with(command(&world, "console --target codewhale"), &typed);
     assert!(status == 0 && shown.contains("Agent · workspace profile"), "{shown}");
     assert_eq!(world.read(SETTINGS), "theme = \"dark\"\n");
+    assert!(!world.path("home/contents.db").exists(), "a wish records no files");
     let [_, before, after] = &model.requests()[..] else { panic!() };
     let (earlier, tools) = before.text.split_once("],\"tools\"").unwrap();
     assert!(after.text.starts_with(earlier) && after.text.ends_with(tools));

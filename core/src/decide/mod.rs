@@ -36,7 +36,7 @@ pub use modes::set_mode;
 pub use outside_edits::observe;
 pub use plans::{decide_plan, submit_plan};
 pub use sessions::{end, fork, import, read_saved_mode, restore, start};
-pub use turns::{begin_turn, end_turn, renew_tag};
+pub use turns::{begin_settings_turn, begin_turn, end_turn, renew_tag};
 pub use undo::{Direction, Reversal, pick_event, reverse};
 
 use crate::base::{ActorKind, Code, Digester, Error, Masker, SessionId, Target};

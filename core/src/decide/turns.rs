@@ -7,15 +7,25 @@ use crate::model::{Event, Lineage, RulesVersion, State, TagRenewal, TurnEnd, Tur
 use crate::policy::effective;
 
 pub fn begin_turn(state: &State, lineage: Lineage<'_>) -> Result<Decision, Error> {
-    let session = lineage.running()?;
-    let tag = effective(&state.config, lineage).tag();
-    let start = TurnStart {
-        turn: session.turn + 1,
-        tag,
+    let notice = notice_for_model(lineage.session());
+    let start = TurnStart { notice, ..next_turn(state, lineage)? };
+    Ok(Decision::of(lineage.id(), Event::TurnBegan(start)))
+}
+
+/// A turn of a model that has only the settings tool.
+pub fn begin_settings_turn(state: &State, lineage: Lineage<'_>) -> Result<Decision, Error> {
+    let start = TurnStart { settings_only: true, ..next_turn(state, lineage)? };
+    Ok(Decision::of(lineage.id(), Event::TurnBegan(start)))
+}
+
+fn next_turn(state: &State, lineage: Lineage<'_>) -> Result<TurnStart, Error> {
+    Ok(TurnStart {
+        turn: lineage.running()?.turn + 1,
+        tag: effective(&state.config, lineage).tag(),
         rules_version: RulesVersion::CURRENT,
-        notice: notice_for_model(session),
-    };
-    Ok(Decision::of(session.id, Event::TurnBegan(start)))
+        notice: None,
+        settings_only: false,
+    })
 }
 
 /// Its asks stay open: a person may answer one before the next turn begins.

@@ -73,7 +73,7 @@ pub fn occasion_of(files: &FilesState, lineage: Lineage<'_>, event: &Event) -> O
     let has_open_call =
         || is_open(&|author| author.caller() == session.id || author.session == session.id);
     match event {
-        Event::TurnBegan(_) if is_root => Some(Occasion::TurnStart),
+        Event::TurnBegan(start) if is_root && !start.settings_only => Some(Occasion::TurnStart),
         Event::ActionChecked(receipt) if may_change_files(session, receipt) => {
             Some(Occasion::CallStart)
         }

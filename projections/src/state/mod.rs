@@ -126,7 +126,8 @@ fn follow_calls(files: &mut FilesState, caller: Lineage<'_>, logged: &LoggedEven
         }
         Event::ToolRan(run) => files::end_call(files, caller, run.receipt),
         Event::TurnEnded(_) => files::end_own_calls(files, caller),
-        Event::TurnBegan(_) | Event::SessionEnded(_) => files::end_family_calls(files, caller),
+        Event::TurnBegan(start) if !start.settings_only => files::end_family_calls(files, caller),
+        Event::SessionEnded(_) => files::end_family_calls(files, caller),
         _ => {}
     }
 }

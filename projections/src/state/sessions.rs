@@ -61,9 +61,11 @@ pub(super) fn change_mode(session: &mut Session, seq: Seq, change: &ModeChange) 
 
 pub(super) fn begin_turn(session: &mut Session, seq: Seq, start: &TurnStart) {
     session.turn = start.turn;
-    session.open_turn = Some(seq);
     session.turn_notice.clone_from(&start.notice);
-    session.untold_undos.clear();
+    if !start.settings_only {
+        session.open_turn = Some(seq);
+        session.untold_undos.clear();
+    }
     session.last_tag.clone_from(&start.tag);
     drop_open_calls(session);
 }

@@ -79,7 +79,7 @@ impl Conversation {
         listener: &impl Listener,
     ) -> Result<WishResult, Error> {
         limits::within("the wish", wish.chars().count(), limits::REASON_CHARS, "characters")?;
-        let state = agent.begin_turn().await?;
+        let state = agent.begin_settings_turn().await?;
         let mut wish = masked(agent, wish).await?;
         if let Some(named) = target
             && named != state.target

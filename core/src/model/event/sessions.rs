@@ -108,6 +108,9 @@ pub struct TurnStart {
     /// What the model is told of the files that were put back since its last turn.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// Its model has only the settings tool, so the turn has nothing to do with the workspace's files.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub settings_only: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

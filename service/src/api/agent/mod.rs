@@ -73,6 +73,18 @@ impl Agent {
             .await
     }
 
+    /// A turn for a model that cannot change the workspace's files, so they are not recorded.
+    #[cfg(feature = "model")]
+    pub(crate) async fn begin_settings_turn(&self) -> Result<SessionState, Error> {
+        let decide = |engine: &mut Engine, &id: &SessionId| {
+            let (state, _, lineage) = engine.observe_session(id)?;
+            decide::begin_settings_turn(state, lineage)
+        };
+        self.worker
+            .change(ActorKind::Host, "turn.begin", self.session, decide, reply::session)
+            .await
+    }
+
     /// Records the end of the turn. What changes in the files from here to the next is the person's.
     pub async fn end_turn(&self) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, &id: &SessionId| {
