@@ -59,7 +59,11 @@ impl Failure {
 
 pub(crate) fn tell(error: &Error) {
     for line in error.to_string().lines() {
-        screen::note(format_args!("{} {}", paint(BAD, "error:"), screen::plain(line)));
+        if line.starts_with("  ") {
+            screen::note(screen::plain(line));
+        } else {
+            screen::note(format_args!("{} {}", paint(BAD, "error:"), screen::plain(line)));
+        }
     }
     for hint in error.hint().unwrap_or_default().lines() {
         screen::note(format_args!("{} {}", paint(DIM, "hint:"), screen::plain(hint)));

@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::undo_refusals::{conflict, nothing_to_undo};
 use super::{Decision, Facts};
 use crate::base::{Code, Digest, Error, FilePath, Masked, Masker, Seq};
 use crate::files::{
-    ConflictCause, FileHistory, Files, MOST_LISTED, Objects, Range, Selection, UndoPlan, all_files,
-    encode, plan_redo, plan_undo, sample, store_files,
+    FileHistory, Files, MOST_LISTED, Objects, Range, Selection, UndoPlan, all_files, encode,
+    plan_redo, plan_undo, sample, store_files,
 };
 use crate::model::{
-    CoveredRoot, Event, Omission, OpenUndo, PathSample, RedoFiles, Session, State, UndoFiles,
-    UndoIntent, UndoOutcome,
+    CoveredRoot, Event, OpenUndo, PathSample, RedoFiles, Session, State, UndoFiles, UndoIntent,
+    UndoOutcome,
 };
 
-/// How many paths an error names.
-const MOST_NAMED: usize = 10;
 const LONGEST_ERROR: usize = 400;
 
 /// The paths of a plan that were not written, each with the cause.
@@ -70,7 +69,7 @@ impl<'a> PlannedUndo<'a> {
         let head = known.and_then(|known| known.head.as_ref());
         let plan = plan_undo(objects, history, &selection, &present.files, head)?;
         if plan.writes.is_empty() && plan.conflicts.is_empty() {
-            return Err(nothing_to_undo(session, &selection, &plan));
+            return Err(nothing_to_undo(session, history, &selection, &plan));
         }
         let skips_conflicts = command.skip_conflicts == Some(true);
         let shown = command.shown.as_deref();
@@ -117,57 +116,6 @@ impl<'a> PlannedUndo<'a> {
         };
         Ok(Decision::of(session.id, Event::FilesWriteBegan(intent)))
     }
-}
-
-/// The first few, each on a line of its own.
-fn name_some(lines: impl ExactSizeIterator<Item = String>) -> String {
-    let more = lines.len().saturating_sub(MOST_NAMED);
-    let named: String = lines.take(MOST_NAMED).map(|line| format!("\n  {line}")).collect();
-    if more > 0 { format!("{named}\n  and {more} more") } else { named }
-}
-
-fn conflict(plan: &UndoPlan) -> Error {
-    let lines =
-        plan.conflicts.iter().map(|(path, cause)| format!("{path}: {}", cause.explanation()));
-    let message = format!("nothing was written, as later work would be lost:{}", name_some(lines));
-    let row = |(path, cause): &(FilePath, ConflictCause)| (path.to_string(), cause.explanation());
-    Error::new(Code::Conflict, message)
-        .with_hint(
-            "`--skip-conflicts` (in a program, `skip_conflicts`) goes on without those files",
-        )
-        .with_problems(plan.conflicts.iter().map(row))
-}
-
-/// Says why, where there were changes all the same.
-fn nothing_to_undo(session: &Session, selection: &Selection, plan: &UndoPlan) -> Error {
-    let mut code = Code::NothingToUndo;
-    let mut message = format!("session {} has no such change to undo", session.id.short());
-    let mut hint =
-        "`assent changes` shows what stands; settings have `assent settings undo`".to_owned();
-    let is_named = |path: &FilePath| path.is_root() || !selection.is_whole();
-    let unwatched = plan.unwatched.iter().filter(|one| is_named(&one.path));
-    let uncovered = plan.uncovered.iter().chain(unwatched).unique_by(|one| &one.path).collect_vec();
-    if !uncovered.is_empty() {
-        let lines =
-            uncovered.iter().map(|one| format!("{}: {}", one.path, one.reason.explanation()));
-        message += &format!("\nThese cannot be put back:{}", name_some(lines));
-    }
-    if uncovered.iter().any(|one| one.reason == Omission::Pruned) {
-        code = Code::NotReversible;
-    }
-    if !plan.left.is_empty() {
-        let lines = plan.left.iter().map(|left| {
-            format!("{}: changed in turn {}, {}", left.path, left.turn, left.during.explanation())
-        });
-        message += &format!("\nThese may be someone else's work:{}", name_some(lines));
-        hint = "name a path to undo it all the same: `assent undo PATH`".to_owned();
-    }
-    let git = plan.git_commands(session.workspace.covered_root());
-    if !git.is_empty() {
-        message +=
-            &format!("\nGit's HEAD has moved. To move it back:{}", name_some(git.into_iter()));
-    }
-    Error::new(code, message).with_hint(hint)
 }
 
 /// The outcome of an undo, once its writes have been tried.

@@ -3,7 +3,7 @@
 use super::{Decision, Facts};
 use crate::base::{Digest, Error, FilePath};
 use crate::files::{
-    Comparison, Kept, MOST_LISTED, Objects, Occasion, UncoveredPath, attribute, compare,
+    Comparison, Kept, MOST_LISTED, Objects, Occasion, UncoveredChange, attribute, compare,
     listed_path, sample,
 };
 use crate::model::{
@@ -63,11 +63,11 @@ fn compared(
 ) -> Result<Look, Error> {
     let mut found = compare(objects, known.tree, scan.tree)?.unwrap_or_else(|| Comparison {
         changes: Vec::new(),
-        uncovered: vec![UncoveredPath { path: FilePath::default(), reason: Omission::Pruned }],
+        uncovered: vec![UncoveredChange::at(FilePath::default(), Omission::Pruned)],
     });
     // The person is told of a failure from the few paths that the event lists.
     found.uncovered.sort_by_key(|one| !one.reason.is_failure());
-    let listed = |one: &UncoveredPath| ListedOmission {
+    let listed = |one: &UncoveredChange| ListedOmission {
         path: listed_path(facts.masker, &one.path),
         reason: one.reason,
     };

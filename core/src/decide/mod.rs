@@ -18,6 +18,7 @@ mod plans;
 mod sessions;
 mod turns;
 mod undo;
+mod undo_refusals;
 
 use std::collections::BTreeMap;
 use std::path::Path;

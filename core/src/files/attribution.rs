@@ -13,6 +13,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use chrono::{DateTime, TimeDelta, Utc};
+use itertools::Itertools;
 
 use crate::base::Seq;
 use crate::model::{
@@ -42,9 +43,24 @@ pub enum Occasion {
     Undo,
 }
 
+impl Occasion {
+    /// A person may ask at any moment, so this says nothing of what the host is doing.
+    fn is_persons_request(self) -> bool {
+        matches!(self, Self::Listing | Self::Undo)
+    }
+
+    fn ends(self, call: &OpenCall) -> bool {
+        matches!(self, Self::CallEnd(receipt) if call.author.call == Some(receipt))
+    }
+
+    fn answers(self, call: &OpenCall) -> bool {
+        matches!(self, Self::Answer(receipt) if call.author.call == Some(receipt))
+    }
+}
+
 /// Whether the host may now run something that is not known to be read-only.
 pub fn may_change_files(session: &Session, receipt: &Receipt) -> bool {
-    // A hook cannot wait for an answer, so it has refused a call whose question the host does not take.
+    // In a host, an ask that the host does not put to the person itself is a refusal: a hook cannot wait.
     let is_refused = match receipt.verdict {
         Verdict::Allow => false,
         Verdict::Ask => session.host.is_some() && !receipt.host_decides,
@@ -97,10 +113,15 @@ pub fn occasion_of(files: &FilesState, lineage: Lineage<'_>, event: &Event) -> O
 
 /// The calls in a root, and in the roots that hold it or that it holds.
 fn open_calls<'a>(files: &'a FilesState, root: &'a Path) -> impl Iterator<Item = &'a OpenCall> {
-    let sharing = files.roots.iter().filter(move |(other, known)| {
-        !known.open_calls.is_empty() && (other.starts_with(root) || root.starts_with(other))
-    });
+    let sharing = files
+        .roots
+        .iter()
+        .filter(move |(other, known)| !known.open_calls.is_empty() && share_files(root, other));
     sharing.flat_map(|(_, known)| &known.open_calls)
+}
+
+pub fn share_files(root: &Path, other: &Path) -> bool {
+    other.starts_with(root) || root.starts_with(other)
 }
 
 /// The receipt of a session's newest call that may change files and has not been seen to end.
@@ -116,11 +137,20 @@ pub fn may_have_unseen_changes(files: &FilesState, session: &Session) -> bool {
     session.open_turn.is_some() || calls.any(|call| call.author.session == session.id)
 }
 
-pub(super) fn is_running(call: &OpenCall, now: DateTime<Utc>) -> bool {
+pub fn is_running(call: &OpenCall, now: DateTime<Utc>) -> bool {
     call.may_be_running && now - call.began <= LONGEST_CALL
 }
 
 /// The period that a look closes, and who may have changed files in it. `looker` is a root session.
+///
+/// Say that call 7 began, and the person pressed Esc, so that the host reported nothing more:
+///
+/// | The next look is for                    | Call 7 counts as | Period        |
+/// |-----------------------------------------|------------------|---------------|
+/// | `assent undo`, a minute later           | running          | `unfinished`  |
+/// | another session's call, a minute later  | running          | `call`        |
+/// | the session's next turn                 | lapsed           | `interrupted` |
+/// | anything, an hour later                 | lapsed           | `interrupted` |
 pub fn attribute(
     files: &FilesState,
     looker: &Session,
@@ -129,55 +159,66 @@ pub fn attribute(
 ) -> (Period, Vec<Author>) {
     let root = looker.workspace.covered_root();
     let Calls { running, lapsed } = Calls::of(open_calls(files, root), looker, occasion, now);
+    let authors = |calls: &[&OpenCall]| calls.iter().map(|call| call.author).collect::<Vec<_>>();
     let turn = Author { session: looker.id, turn: looker.turn, call: None, child: None };
     let has_gap = files.roots.get(root).is_some_and(|known| known.gap.is_some());
     if has_gap && (looker.turn > 0 || !running.is_empty()) {
-        (Period::Gap, running.into_iter().chain([turn]).collect())
-    } else if let Some(first) = running.first() {
-        let is_one_family = running.iter().all(|other| other.session == first.session);
-        (if is_one_family { Period::Call } else { Period::Overlap }, running)
+        (Period::Gap, [authors(&running), vec![turn]].concat())
+    } else if !running.is_empty() {
+        (period_of_running_calls(&running, occasion), authors(&running))
     } else if !lapsed.is_empty() {
-        (Period::Interrupted, lapsed)
-    } else if looker.open_turn.is_some() && occasion != Occasion::TurnStart {
-        (Period::OutsideCalls, vec![turn])
-    } else {
-        // A host may not report a turn's end. Nothing then tells its rest from the time after it.
+        (Period::Interrupted, authors(&lapsed))
+    } else if looker.open_turn.is_none() || occasion == Occasion::TurnStart {
+        // If the last turn's end was not reported, what followed its last call counts as the person's.
         (Period::BetweenTurns, Vec::new())
+    } else if occasion.is_persons_request() {
+        (Period::AfterCalls, vec![turn])
+    } else {
+        (Period::OutsideCalls, vec![turn])
+    }
+}
+
+fn period_of_running_calls(running: &[&OpenCall], occasion: Occasion) -> Period {
+    let is_one_family = running.iter().map(|call| call.author.session).all_equal();
+    if !is_one_family || running.iter().any(|call| call.is_overlapped) {
+        Period::Overlap
+    } else if occasion.is_persons_request() {
+        Period::Unfinished
+    } else {
+        Period::Call
     }
 }
 
 /// The open calls that count for a look, the likeliest author first.
 #[derive(Default)]
-struct Calls {
-    running: Vec<Author>,
+struct Calls<'a> {
+    running: Vec<&'a OpenCall>,
     /// These ended at some time that nobody reported.
-    lapsed: Vec<Author>,
+    lapsed: Vec<&'a OpenCall>,
 }
 
-impl Calls {
-    fn of<'a>(
+impl<'a> Calls<'a> {
+    fn of(
         open: impl Iterator<Item = &'a OpenCall>,
         looker: &Session,
         occasion: Occasion,
         now: DateTime<Utc>,
     ) -> Self {
-        let is_ending = |author: &Author| author.call.map(Occasion::CallEnd) == Some(occasion);
         let mut calls = Self::default();
         for call in open {
-            let has_not_run = call.author.call.map(Occasion::Answer) == Some(occasion);
             let is_cut_off = occasion == Occasion::TurnStart && call.author.session == looker.id;
-            if is_ending(&call.author) {
-                calls.running.push(call.author);
-            } else if has_not_run || !call.may_be_running {
+            if occasion.ends(call) {
+                calls.running.push(call);
+            } else if occasion.answers(call) || !call.may_be_running {
                 continue;
             } else if is_running(call, now) && !is_cut_off {
-                calls.running.push(call.author);
+                calls.running.push(call);
             } else {
-                calls.lapsed.push(call.author);
+                calls.lapsed.push(call);
             }
         }
-        calls.running.sort_by_key(|author| Reverse((is_ending(author), author.call)));
-        calls.lapsed.sort_by_key(|author| Reverse(author.call));
+        calls.running.sort_by_key(|call| Reverse((occasion.ends(call), call.author.call)));
+        calls.lapsed.sort_by_key(|call| Reverse(call.author.call));
         calls
     }
 }

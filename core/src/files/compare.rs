@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::tree::{Entry, Node, Objects, Tree, load};
+use super::tree::{Entry, Node, Objects, Tree, all_files, load};
 use crate::base::{Digest, Error, FilePath, Masked, Masker};
 use crate::model::{ChangeKind, ListedChange, Omission, PathSample};
 
@@ -41,12 +41,49 @@ pub struct UncoveredPath {
     pub reason: Omission,
 }
 
+/// A path that differs between two trees, and that one of them does not cover.
+#[derive(Clone, Debug)]
+pub struct UncoveredChange {
+    pub path: FilePath,
+    pub reason: Omission,
+    pub before: Option<Entry>,
+    pub is_gone: bool,
+}
+
+impl UncoveredChange {
+    /// For one of which no more is known.
+    pub fn at(path: FilePath, reason: Omission) -> Self {
+        Self { path, reason, before: None, is_gone: false }
+    }
+
+    pub fn uncovered_path(&self) -> UncoveredPath {
+        UncoveredPath { path: self.path.clone(), reason: self.reason }
+    }
+
+    /// Whether it took away something of which there may be no other copy.
+    pub fn may_be_loss(&self) -> bool {
+        self.is_gone && self.reason.may_hide_work()
+    }
+
+    /// What it held while it was last covered, as if that had been deleted.
+    pub fn as_deletions(&self, objects: &dyn Objects) -> Result<Vec<PathChange>, Error> {
+        let Some(before) = self.before else { return Ok(Vec::new()) };
+        let mut files = vec![(self.path.clone(), before.node)];
+        if let Some(tree) = before.tree {
+            let beneath = all_files(objects, tree)?.unwrap_or_default();
+            files.extend(beneath.into_iter().map(|(path, node)| (self.path.join(&path), node)));
+        }
+        files.retain(|(_, node)| node.omission().is_none());
+        let deletion = |(path, node)| PathChange { path, before: Some(node), after: None };
+        Ok(files.into_iter().map(deletion).collect())
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Comparison {
     /// In the order of their paths.
     pub changes: Vec<PathChange>,
-    /// What is not the same on both sides, and is not covered on one.
-    pub uncovered: Vec<UncoveredPath>,
+    pub uncovered: Vec<UncoveredChange>,
 }
 
 /// With no `before`, all is new. `None` if a tree that is needed has been pruned.
@@ -73,7 +110,8 @@ pub fn compare(
             }
             let path = folder.join(name);
             if let Some(reason) = new.into_iter().chain(old).find_map(|one| one.node.omission()) {
-                found.uncovered.push(UncoveredPath { path, reason });
+                let (before, is_gone) = (old.copied(), new.is_none());
+                found.uncovered.push(UncoveredChange { path, reason, before, is_gone });
                 continue;
             }
             let tree = |entry: Option<&Entry>| entry?.tree;
@@ -85,7 +123,7 @@ pub fn compare(
         }
     }
     found.changes.sort_by(|a, b| a.path.cmp(&b.path));
-    found.uncovered.sort();
+    found.uncovered.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(Some(found))
 }
 
@@ -96,8 +134,8 @@ fn tree_or_empty(objects: &dyn Objects, tree: Option<Digest>) -> Result<Option<T
     }
 }
 
-/// Joins each change to the one before it of the same path, unless someone else's came between.
-/// Those that then come to nothing are dropped. Both lists are oldest first.
+/// Of one path, `a → b` and then `b → c` become `a → c`, which is dropped if `c` is `a`.
+/// `a → b` and then `x → c` stay two, as someone else made `x`. Both lists are oldest first.
 pub fn join_runs<'a>(changes: impl IntoIterator<Item = &'a PathChange>) -> Vec<PathChange> {
     let mut joined: Vec<PathChange> = Vec::new();
     let mut last_of_path = HashMap::<&FilePath, usize>::new();
@@ -115,7 +153,7 @@ pub fn join_runs<'a>(changes: impl IntoIterator<Item = &'a PathChange>) -> Vec<P
 }
 
 /// The changes to show a person: a folder that comes or goes with its files needs no line of its own.
-pub fn listed(changes: &[PathChange]) -> impl Iterator<Item = &PathChange> {
+pub fn without_implied_folders(changes: &[PathChange]) -> impl Iterator<Item = &PathChange> {
     let holders: HashSet<_> = changes.iter().map(|change| change.path.split().0).collect();
     changes.iter().filter(move |change| {
         let comes_or_goes = change.is_of_folder() && change.kind() != ChangeKind::Modified;
@@ -126,7 +164,7 @@ pub fn listed(changes: &[PathChange]) -> impl Iterator<Item = &PathChange> {
 /// What an event keeps of some changes.
 pub fn sample(masker: &Masker, changes: &[PathChange]) -> PathSample {
     let mut sample = PathSample::default();
-    for change in listed(changes) {
+    for change in without_implied_folders(changes) {
         sample.count += 1;
         if sample.paths.len() < MOST_LISTED {
             let path = listed_path(masker, &change.path);

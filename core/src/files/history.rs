@@ -1,14 +1,15 @@
 //! One session's changes to files, and which of them still stand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::compare::{PathChange, UncoveredPath, compare};
+use super::compare::{PathChange, UncoveredChange, UncoveredPath, compare};
+use super::git::HeadMove;
 use super::plan::UndoPlan;
 use super::tree::Objects;
 use crate::base::{Error, FilePath, Seq, SessionId};
 use crate::model::{
-    Author, Event, GitHead, ListedChange, LoggedEvent, Look, Omission, Period, Session, UndoOutcome,
+    Author, Event, ListedChange, LoggedEvent, Look, Omission, Period, Session, UndoOutcome,
 };
 
 /// What one look found, as far as the session may have made it.
@@ -18,19 +19,29 @@ pub struct Step {
     pub during: Period,
     pub author: Author,
     pub changes: Vec<PathChange>,
-    pub uncovered: Vec<UncoveredPath>,
+    pub uncovered: Vec<UncoveredChange>,
+    /// What the store has of the paths that ceased to be covered here, and that the session later removed.
+    pub(crate) recoverable: Vec<PathChange>,
     /// If its trees have been pruned, the changes that its event lists.
     pub pruned: Vec<ListedChange>,
-    /// Where `HEAD` stood before and after, if it moved.
-    pub head_move: Option<(Option<GitHead>, Option<GitHead>)>,
+    pub(super) head_move: Option<HeadMove>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     Stands,
     /// An undo had to go on without it. It stands, and a bare undo does not come back to it.
-    PassedOver,
+    Skipped,
     Undone,
+}
+
+#[derive(Debug)]
+pub(super) struct PastUndo {
+    pub(super) seq: Seq,
+    /// The part that has not been redone. `None` if it has been pruned.
+    pub(super) plan: Option<UndoPlan>,
+    /// A redo could write none of it, so the next redo is of the undo before.
+    pub(super) is_given_up: bool,
 }
 
 #[derive(Debug)]
@@ -38,8 +49,8 @@ pub struct FileHistory {
     session: SessionId,
     /// Oldest first.
     pub steps: Vec<Step>,
-    /// The undos that have not been redone, oldest first. One whose plan has been pruned has none.
-    pub(super) undos: Vec<(Seq, Option<UndoPlan>)>,
+    /// The undos that have not been wholly redone, oldest first.
+    pub(super) undos: Vec<PastUndo>,
     /// The turns in which looks were missed, and why.
     gaps: Vec<(RangeInclusive<u32>, Omission)>,
     standings: BTreeMap<Seq, BTreeMap<FilePath, Standing>>,
@@ -87,12 +98,14 @@ impl FileHistory {
                     history.gaps.push((first_unended..=u32::MAX, missed.reason))
                 }
                 Event::FilesUndone(outcome) => {
-                    history.undos.push((logged.seq, UndoPlan::load(objects, outcome.plan)?))
+                    let plan = UndoPlan::load(objects, outcome.plan)?;
+                    history.undos.push(PastUndo { seq: logged.seq, plan, is_given_up: false });
                 }
-                Event::FilesRedone(outcome) => history.add_redo(outcome),
+                Event::FilesRedone(outcome) => history.add_redo(objects, outcome)?,
                 _ => {}
             }
         }
+        history.find_recoverable(objects)?;
         history.work_out_standings();
         Ok(history)
     }
@@ -109,6 +122,13 @@ impl FileHistory {
     pub fn standing(&self, step: &Step, path: &FilePath) -> Standing {
         let known = self.standings.get(&step.seq).and_then(|paths| paths.get(path));
         known.copied().unwrap_or(Standing::Stands)
+    }
+
+    /// Whether the person has since undone an earlier turn than this step's.
+    pub(super) fn has_gone_past(&self, step: &Step) -> bool {
+        let later_undos = self.undos.iter().filter(|undo| undo.seq > step.seq);
+        let mut turns = later_undos.flat_map(|undo| &undo.plan).flat_map(|plan| &plan.turns);
+        turns.any(|&turn| turn < step.author.turn)
     }
 
     fn end_gaps(&mut self, turn: u32) {
@@ -128,11 +148,13 @@ impl FileHistory {
             author,
             changes: Vec::new(),
             uncovered: Vec::new(),
+            recoverable: Vec::new(),
             pruned: Vec::new(),
             head_move: None,
         };
         if look.head != look.head_before {
-            step.head_move = Some((look.head_before.clone(), look.head.clone()));
+            step.head_move =
+                Some(HeadMove { from: look.head_before.clone(), to: look.head.clone() });
         }
         match compare(objects, look.before, look.after)? {
             Some(found) => (step.changes, step.uncovered) = (found.changes, found.uncovered),
@@ -142,17 +164,40 @@ impl FileHistory {
         Ok(())
     }
 
-    /// A redo that failed in part can be made again.
-    fn add_redo(&mut self, outcome: &UndoOutcome) {
-        if outcome.error.is_none() {
-            self.undos.retain(|(undo, _)| Some(*undo) != outcome.redoes);
+    /// The paths that a redo had to go on without are still undone. One that failed can be made again.
+    fn add_redo(&mut self, objects: &dyn Objects, outcome: &UndoOutcome) -> Result<(), Error> {
+        let position = self.undos.iter().position(|undo| Some(undo.seq) == outcome.redoes);
+        let (Some(position), None) = (position, &outcome.error) else { return Ok(()) };
+        let redo = UndoPlan::load(objects, outcome.plan)?.unwrap_or_default();
+        let skipped: BTreeSet<_> = redo.conflicts.iter().map(|(path, _)| path).collect();
+        if skipped.is_empty() {
+            self.undos.remove(position);
+        } else {
+            let undo = &mut self.undos[position];
+            undo.plan = undo.plan.take().map(|plan| plan.without(|path| !skipped.contains(path)));
+            undo.is_given_up = redo.writes.is_empty();
         }
+        Ok(())
+    }
+
+    fn find_recoverable(&mut self, objects: &dyn Objects) -> Result<(), Error> {
+        let mut removed_later = BTreeSet::new();
+        for step in self.steps.iter_mut().rev() {
+            for change in &step.uncovered {
+                if change.is_gone && step.during.is_undone_unnamed() {
+                    removed_later.insert(change.path.clone());
+                }
+                if removed_later.contains(&change.path) {
+                    step.recoverable.extend(change.as_deletions(objects)?);
+                }
+            }
+        }
+        Ok(())
     }
 
     fn work_out_standings(&mut self) {
-        for plan in self.undos.iter().filter_map(|(_, plan)| plan.as_ref()) {
-            let lists =
-                [(&plan.passed_over, Standing::PassedOver), (&plan.undone, Standing::Undone)];
+        for plan in self.undos.iter().flat_map(|undo| &undo.plan) {
+            let lists = [(&plan.skipped, Standing::Skipped), (&plan.undone, Standing::Undone)];
             for (changes, standing) in lists {
                 for (step, path) in changes {
                     self.standings.entry(*step).or_default().insert(path.clone(), standing);
@@ -163,11 +208,16 @@ impl FileHistory {
 }
 
 impl Step {
+    /// A position at which the files were as before it.
+    pub(super) fn position_before(&self) -> Seq {
+        self.author.call.unwrap_or(self.seq.previous())
+    }
+
     /// The root stands for the paths that the event does not list.
     fn take_from_event(&mut self, look: &Look) {
         let uncovered = |path: &str, reason| {
             let path = if path == "." { "" } else { path };
-            UncoveredPath { path: FilePath::new(path), reason }
+            UncoveredChange::at(FilePath::new(path), reason)
         };
         self.pruned.clone_from(&look.changed.paths);
         for listed in &look.changed.paths {

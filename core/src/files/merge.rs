@@ -17,7 +17,7 @@ pub(super) enum Reversed {
     Pruned,
 }
 
-fn plainly(node: Option<Node>) -> Reversed {
+fn unmerged(node: Option<Node>) -> Reversed {
     Reversed::To { node, merged: false }
 }
 
@@ -34,7 +34,7 @@ pub(super) fn reverse(
 ) -> Result<Reversed, Error> {
     let PathChange { before, after, .. } = *change;
     if now == before {
-        return Ok(plainly(now));
+        return Ok(unmerged(now));
     }
     if let Some(object) = before.and_then(Node::object)
         && objects.stored_size(object)?.is_none()
@@ -42,7 +42,7 @@ pub(super) fn reverse(
         return Ok(Reversed::Pruned);
     }
     if now == after {
-        return Ok(plainly(before));
+        return Ok(unmerged(before));
     }
     let is_folder = |node: Option<Node>| node.is_some_and(Node::is_folder);
     Ok(match (before, after, now) {
@@ -50,8 +50,8 @@ pub(super) fn reverse(
             merge_files(objects, before, after, now)?
         }
         // A folder's mode is nobody's work, so whoever set it last keeps it.
-        _ if is_folder(before) && (is_folder(after) || is_folder(now)) => plainly(now),
-        _ if is_folder(after) && is_folder(now) => plainly(before),
+        _ if is_folder(before) && (is_folder(after) || is_folder(now)) => unmerged(now),
+        _ if is_folder(after) && is_folder(now) => unmerged(before),
         _ => Reversed::Conflict,
     })
 }
@@ -72,10 +72,10 @@ fn merge_files(
     };
     let mode = if mode == made_mode { old_mode } else { mode };
     if current == made || current == old {
-        return Ok(plainly(Some(Node::File { contents: old, size: old_size, mode })));
+        return Ok(unmerged(Some(Node::File { contents: old, size: old_size, mode })));
     }
     if old == made {
-        return Ok(plainly(Some(Node::File { contents: current, size, mode })));
+        return Ok(unmerged(Some(Node::File { contents: current, size, mode })));
     }
     merge_texts(objects, [made, current, old], mode)
 }

@@ -4,10 +4,12 @@
 //!
 //! ```text
 //! a look gives a tree (`tree`) ▸ `compare` it with the last ▸ `attribution` says whose that was
-//! the session's `history` ▸ a `selection` of it ▸ its `reversal` against the present ▸ a `plan`
+//! the session's `history` and the person's `selection` ▸ a `choice` of changes
+//!   ▸ their `reversal` against the present ▸ a `plan`
 //! ```
 
 mod attribution;
+mod choice;
 mod compare;
 mod git;
 mod history;
@@ -17,19 +19,25 @@ mod patch;
 mod plan;
 mod retention;
 mod reversal;
+mod secret_files;
 mod selection;
 mod tree;
 
 pub use attribution::{
-    Occasion, attribute, last_open_call, may_change_files, may_have_unseen_changes, occasion_of,
+    Occasion, attribute, is_running, last_open_call, may_change_files, may_have_unseen_changes,
+    occasion_of, share_files,
 };
-pub use compare::{Comparison, PathChange, UncoveredPath, compare, join_runs, listed, sample};
+pub use compare::{
+    Comparison, PathChange, UncoveredChange, UncoveredPath, compare, join_runs, sample,
+    without_implied_folders,
+};
 pub(crate) use compare::{MOST_LISTED, listed_path};
 pub use history::{FileHistory, Standing, Step};
 pub use notices::{notice_for_model, notice_for_person, warning_of_gap};
 pub use patch::{LineCounts, line_counts, write_patch};
 pub use plan::{LeftChange, UndoPlan, plan_redo, plan_undo};
-pub use retention::{Keep, Kept, Limits, is_pruning_due, retain};
+pub use retention::{Keep, Kept, Limits, choose_what_to_keep, is_pruning_due};
 pub use reversal::ConflictCause;
+pub use secret_files::masker_for_patch;
 pub use selection::{Range, Selection};
 pub use tree::{Entry, Files, Node, Objects, Tree, all_files, encode, store_files};

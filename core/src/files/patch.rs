@@ -1,25 +1,22 @@
 //! A change as lines: their counts, and a diff that `git apply` takes.
 
 use std::fmt::Write;
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex_lite::Regex;
 use similar::udiff::UnifiedHunkHeader;
 use similar::{ChangeTag, DiffOp, TextDiff, group_diff_ops};
 
 use super::compare::PathChange;
 use super::merge::is_text;
+use super::secret_files::{is_secret_file, mask_secret_file};
 use super::tree::{Node, Objects};
-use crate::base::{Error, FilePath, MASK, Masker};
+use crate::base::{Error, FilePath, Masker};
 
+const EDITED_BETWEEN: &str = "# Someone else edited the next file between its diffs, so they may not apply \
+    together. --turn gives one turn's.\n";
 const CONTEXT_LINES: usize = 3;
 /// After this the diff of one file is still right, and no longer the shortest.
 const PATIENCE: Duration = Duration::from_secs(2);
-
-/// A variable in a `.env` file, then its value if that is long enough to be a secret.
-static VARIABLE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?m)^([^=\r\n]*=)[^\r\n]{8,}").ok());
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LineCounts {
@@ -27,7 +24,8 @@ pub struct LineCounts {
     pub removed: usize,
 }
 
-/// Each side's bytes, of which nothing and a folder have none. `None` if either is binary or pruned.
+/// The bytes before and after. A folder or a missing path counts as empty.
+/// `None` if either side is binary or pruned.
 fn texts(objects: &dyn Objects, change: &PathChange) -> Result<Option<[Vec<u8>; 2]>, Error> {
     let [before, after] =
         [change.before, change.after].map(|node| match node.and_then(Node::object) {
@@ -66,8 +64,26 @@ pub fn line_counts(
     Ok(Some(counts))
 }
 
-/// Adds one change to a patch. What cannot be masked is left out, with a line that git skips.
+/// `changes` are oldest first. Whatever needs saying is in lines that git skips.
 pub fn write_patch(
+    objects: &dyn Objects,
+    masker: &Masker,
+    mut changes: Vec<PathChange>,
+) -> Result<String, Error> {
+    changes.sort_by(|a, b| a.path.cmp(&b.path));
+    let mut patch = String::new();
+    for of_one_path in changes.chunk_by(|a, b| a.path == b.path) {
+        if of_one_path.len() > 1 {
+            patch += EDITED_BETWEEN;
+        }
+        for change in of_one_path {
+            write_change(&mut patch, objects, masker, change)?;
+        }
+    }
+    Ok(patch)
+}
+
+fn write_change(
     patch: &mut String,
     objects: &dyn Objects,
     masker: &Masker,
@@ -76,6 +92,11 @@ pub fn write_patch(
     let path = &change.path;
     let modes = [change.before, change.after].map(git_mode);
     if modes == [None, None] {
+        return Ok(());
+    }
+    if masker.finds(&path.to_string()) {
+        let name = masker.mask(&path.to_string());
+        let _ = writeln!(patch, "# Left out, as its name holds a secret: {:?}", name.as_str());
         return Ok(());
     }
     let texts = texts(objects, change)?.map(|sides| sides.map(String::from_utf8));
@@ -180,18 +201,6 @@ impl FilePatch<'_> {
 
     fn mask(&self, text: &str) -> String {
         let masked = self.masker.mask_file(text);
-        match &*VARIABLE {
-            Some(variable) if holds_variables(self.path) => {
-                variable.replace_all(&masked, format!("${{1}}{MASK}")).into_owned()
-            }
-            _ => masked,
-        }
+        if is_secret_file(self.path) { mask_secret_file(&masked) } else { masked }
     }
-}
-
-/// In such a file any value may be a secret, whatever its name.
-fn holds_variables(path: &FilePath) -> bool {
-    let name = path.split().1.to_string().to_lowercase();
-    let is_example = [".example", ".sample", ".template"].iter().any(|end| name.ends_with(end));
-    (name.starts_with(".env") || name.ends_with(".env")) && !is_example
 }

@@ -13,12 +13,13 @@ use std::path::Path;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::compare::{PathChange, UncoveredPath, listed};
-use super::git::command_to_move_back;
-use super::history::{FileHistory, Standing, Step};
+use super::choice::Choice;
+use super::compare::{PathChange, UncoveredPath};
+use super::git::{HeadMove, commands_to_move_back, describe_head, lead_to};
+use super::history::{FileHistory, PastUndo, Step};
 use super::reversal::{ConflictCause, Reversal};
-use super::selection::{Range, Selection};
-use super::tree::{Files, Node, Objects, encode, load};
+use super::selection::Selection;
+use super::tree::{Files, Objects, encode, load};
 use crate::base::{Code, Digest, Digester, Error, FilePath, Seq};
 use crate::model::{GitHead, Omission, Period};
 
@@ -31,14 +32,21 @@ pub struct UndoPlan {
     /// The changes that it takes out, each by its step and its path.
     pub undone: Vec<(Seq, FilePath)>,
     /// Those that it was asked to take out, and cannot.
-    pub passed_over: Vec<(Seq, FilePath)>,
+    pub skipped: Vec<(Seq, FilePath)>,
     pub turns: Vec<u32>,
+    /// Where in the log the files were as it would have them.
+    pub position_before: Option<Seq>,
     pub conflicts: Vec<(FilePath, ConflictCause)>,
-    /// What may have changed too, and cannot be put back.
+    /// What has changed too, and cannot be put back.
+    pub uncovered_changes: Vec<UncoveredPath>,
+    /// All that is not covered, whether or not it has changed.
     pub uncovered: Vec<UncoveredPath>,
-    /// What is not covered, and is not known to have changed.
-    pub unwatched: Vec<UncoveredPath>,
-    pub left: Vec<LeftChange>,
+    /// The paths from which it takes a change that may be someone else's.
+    pub taken_in_doubt: BTreeSet<FilePath>,
+    /// The changes that it leaves for that reason.
+    pub left_in_doubt: Vec<LeftChange>,
+    /// Where `HEAD` stood, if these changes moved it.
+    pub head_before: Option<String>,
     /// The arguments of each git command that moves `HEAD` back.
     pub git: Vec<Vec<String>>,
 }
@@ -69,9 +77,9 @@ impl UndoPlan {
     }
 
     /// What is left of it without the writes to these paths.
-    pub fn without(mut self, is_unwritten: impl Fn(&FilePath) -> bool) -> Self {
-        self.writes.retain(|write| !is_unwritten(&write.path));
-        self.undone.retain(|(_, path)| !is_unwritten(path));
+    pub fn without(mut self, is_dropped: impl Fn(&FilePath) -> bool) -> Self {
+        self.writes.retain(|write| !is_dropped(&write.path));
+        self.undone.retain(|(_, path)| !is_dropped(path));
         self
     }
 
@@ -90,15 +98,30 @@ impl UndoPlan {
         self.git.iter().filter_map(line).collect()
     }
 
-    fn of(reversal: Reversal<'_>) -> Self {
-        let writes = reversal.writes();
-        let uncovered = reversal.uncovered.into_iter();
+    fn of(reversal: &Reversal<'_>) -> Self {
+        let uncovered = reversal.uncovered.clone().into_iter();
         Self {
-            writes,
-            merged: reversal.merged,
-            conflicts: reversal.conflicts.into_iter().collect(),
-            uncovered: uncovered.map(|(path, reason)| UncoveredPath { path, reason }).collect(),
+            writes: reversal.writes(),
+            merged: reversal.merged.clone(),
+            conflicts: reversal.conflicts.clone().into_iter().collect(),
+            uncovered_changes: uncovered
+                .map(|(path, reason)| UncoveredPath { path, reason })
+                .collect(),
             ..Self::default()
+        }
+    }
+
+    /// `first` is the first of the undone steps that moved `HEAD`.
+    fn advise_on_head(&mut self, history: &FileHistory, first: &Step, now: &GitHead) {
+        let Some(HeadMove { from: Some(before), .. }) = &first.head_move else { return };
+        if before == now {
+            return;
+        }
+        self.head_before = Some(describe_head(before));
+        let since = history.steps.iter().filter(|step| step.seq >= first.seq);
+        let own = since.filter(|step| step.seq == first.seq || step.during.is_undone_unnamed());
+        if lead_to(own.flat_map(|step| &step.head_move), now) {
+            self.git = commands_to_move_back(before, now);
         }
     }
 }
@@ -111,141 +134,55 @@ pub fn plan_undo(
     present: &Files,
     head: Option<&GitHead>,
 ) -> Result<UndoPlan, Error> {
-    let undo = Undo { history, selection };
-    let all: Vec<_> = history.steps.iter().filter(|step| selection.has_step(step)).collect();
-    let mut steps = &all[..];
-    if selection.range == Range::LastTurn {
-        steps = undo.back_to_last_turn_that_stands(objects, present, steps)?;
+    let choice = Choice::of(objects, history, selection, present)?;
+    let reversal = choice.reversal(objects)?;
+    let mut plan = UndoPlan::of(&reversal);
+    for (step, change) in choice.changes() {
+        let path = change.path.clone();
+        if step.during != Period::Call {
+            plan.taken_in_doubt.insert(path.clone());
+        }
+        if reversal.leaves_alone(&path) {
+            plan.skipped.push((step.seq, path));
+        } else {
+            plan.undone.push((step.seq, path));
+        }
+        plan.turns.push(step.author.turn);
     }
-    let reversal = undo.reversal(objects, present, steps)?;
-
-    let (mut undone, mut passed_over) = (Vec::new(), Vec::new());
-    let mut turns = Vec::new();
-    for (step, change) in undo.changes(steps) {
-        let list = if reversal.leaves_alone(&change.path) { &mut passed_over } else { &mut undone };
-        list.push((step.seq, change.path.clone()));
-        turns.push(step.author.turn);
-    }
-    let mut plan = UndoPlan { undone, passed_over, ..UndoPlan::of(reversal) };
-    plan.turns = turns.into_iter().sorted().dedup().collect();
-    plan.uncovered = undo.uncovered(steps).chain(plan.uncovered).sorted().dedup().collect();
-    plan.unwatched = selection.uncovered_among(present);
-    plan.unwatched.extend(history.gaps_in(selection.turns(steps)));
-    plan.left = undo.left(steps);
-    if selection.is_whole() {
-        plan.git = command_to_move_back(undo.head_before(steps), head);
+    plan.turns = plan.turns.into_iter().sorted().dedup().collect();
+    plan.position_before = choice.steps().first().map(|step| step.position_before());
+    plan.uncovered_changes =
+        choice.uncovered_changes().chain(plan.uncovered_changes).sorted().dedup().collect();
+    plan.uncovered = selection.uncovered_among(present);
+    plan.uncovered.extend(history.gaps_in(selection.turns(choice.steps())));
+    plan.left_in_doubt = choice.left_in_doubt();
+    if let (Some(first), Some(head)) = (choice.first_to_move_head(), head) {
+        plan.advise_on_head(history, first, head);
     }
     Ok(plan)
 }
 
-/// The plan, after the undo that it reverses.
+/// The position of the undo that is to be redone, and the plan that does it.
 pub fn plan_redo(
     objects: &dyn Objects,
     history: &FileHistory,
     present: &Files,
 ) -> Result<(Seq, UndoPlan), Error> {
-    let Some((seq, undo)) = history.undos.last() else {
+    let Some(PastUndo { seq, plan, .. }) = history.undos.iter().rfind(|undo| !undo.is_given_up)
+    else {
         return Err(Error::new(Code::NothingToUndo, "this session has no undo of files to redo")
             .with_hint(
                 "`assent changes` shows what stands; settings have `assent settings redo`",
             ));
     };
-    let Some(undo) = undo else {
+    let Some(undo) = plan else {
         let message =
             format!("the undo at {seq} cannot be redone: {}", Omission::Pruned.explanation());
         return Err(Error::new(Code::NotReversible, message)
             .with_hint("files.keep_days and files.max_store_mb say how much is kept"));
     };
-    let plan = UndoPlan::of(Reversal::of(objects, present, &undo.writes)?);
-    Ok((*seq, UndoPlan { turns: undo.turns.clone(), ..plan }))
-}
-
-#[derive(Clone, Copy)]
-struct Undo<'a> {
-    history: &'a FileHistory,
-    selection: &'a Selection,
-}
-
-impl<'a> Undo<'a> {
-    /// The steps from that turn on. Those of later turns come to nothing, and are undone with it.
-    fn back_to_last_turn_that_stands<'s>(
-        self,
-        objects: &dyn Objects,
-        present: &Files,
-        steps: &'s [&'a Step],
-    ) -> Result<&'s [&'a Step], Error> {
-        let mut first = steps.len();
-        for turn in steps.chunk_by(|a, b| a.author.turn == b.author.turn).rev() {
-            first -= turn.len();
-            let is_pruned = self.uncovered(turn).any(|one| one.reason == Omission::Pruned);
-            let has_changes = self.changes(turn).next().is_some();
-            if is_pruned
-                || has_changes && self.reversal(objects, present, &steps[first..])?.has_work()
-            {
-                break;
-            }
-        }
-        Ok(&steps[first..])
-    }
-
-    fn reversal<'p>(
-        self,
-        objects: &dyn Objects,
-        present: &'p Files,
-        steps: &[&'a Step],
-    ) -> Result<Reversal<'p>, Error> {
-        Reversal::of(objects, present, self.changes(steps).map(|(_, change)| change))
-    }
-
-    /// The changes to take out, oldest first.
-    fn changes(self, steps: &[&'a Step]) -> impl Iterator<Item = (&'a Step, &'a PathChange)> {
-        let steps = steps.iter().filter(move |step| self.selection.may_undo(step));
-        let all = steps.flat_map(|&step| step.changes.iter().map(move |change| (step, change)));
-        all.filter(move |(step, change)| self.is_meant(change) && self.is_due(step, &change.path))
-    }
-
-    /// A named file brings back the folders that went with it, and takes away those that came with it.
-    fn is_meant(self, change: &PathChange) -> bool {
-        let is_folder = |node: Option<Node>| node.is_some_and(Node::is_folder);
-        let folder_went = is_folder(change.before) && !is_folder(change.after);
-        let folder_came = change.before.is_none() && is_folder(change.after);
-        self.selection.has_path(&change.path)
-            || (folder_went || folder_came) && self.selection.leads_to_named(&change.path)
-    }
-
-    fn is_due(self, step: &Step, path: &FilePath) -> bool {
-        match self.history.standing(step, path) {
-            Standing::Stands => true,
-            Standing::PassedOver => {
-                self.selection.range != Range::LastTurn || !self.selection.is_whole()
-            }
-            Standing::Undone => false,
-        }
-    }
-
-    fn uncovered(self, steps: &[&'a Step]) -> impl Iterator<Item = UncoveredPath> {
-        let steps = steps.iter().filter(move |step| self.selection.may_undo(step));
-        let all = steps.flat_map(|step| &step.uncovered);
-        all.filter(move |one| self.selection.touches(&one.path)).cloned()
-    }
-
-    fn left(self, steps: &[&Step]) -> Vec<LeftChange> {
-        let mut left = Vec::new();
-        for step in steps.iter().filter(|step| !self.selection.may_undo(step)) {
-            for change in listed(&step.changes) {
-                if self.history.standing(step, &change.path) != Standing::Undone {
-                    let path = change.path.clone();
-                    left.push(LeftChange { path, turn: step.author.turn, during: step.during });
-                }
-            }
-        }
-        left
-    }
-
-    /// Where `HEAD` stood before the first of these steps that moved it.
-    fn head_before(self, steps: &[&'a Step]) -> Option<&'a GitHead> {
-        let mut own = steps.iter().filter(|step| self.selection.may_undo(step));
-        let (before, _) = own.find_map(|step| step.head_move.as_ref())?;
-        before.as_ref()
-    }
+    let mut plan = UndoPlan::of(&Reversal::of(objects, present, &undo.writes, |_| false)?);
+    plan.turns.clone_from(&undo.turns);
+    plan.position_before = Some(seq.previous());
+    Ok((*seq, plan))
 }

@@ -39,11 +39,11 @@ pub struct Keep<'a> {
     pub now: DateTime<Utc>,
     pub age: TimeDelta,
     pub bytes: u64,
-    /// Whatever the limits say: the present files of the root that is being looked at,
+    /// The root that is being looked at. Its last tree is kept whatever the limits say.
     pub root: Option<&'a Path>,
-    /// the tree that this look has found, which is not in the log yet,
+    /// The tree that this look has found. It is not in the log yet, and is always kept.
     pub found: Option<Digest>,
-    /// and the events from here on, which are those of the turn under way.
+    /// The start of the turn under way. The events since are always kept.
     pub since: Option<Seq>,
 }
 
@@ -61,13 +61,13 @@ pub fn is_pruning_due(files: &FilesState, limits: Limits, now: DateTime<Utc>) ->
 }
 
 impl Keep<'_> {
-    /// The kinds of event that [`retain`] needs.
+    /// The kinds of event that [`choose_what_to_keep`] needs.
     pub const KINDS: [&'static str; 5] =
         ["files_seen", "files_changed", "files_write_began", "files_undone", "files_redone"];
 }
 
 /// `events` are those since the last pruning, oldest first.
-pub fn retain(
+pub fn choose_what_to_keep(
     objects: &dyn Objects,
     files: &FilesState,
     events: &[LoggedEvent],

@@ -22,6 +22,7 @@ words! {
         Deleted = "deleted",
         FolderInUse = "folder_in_use",
         NoFolder = "no_folder",
+        OnlyCopy = "only_copy",
     }
 }
 
@@ -29,10 +30,15 @@ impl ConflictCause {
     /// The cause in words.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Edited => "it was changed since, and the two changes cannot be merged",
+            Self::Edited => {
+                "it was changed since in the same or neighbouring lines, or cannot be merged as text"
+            }
             Self::Deleted => "it was deleted since",
             Self::FolderInUse => "a folder that holds other files is in its place",
             Self::NoFolder => "a link or a file has replaced its folder",
+            Self::OnlyCopy => {
+                "it may be all that is left of a path that was not covered; name it to remove it"
+            }
         }
     }
 }
@@ -54,6 +60,7 @@ impl<'a> Reversal<'a> {
         objects: &dyn Objects,
         present: &'a Files,
         changes: impl IntoIterator<Item = &'c PathChange>,
+        may_be_only_copy: impl Fn(&FilePath) -> bool,
     ) -> Result<Self, Error> {
         let mut reversal = Self {
             present,
@@ -69,8 +76,9 @@ impl<'a> Reversal<'a> {
             }
         }
         reversal.wanted.retain(|path, node| present.get(path) != node.as_ref());
+        reversal.keep_files(may_be_only_copy);
         reversal.keep_folders_in_use();
-        reversal.make_way();
+        reversal.restore_folders_above();
         Ok(reversal)
     }
 
@@ -133,6 +141,14 @@ impl<'a> Reversal<'a> {
         self.conflicts.insert(path.clone(), cause);
     }
 
+    fn keep_files(&mut self, may_be_only_copy: impl Fn(&FilePath) -> bool) {
+        for write in self.writes() {
+            if write.after.is_none() && !write.is_of_folder() && may_be_only_copy(&write.path) {
+                self.conflict(&write.path, ConflictCause::OnlyCopy);
+            }
+        }
+    }
+
     /// The deepest first, as one that stays keeps those above it.
     fn keep_folders_in_use(&mut self) {
         for write in self.writes().iter().rev() {
@@ -158,7 +174,7 @@ impl<'a> Reversal<'a> {
     }
 
     /// Brings back the folders that are missing above what is put back.
-    fn make_way(&mut self) {
+    fn restore_folders_above(&mut self) {
         for write in self.writes().iter().filter(|write| write.after.is_some()) {
             let above: Vec<_> = write.path.folders_above().collect();
             if above.iter().any(|folder| self.result(folder).is_some_and(|node| !node.is_folder()))

@@ -53,6 +53,10 @@ impl Selection {
         Ok(Self { range, paths })
     }
 
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
     pub fn has_step(&self, step: &Step) -> bool {
         match self.range {
             Range::LastTurn | Range::All => true,
@@ -88,12 +92,13 @@ impl Selection {
 
     /// Whether a path is named, or is beneath a folder that is.
     pub fn has_path(&self, path: &FilePath) -> bool {
-        self.is_whole() || self.paths.iter().any(|named| shown(path).starts_with(named))
+        self.takes_every_path()
+            || self.paths.iter().any(|named| as_spelled(path).starts_with(named))
     }
 
     /// Whether a path is a folder on the way to one that is named.
     pub fn leads_to_named(&self, path: &FilePath) -> bool {
-        self.paths.iter().any(|named| named.starts_with(shown(path)))
+        self.paths.iter().any(|named| named.starts_with(as_spelled(path)))
     }
 
     /// Whether an uncovered path may hide something that is meant.
@@ -101,23 +106,28 @@ impl Selection {
         self.has_path(path) || self.leads_to_named(path)
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub fn takes_every_path(&self) -> bool {
         self.paths.is_empty()
     }
 
+    /// Whether it is a bare undo's.
+    pub fn is_default(&self) -> bool {
+        self.range == Range::LastTurn && self.takes_every_path()
+    }
+
     /// A change that may be someone else's is undone only when it is named.
-    pub(super) fn may_undo(&self, step: &Step) -> bool {
-        let names_it = !self.is_whole() || matches!(self.range, Range::Call(_));
+    pub(super) fn is_specific_enough_for(&self, step: &Step) -> bool {
+        let names_it = !self.takes_every_path() || matches!(self.range, Range::Call(_));
         match step.during {
-            Period::Call => true,
+            Period::Call | Period::Unfinished => true,
             Period::Interrupted => names_it || matches!(self.range, Range::Turn(_)),
-            Period::Overlap | Period::OutsideCalls | Period::Gap => names_it,
+            Period::Overlap | Period::OutsideCalls | Period::AfterCalls | Period::Gap => names_it,
             Period::BetweenTurns => false,
         }
     }
 }
 
-fn shown(path: &FilePath) -> PathBuf {
+fn as_spelled(path: &FilePath) -> PathBuf {
     if path.is_root() { PathBuf::new() } else { path.to_string().into() }
 }
 

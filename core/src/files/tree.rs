@@ -31,7 +31,8 @@ pub enum Node {
     Folder {
         mode: u32,
     },
-    /// Something is there, and nothing of it is kept. `mark` differs if it is known to have changed.
+    /// Something is there, and nothing of it is kept. A file's `mark` comes from its size and
+    /// time, so that two trees show that it changed. Anything else has 0.
     Uncovered {
         reason: Omission,
         mark: u64,

@@ -22,10 +22,14 @@ words! {
     Period, "period" {
         /// A tool call of the session, or of one of its children, was running.
         Call = "call",
+        /// A call had begun a short while ago, and its end had not been reported when a person asked.
+        Unfinished = "unfinished",
         /// Calls of two unrelated sessions were running.
         Overlap = "overlap",
         /// A turn was under way, and no call was running.
         OutsideCalls = "outside_calls",
+        /// A turn's calls had ended, and its own end had not been reported when a person asked.
+        AfterCalls = "after_calls",
         /// A call had begun, and neither its end nor that of its turn was reported.
         Interrupted = "interrupted",
         /// An earlier look had failed, so the change may be anyone's.
@@ -40,12 +44,19 @@ impl Period {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Call => "during a call",
+            Self::Unfinished => "during or after a call whose end had not been reported yet",
             Self::Overlap => "while another session's call ran too",
             Self::OutsideCalls => "outside any call",
+            Self::AfterCalls => "outside any call, and perhaps after the turn",
             Self::Interrupted => "during or after a call whose end was never reported",
             Self::Gap => "while Assent could not look",
             Self::BetweenTurns => "between turns",
         }
+    }
+
+    /// Whether an undo takes such a change without being told to.
+    pub fn is_undone_unnamed(self) -> bool {
+        matches!(self, Self::Call | Self::Unfinished)
     }
 }
 
@@ -73,7 +84,7 @@ impl Omission {
     /// The reason in words.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Git => "git's own data",
+            Self::Git => "version control's own data",
             Self::Dependencies => "a dependency or build folder",
             Self::Excluded => "excluded by files.exclude",
             Self::Protected => "a protected path",
@@ -82,7 +93,7 @@ impl Omission {
             Self::Unreadable => "could not be read",
             Self::StoreFull => "no room within files.max_store_mb",
             Self::OutOfTime => "not all could be read in time",
-            Self::Pruned => "its saved contents were pruned or deleted",
+            Self::Pruned => "the saved contents were pruned or deleted",
             Self::TrackingOff => "files.track is off",
             Self::HomeFolder => "a whole home folder is never covered",
             Self::LookFailed => "the files could not be recorded",
@@ -93,6 +104,12 @@ impl Omission {
     #[doc(hidden)]
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Unreadable | Self::StoreFull)
+    }
+
+    /// Whether such a path may hold something that no tool can make again.
+    #[doc(hidden)]
+    pub fn may_hide_work(self) -> bool {
+        !matches!(self, Self::Dependencies | Self::Special)
     }
 }
 
@@ -160,6 +177,9 @@ pub struct OpenCall {
     pub began: DateTime<Utc>,
     /// False once its session has gone on without it. It then counts only if its end is reported after all.
     pub may_be_running: bool,
+    /// Another session's call has run meanwhile, in a root that holds this one or that this one holds.
+    /// The looks around that call were at its own root, so they did not set its changes apart here.
+    pub is_overlapped: bool,
 }
 
 /// An undo or a redo of files whose outcome is not in the log yet.

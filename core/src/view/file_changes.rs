@@ -8,7 +8,7 @@ use super::UncoveredFile;
 use crate::base::{Error, FilePath, Masker, Seq, SessionId};
 use crate::files::{
     FileHistory, Files, Node, Objects, PathChange, Range, Selection, Standing, Step, UncoveredPath,
-    all_files, join_runs, line_counts, listed, write_patch,
+    all_files, join_runs, line_counts, masker_for_patch, without_implied_folders, write_patch,
 };
 use crate::model::{
     Author, ChangeKind, Event, FilesState, ListChanges, LoggedEvent, Omission, Period, Role,
@@ -137,7 +137,7 @@ impl ChangesReader<'_> {
             for change in step.changes.iter().filter(|change| selection.has_path(&change.path)) {
                 match self.history.standing(step, &change.path) {
                     Standing::Undone => undone.push(change),
-                    Standing::Stands | Standing::PassedOver => standing.push(change),
+                    Standing::Stands | Standing::Skipped => standing.push(change),
                 }
             }
         }
@@ -146,7 +146,7 @@ impl ChangesReader<'_> {
 
     fn rows(&self, step: &Step, changes: &[PathChange]) -> Result<Vec<ChangedFile>, Error> {
         let mut rows = Vec::new();
-        for change in listed(changes) {
+        for change in without_implied_folders(changes) {
             let counts = line_counts(self.objects, change)?;
             rows.push(ChangedFile {
                 folder: change.is_of_folder(),
@@ -159,13 +159,10 @@ impl ChangesReader<'_> {
     }
 
     fn patch(&self, selection: &Selection, steps: &[&Step]) -> Result<String, Error> {
-        let (_, mut standing) = self.undone_and_standing(selection, steps);
-        standing.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut patch = String::new();
-        for change in &standing {
-            write_patch(&mut patch, self.objects, self.masker, change)?;
-        }
-        Ok(patch)
+        let every_change = self.history.steps.iter().flat_map(|step| &step.changes);
+        let masker = masker_for_patch(self.masker, self.objects, &self.present()?, every_change)?;
+        let (_, standing) = self.undone_and_standing(selection, steps);
+        write_patch(self.objects, &masker, standing)
     }
 
     fn uncovered(
@@ -175,7 +172,7 @@ impl ChangesReader<'_> {
     ) -> Result<Vec<UncoveredFile>, Error> {
         let mut changed = Vec::new();
         for step in steps {
-            changed.extend(step.uncovered.iter().cloned());
+            changed.extend(step.uncovered.iter().map(|one| one.uncovered_path()));
             changed.extend(self.with_pruned_contents(step)?);
         }
         changed.retain(|one| selection.touches(&one.path));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::base::{Digester, Error, Seq};
-use crate::files::{ConflictCause, PathChange, UncoveredPath, UndoPlan, listed};
+use crate::files::{ConflictCause, PathChange, UncoveredPath, UndoPlan, without_implied_folders};
 use crate::model::{ChangeKind, Omission, Period};
 
 /// What an undo or a redo of files did, or in a dry run would do.
@@ -28,7 +28,11 @@ pub struct UndoResult {
     pub uncovered: Vec<UncoveredFile>,
     /// Changes that may be someone else's. They are undone only when their paths are named.
     pub left: Vec<LeftFile>,
-    /// If git's `HEAD` has moved, the shell commands that move it back. Assent runs none of them.
+    /// A position at which `files.checkout` gives the files as they were before what it reverses.
+    pub position_before: Option<Seq>,
+    /// Where git's `HEAD` stood, if the changes moved it.
+    pub head_before: Option<String>,
+    /// The shell commands that move it back, unless someone else has moved it since. Assent runs none of them.
     pub git: Vec<String>,
     /// Give this with the real call, so that it does just what the dry run showed.
     pub shown: String,
@@ -47,6 +51,8 @@ pub struct WrittenFile {
     pub folder: bool,
     /// Whether later edits to the file are merged in, and so kept.
     pub merged: bool,
+    /// Whether what it takes out may be someone else's work.
+    pub doubtful: bool,
 }
 
 /// A path that cannot be put back without losing later work.
@@ -125,18 +131,19 @@ impl UndoResult {
             change: write.kind(),
             folder: write.is_of_folder(),
             merged: plan.merged.contains(&write.path),
+            doubtful: plan.taken_in_doubt.contains(&write.path),
         };
         let conflicts = plan.conflicts.iter();
-        let left = plan.left.iter();
+        let left = plan.left_in_doubt.iter();
         Ok(Self {
             seq,
             root: root.to_owned(),
             turns: plan.turns.clone(),
-            changes: listed(&plan.writes).map(written).collect(),
+            changes: without_implied_folders(&plan.writes).map(written).collect(),
             conflicts: conflicts
                 .map(|(path, reason)| FileConflict { path: path.to_string(), reason: *reason })
                 .collect(),
-            uncovered: UncoveredFile::list(&plan.uncovered, &plan.unwatched),
+            uncovered: UncoveredFile::list(&plan.uncovered_changes, &plan.uncovered),
             left: left
                 .map(|one| LeftFile {
                     path: one.path.to_string(),
@@ -144,6 +151,8 @@ impl UndoResult {
                     during: one.during,
                 })
                 .collect(),
+            position_before: plan.position_before,
+            head_before: plan.head_before.clone(),
             git: plan.git_commands(root),
             shown: plan.fingerprint(digester)?,
         })

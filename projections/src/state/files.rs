@@ -1,5 +1,6 @@
 //! What each event does to the covered roots: their trees, gaps, open calls and undos.
 
+use assent_core::files::{is_running, share_files};
 use assent_core::model::{
     Author, CoveredRoot, FilesState, Gap, Lineage, LoggedEvent, Look, MissedLook, Omission,
     OpenCall, OpenUndo, Period, Pruning, Session, UndoIntent, UndoOutcome, UntoldUndo,
@@ -58,6 +59,7 @@ fn open_calls_of<'a>(
 
 /// Most hosts run one such call at a time, so the caller's earlier ones are taken to be over.
 pub(super) fn begin_call(files: &mut FilesState, caller: Lineage<'_>, logged: &LoggedEvent) {
+    let is_overlapped = overlap_calls_in_nested_roots(files, caller.root(), logged);
     let Some(calls) = open_calls_of(files, caller) else { return };
     for call in calls.iter_mut() {
         call.may_be_running &= call.author.caller() != caller.id();
@@ -65,11 +67,30 @@ pub(super) fn begin_call(files: &mut FilesState, caller: Lineage<'_>, logged: &L
     let root = caller.root();
     let child = if caller.id() == root.id { None } else { Some(caller.id()) };
     let author = Author { session: root.id, turn: root.turn, call: Some(logged.seq), child };
-    calls.push(OpenCall { author, began: logged.at, may_be_running: true });
+    calls.push(OpenCall { author, began: logged.at, may_be_running: true, is_overlapped });
     if calls.len() > MOST_OPEN_CALLS {
         let first_over = calls.iter().position(|call| !call.may_be_running);
         calls.remove(first_over.unwrap_or(0));
     }
+}
+
+/// Marks the calls that are running in a root around this session's, or within it. Says whether there are any.
+fn overlap_calls_in_nested_roots(
+    files: &mut FilesState,
+    session: &Session,
+    logged: &LoggedEvent,
+) -> bool {
+    let root = session.workspace.covered_root();
+    let mut found = false;
+    for (other, known) in &mut files.roots {
+        for call in &mut known.open_calls {
+            if other != root && share_files(root, other) && is_running(call, logged.at) {
+                call.is_overlapped = true;
+                found = true;
+            }
+        }
+    }
+    found
 }
 
 pub(super) fn end_call(files: &mut FilesState, caller: Lineage<'_>, receipt: Option<Seq>) {
@@ -116,6 +137,10 @@ pub(super) fn close_undo(
     let known = files.roots.entry(outcome.root.clone()).or_default();
     known.tree = outcome.after;
     known.since = seq;
+    // A person who undoes has stopped the agent, so what they edit next is not laid to its last call.
+    for call in &mut known.open_calls {
+        call.may_be_running &= call.author.session != session.id;
+    }
     note_untold(&mut session.untold_undos, seq, outcome);
     Ok(())
 }

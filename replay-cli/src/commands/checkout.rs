@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use assent_service::{CheckOutFiles, Seq, SessionId};
+use assent_service::{CheckOutFiles, Person, Seq, SessionId};
 
-use crate::context::{Context, no_session};
+use crate::context::Context;
 use crate::failure::CliResult;
 use crate::show;
 
@@ -19,17 +19,17 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(context: &Context, Args { at, into }: Args) -> CliResult {
-    let command = CheckOutFiles::new(session_at(context, at)?, at, into);
-    context.print(&context.person()?.check_out_files(command).await?, show::checked_out)
+    let person = context.person()?;
+    let command = CheckOutFiles::new(session_at(context, &person, at).await?, at, into);
+    context.print(&person.check_out_files(command).await?, |copy| show::checked_out(copy, at))
 }
 
-/// The named session, else the event's own, else the one that `show` would take.
-fn session_at(context: &Context, at: Seq) -> CliResult<SessionId> {
-    let audit = context.audit()?;
+/// The named session, else the event's own, else the one that `changes` would take.
+async fn session_at(context: &Context, person: &Person, at: Seq) -> CliResult<SessionId> {
     if context.session.is_none()
-        && let Some(session) = audit.event(at)?.decoded()?.session
+        && let Some(session) = context.audit()?.event(at)?.decoded()?.session
     {
         return Ok(session);
     }
-    context.session_in(&audit, Some(at))?.ok_or_else(no_session)
+    Ok(context.session_of_files(person).await?.session)
 }

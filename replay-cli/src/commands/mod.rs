@@ -64,7 +64,7 @@ pub(crate) enum Command {
     /// Put back the files that the agent changed in its last turn, and keep your own edits
     Undo(undo::UndoArgs),
     /// Take back the last undo of files
-    Redo(undo::Manner),
+    Redo(undo::Consent),
     /// Copy the files as they were at an event into a new folder
     Checkout(checkout::Args),
     /// Prune the saved contents of files that are too old, or do not fit

@@ -22,15 +22,16 @@ pub(crate) struct UndoArgs {
     /// Those of every turn
     #[arg(long, group = "range")]
     all: bool,
-    /// Only these files and folders, also if no call is known to have changed them
+    /// Only these files and folders. This also takes their changes that may not be the agent's
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    manner: Manner,
+    consent: Consent,
 }
 
+// What the person agrees to beforehand. A doc comment would become the help of `redo`.
 #[derive(Clone, Copy, Debug, clap::Args)]
-pub(crate) struct Manner {
+pub(crate) struct Consent {
     /// Show what it would do, and write nothing
     #[arg(long)]
     dry_run: bool,
@@ -62,7 +63,7 @@ pub(crate) async fn undo(context: &Context, args: UndoArgs) -> CliResult {
         command.shown = shown;
         person.undo_files(command).await
     };
-    match reverse(context, Direction::Undo, args.manner, call).await {
+    match reverse(context, Direction::Undo, args.consent, call).await {
         Err(Failure::Refused(error)) if error.code() == Code::NothingToUndo => {
             match context.hint_at_other_session(&person, &session).await? {
                 Some(other) => {
@@ -76,7 +77,7 @@ pub(crate) async fn undo(context: &Context, args: UndoArgs) -> CliResult {
     }
 }
 
-pub(crate) async fn redo(context: &Context, manner: Manner) -> CliResult {
+pub(crate) async fn redo(context: &Context, consent: Consent) -> CliResult {
     let person = context.person()?;
     let session = context.session_of_files(&person).await?.session;
     let call = async |Attempt { dry_run, skip_conflicts, shown }| {
@@ -84,13 +85,13 @@ pub(crate) async fn redo(context: &Context, manner: Manner) -> CliResult {
         command.shown = shown;
         person.redo_files(command).await
     };
-    reverse(context, Direction::Redo, manner, call).await
+    reverse(context, Direction::Redo, consent, call).await
 }
 
 async fn reverse(
     context: &Context,
     direction: Direction,
-    Manner { dry_run, yes, skip_conflicts }: Manner,
+    Consent { dry_run, yes, skip_conflicts }: Consent,
     call: impl AsyncFn(Attempt) -> Result<UndoResult, Error>,
 ) -> CliResult {
     if dry_run || yes {
@@ -118,18 +119,25 @@ fn confirm(context: &Context, direction: Direction, plan: &UndoResult) -> CliRes
     if !prompt::at_terminal() {
         return Err(refusal("run it at a terminal, or pass --yes"));
     }
-    let question = match plan.conflicts.len() {
-        0 => format!("{} these changes?", direction.title()),
-        conflicts => {
-            format!(
-                "Go on without the {}?",
-                count(conflicts, "file that conflicts", "files that conflict")
-            )
-        }
-    };
     prompt::forget_typing();
-    if !prompt::yes(&question)? {
-        return Err(refusal("run the command again if you want it after all"));
+    if prompt::yes(&question(direction, plan))? {
+        Ok(())
+    } else if context.json {
+        Err(refusal("run the command again if you want it after all"))
+    } else {
+        screen::note("No file was written.");
+        Err(Failure::Told)
     }
-    Ok(())
+}
+
+fn question(direction: Direction, plan: &UndoResult) -> String {
+    let title = direction.title();
+    if plan.conflicts.is_empty() {
+        format!("{title} these changes?")
+    } else if plan.changes.is_empty() {
+        format!("Skip these, so that the next {} goes past them?", title.to_lowercase())
+    } else {
+        let files = count(plan.conflicts.len(), "file that conflicts", "files that conflict");
+        format!("Go on without the {files}?")
+    }
 }

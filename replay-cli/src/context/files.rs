@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use assent_core::base::FilePath;
-use assent_service::{ListChanges, Person, SessionState};
+use assent_service::{Code, ListChanges, Person, SessionState};
 
-use super::{Context, no_session};
-use crate::failure::CliResult;
+use super::Context;
+use crate::failure::{CliResult, Failure};
 
 /// How many other sessions are asked whether they changed files.
 const MOST_ASKED: usize = 10;
@@ -16,7 +16,7 @@ impl Context {
     pub(crate) async fn session_of_files(&self, person: &Person) -> CliResult<SessionState> {
         match self.find_session(person).await? {
             Some(session) => Ok(session),
-            None => sessions_covering_here(person).await?.pop().ok_or_else(no_session),
+            None => sessions_covering_here(person).await?.pop().ok_or_else(no_record),
         }
     }
 
@@ -39,6 +39,15 @@ impl Context {
         }
         Ok(None)
     }
+}
+
+fn no_record() -> Failure {
+    Failure::refused(
+        Code::UnknownSession,
+        "no agent's session is recorded for this folder",
+        "recording starts with `assent install codex` or `assent install claude`\n\
+         for another folder's session, or a deleted one's, give --session an id from `assent session list`",
+    )
 }
 
 /// The root sessions whose covered root holds the current folder, oldest first.

@@ -2,7 +2,9 @@
 
 use anstyle::Style;
 use assent_core::base::harmless;
-use assent_service::{ChangeKind, ChangedFile, CheckedOut, FileChanges, Period, UncoveredFile};
+use assent_service::{
+    ChangeKind, ChangedFile, CheckedOut, FileChanges, Period, Seq, UncoveredFile,
+};
 use itertools::Itertools;
 use textwrap::core::display_width;
 
@@ -19,7 +21,7 @@ pub(crate) fn file_changes(listing: &FileChanges) -> String {
     let (id, root) = (listing.session.short(), listing.root.display());
     let mut parts = vec![paint(DIM, format_args!("Session {id} in {root}"))];
     if listing.changes.is_empty() && listing.undone.is_empty() {
-        parts.push("No changes were recorded.".to_owned());
+        parts.push("No changes to show.".to_owned());
     }
     let standing = listing.changes.iter().map(|file| Row { file, is_undone: false });
     let undone = listing.undone.iter().map(|file| Row { file, is_undone: true });
@@ -63,10 +65,18 @@ fn authorship(listing: &FileChanges, file: &ChangedFile) -> Vec<String> {
         lines.push(format!("  {} {action}", paint(INFO, lead)));
     }
     if file.during != Period::Call {
-        let doubt = format!("{}, so undone only when named", file.during.explanation());
-        lines.push(wrap("  ", WARN, doubt));
+        lines.push(wrap("  ", WARN, doubt(file)));
     }
     lines
+}
+
+fn doubt(file: &ChangedFile) -> String {
+    let (when, turn) = (file.during.explanation(), file.turn);
+    match file.during {
+        Period::Unfinished => format!("{when}, so your own edits may be among these:"),
+        Period::Interrupted => format!("{when}, so undone only by `assent undo --turn {turn}`:"),
+        _ => format!("{when}, so undone only by `assent undo PATH`:"),
+    }
 }
 
 fn shortened(text: &str, width: usize) -> String {
@@ -84,14 +94,13 @@ fn file_line(file: &ChangedFile, width: usize) -> String {
     };
     let change = paint(style, format_args!("{:<8}", file.change.to_string()));
     let path = path(&file.path, file.folder);
-    match (file.lines_added, file.lines_removed) {
-        (Some(added), Some(removed)) => {
-            let padding = " ".repeat(width.saturating_sub(display_width(&path)));
-            let counts = paint(DIM, format_args!("+{added} -{removed}"));
-            format!("    {change}  {path}{padding}  {counts}")
-        }
-        _ => format!("    {change}  {path}"),
-    }
+    let counts = match (file.lines_added, file.lines_removed) {
+        (Some(0), Some(0)) if file.change == ChangeKind::Modified => "mode only".to_owned(),
+        (Some(added), Some(removed)) => format!("+{added} -{removed}"),
+        _ => return format!("    {change}  {path}"),
+    };
+    let padding = " ".repeat(width.saturating_sub(display_width(&path)));
+    format!("    {change}  {path}{padding}  {}", paint(DIM, counts))
 }
 
 pub(super) fn path(path: &str, is_folder: bool) -> String {
@@ -102,7 +111,7 @@ pub(super) fn path(path: &str, is_folder: bool) -> String {
 pub(super) fn uncovered(files: &[UncoveredFile]) -> Vec<String> {
     let (changed, others) = files.iter().partition(|file| file.changed);
     let sections = [
-        section("Changed too, and cannot be put back", by_reason(WARN, changed)),
+        section("Changed, but not covered, so it cannot be put back", by_reason(WARN, changed)),
         section("Not covered, so never put back or deleted", by_reason(DIM, others)),
     ];
     sections.into_iter().flatten().collect()
@@ -113,7 +122,7 @@ fn by_reason(style: Style, files: Vec<&UncoveredFile>) -> Vec<String> {
     for reason in files.iter().map(|file| file.reason).unique() {
         let paths = files.iter().filter(|file| file.reason == reason).collect_vec();
         let name = |file: &&&UncoveredFile| match file.path.as_str() {
-            "." => "any file".to_owned(),
+            "." => "The whole folder".to_owned(),
             path => plain(path),
         };
         let mut named = paths.iter().take(MOST_NAMED).map(name).join(", ");
@@ -136,9 +145,9 @@ pub(crate) fn patch_line(line: &str) -> String {
     format!("{style}{}{style:#}", harmless(line))
 }
 
-pub(crate) fn checked_out(copy: &CheckedOut) -> String {
+pub(crate) fn checked_out(copy: &CheckedOut, at: Seq) -> String {
     let (files, into) = (count(copy.files, "file", "files"), copy.into.display());
-    let wrote = plain(format_args!("Wrote {files} to {into}, as recorded at event {}.", copy.seq));
+    let wrote = plain(format_args!("Wrote {files} to {into}, as they were at event {at}."));
     let missing = section("Not in the copy", by_reason(DIM, copy.uncovered.iter().collect()));
     [wrote].into_iter().chain(missing).join("\n\n")
 }

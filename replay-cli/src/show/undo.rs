@@ -40,14 +40,34 @@ fn plan_with(direction: Direction, plan: &UndoResult, most: usize) -> String {
     if writes.is_empty() {
         writes.push("  No file needs to be written, or can be.".to_owned());
     }
-    let conflicts = abridged(plan.conflicts.iter().map(conflict_line), most);
+    writes.extend(warning_of_only_copies(plan));
+    let mut conflicts = abridged(plan.conflicts.iter().map(conflict_line), most);
+    if let (false, Some(at)) = (conflicts.is_empty(), plan.position_before) {
+        let advice = format!("To merge by hand: `assent checkout --at {at} --into FOLDER`");
+        conflicts.push(wrap("  ", DIM, advice));
+    }
     let left = abridged(plan.left.iter().map(left_line), most);
     let sections = [
         section(&title, writes),
-        section("Conflicts, left as they are so that later work is not lost", conflicts),
+        section("Conflicts, left as they are so that no work is lost", conflicts),
         section("Perhaps not the agent's, so undone only by `assent undo PATH`", left),
     ];
     sections.into_iter().flatten().chain(uncovered(&plan.uncovered)).join("\n\n")
+}
+
+/// The agent may have moved or packed something that Assent has no copy of.
+fn warning_of_only_copies(plan: &UndoResult) -> Option<String> {
+    let removes = plan.changes.iter().any(|file| file.change == ChangeKind::Deleted);
+    let lost = plan.uncovered.iter().find(|file| file.changed && file.reason.may_hide_work())?;
+    if !removes {
+        return None;
+    }
+    let path = plain(&lost.path);
+    Some(wrap(
+        "  ",
+        WARN,
+        format_args!("Check that what it removes is not your only copy of {path}."),
+    ))
 }
 
 fn abridged(lines: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
@@ -70,7 +90,13 @@ fn write_line(file: &WrittenFile) -> String {
         paint(style, format_args!("{verb:<10}")),
         path(&file.path, file.folder)
     );
-    if file.merged { format!("{line}  {}", paint(DIM, "(later edits are kept)")) } else { line }
+    if file.doubtful {
+        format!("{line}  {}", paint(WARN, "(the change may be your own)"))
+    } else if file.merged {
+        format!("{line}  {}", paint(DIM, "(later edits are kept)"))
+    } else {
+        line
+    }
 }
 
 fn conflict_line(conflict: &FileConflict) -> String {
@@ -86,6 +112,9 @@ fn left_line(file: &LeftFile) -> String {
 pub(crate) fn undo_end(direction: Direction, result: &UndoResult) -> String {
     let mut parts = vec![match (result.seq, direction) {
         (None, _) => "This was a dry run. No file was written.".to_owned(),
+        (Some(_), _) if result.changes.is_empty() => {
+            "No file was written. The conflicts were skipped.".to_owned()
+        }
         (Some(_), Direction::Undo) => done(result, "Undone", "`assent redo` takes this back."),
         (Some(_), Direction::Redo) => done(result, "Redone", "`assent undo` takes this back."),
     }];
@@ -94,6 +123,13 @@ pub(crate) fn undo_end(direction: Direction, result: &UndoResult) -> String {
                     leaves the files alone; commits made since then stay in `git reflog`:";
         let commands = result.git.iter().map(|command| format!("  {}", paint(INFO, command)));
         parts.push([wrap("", WARN, lead)].into_iter().chain(commands).join("\n"));
+    } else if let Some(head) = &result.head_before {
+        let head = plain(head);
+        let text = format!(
+            "The agent moved git's HEAD from {head}. It has moved again since, so moving it back \
+             could drop your own commits; `git reflog` shows each move."
+        );
+        parts.push(wrap("", WARN, text));
     }
     parts.join("\n\n")
 }

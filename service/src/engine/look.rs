@@ -38,9 +38,10 @@ impl Engine {
     /// Records what has changed in a session's covered root, or that it could not be seen.
     pub(crate) fn look(&mut self, session: SessionId, occasion: Occasion) -> Result<(), Error> {
         self.observe(&Target::own())?;
-        let looker = self.root_of(session)?;
+        let looker = self.root_session_of(session)?;
         let root = looker.workspace.covered_root();
-        // The calls of a round were all made before its first look, and none has been answered.
+        // Requests that are served under one lock all came before its first look, and none has
+        // its reply yet. So no tool of theirs has run, and that one look serves them all.
         let is_start = matches!(occasion, Occasion::TurnStart | Occasion::CallStart);
         if is_start && self.looked_this_round.iter().any(|looked| looked == root) {
             return Ok(());
@@ -62,8 +63,8 @@ impl Engine {
         Ok(())
     }
 
-    /// A session's root, which is whose files it works in.
-    pub(crate) fn root_of(&mut self, session: SessionId) -> Result<Session, Error> {
+    /// The session itself, or for a child its topmost ancestor. Files are recorded for that one.
+    pub(crate) fn root_session_of(&mut self, session: SessionId) -> Result<Session, Error> {
         let (_, _, lineage) = self.load_session(session)?;
         Ok(lineage.root().clone())
     }
@@ -131,7 +132,7 @@ impl Engine {
         Ok(scanned)
     }
 
-    /// How long a call may take, with its wait for the lock. An undo needs the whole present.
+    /// How long a request may take, with its wait for the lock. An undo needs the whole present.
     fn patience(&self, looker: &Session, occasion: Occasion) -> Option<Duration> {
         let gap = self.known_root(looker).and_then(|known| known.gap);
         let is_behind = gap.is_some_and(|gap| gap.reason == Omission::OutOfTime);

@@ -1,7 +1,7 @@
 //! Pruning the content store: when asked, when its contents are old, and when it is full.
 
 use assent_core::base::Digest;
-use assent_core::files::{Keep, Limits, is_pruning_due, retain};
+use assent_core::files::{Keep, Limits, choose_what_to_keep, is_pruning_due};
 use assent_core::model::Session;
 use assent_core::{ActorKind, Error, Pruned, Target, decide};
 
@@ -57,7 +57,7 @@ impl Engine {
     ) -> Result<Pruned, Error> {
         let files = &self.state().files;
         let events = self.audit.events_of_kinds(files.pruned_through, &Keep::KINDS)?;
-        let kept = retain(store, files, &events, keep)?;
+        let kept = choose_what_to_keep(store, files, &events, keep)?;
         let size_before = store.size()?;
         store.keep_only(&kept.objects)?;
         store.commit()?;

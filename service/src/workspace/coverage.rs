@@ -12,6 +12,11 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use crate::platform::targets::read_file;
 
+/// Putting back some of the files in these would leave a repository corrupt.
+const VERSION_CONTROL: [&str; 4] = [".git", ".hg", ".jj", ".svn"];
+/// Git knows its own folder by these, whatever that is called.
+const SIGNS_OF_GIT: [&str; 3] = ["HEAD", "objects", "refs"];
+
 /// Only tools write in a folder of one of these names.
 const GENERATED: [&str; 22] = [
     ".angular",
@@ -74,7 +79,7 @@ impl Coverage {
         is_folder: bool,
     ) -> Option<Omission> {
         // Where a file system ignores letter case, git does too.
-        if name.as_bytes().eq_ignore_ascii_case(b".git") {
+        if VERSION_CONTROL.iter().any(|own| name.as_bytes().eq_ignore_ascii_case(own.as_bytes())) {
             return Some(Omission::Git);
         }
         if !is_folder && self.excluded.is_empty() && self.protected.is_empty() {
@@ -118,6 +123,13 @@ impl Coverage {
         }
         false
     }
+}
+
+/// Whether a folder is a bare repository, or a `.git` under another name. `names` are in order.
+pub(super) fn is_git_folder(names: &[FilePath]) -> bool {
+    let has =
+        |sign: &&str| names.binary_search_by(|name| name.as_bytes().cmp(sign.as_bytes())).is_ok();
+    SIGNS_OF_GIT.iter().all(has)
 }
 
 /// As for git, a line that is no pattern matches nothing.

@@ -25,11 +25,11 @@ pub(super) struct Listing {
     /// While this holds, the folder has the same names.
     pub(super) stamp: Option<Stamp>,
     /// In the order of their names.
-    pub(super) entries: Vec<Listed>,
+    pub(super) entries: Vec<KnownEntry>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(super) struct Listed {
+pub(super) struct KnownEntry {
     pub(super) name: FilePath,
     /// While this holds, the file or the link need not be read.
     pub(super) stamp: Option<Stamp>,
@@ -37,8 +37,8 @@ pub(super) struct Listed {
 }
 
 impl Listing {
-    pub(super) fn find(&self, name: &FilePath) -> Option<&Listed> {
-        let at = self.entries.binary_search_by(|listed| listed.name.cmp(name)).ok()?;
+    pub(super) fn find(&self, name: &FilePath) -> Option<&KnownEntry> {
+        let at = self.entries.binary_search_by(|known| known.name.cmp(name)).ok()?;
         self.entries.get(at)
     }
 }
@@ -78,7 +78,7 @@ impl<'a> KnownFolders<'a> {
     /// Stores a folder's listing and its tree, and gives the tree.
     pub(super) fn save(&self, path: &FilePath, listing: &Listing) -> Result<Digest, Error> {
         let entries = listing.entries.iter();
-        let tree: Tree = entries.map(|listed| (listed.name.clone(), listed.entry)).collect();
+        let tree: Tree = entries.map(|known| (known.name.clone(), known.entry)).collect();
         let tree = self.store.put(&encode(&tree)?)?;
         self.store.put_folder(self.root, path, tree, &encode(&(tree, listing))?)?;
         Ok(tree)

@@ -7,15 +7,16 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Instant;
 
-use assent_core::Error;
 use assent_core::base::{Digest, FilePath};
 use assent_core::files::{Entry, Files, Node, Objects, store_files};
 use assent_core::model::Omission;
+use assent_core::{Code, Error};
 use rayon::prelude::*;
 use rustix::fs::FileType;
 
+use super::coverage::is_git_folder;
 use super::folder::{Folder, Stamp, is_absence};
-use super::known::{KnownFolders, Listed, Listing};
+use super::known::{KnownEntry, KnownFolders, Listing};
 use super::{ContentStore, Coverage};
 use crate::platform::fault;
 
@@ -60,6 +61,12 @@ pub(crate) fn scan(
         Ok(tree) => tree,
         Err(Failure::Disk(error)) if is_absence(&error) => store_files(store, &Files::new())?,
         Err(Failure::Disk(error)) => return Err(fault::io("read", root)(error)),
+        Err(Failure::GitFolder) => {
+            return Err(Error::new(
+                Code::InvalidValue,
+                "it is a git repository with no working files",
+            ));
+        }
         Err(Failure::Store(error)) => return Err(error),
     };
     let ran_out_of_time = scanner.ran_out_of_time.into_inner();
@@ -69,10 +76,12 @@ pub(crate) fn scan(
     Ok(Scanned { tree, ran_out_of_time, ran_out_of_room: scanner.ran_out_of_room.into_inner() })
 }
 
-/// A failure of the disk leaves one path uncovered. One of the store ends the scan.
+/// A failure of the store ends the scan. Any other leaves one path uncovered.
 enum Failure {
     Disk(io::Error),
     Store(Error),
+    /// Only its names show that a folder is git's own.
+    GitFolder,
 }
 
 impl From<io::Error> for Failure {
@@ -113,7 +122,7 @@ struct Found<'a> {
     name: &'a FilePath,
     stamp: Stamp,
     /// What the last scan found under this name.
-    before: Option<&'a Listed>,
+    before: Option<&'a KnownEntry>,
 }
 
 impl Scanner<'_> {
@@ -131,11 +140,16 @@ impl Scanner<'_> {
         let (tree_before, before) = self.known.visit(within.path).unzip();
         let before = before.unwrap_or_default();
         let entries: Result<Vec<_>, Error> = if before.stamp == Some(stamp) {
-            let again = |listed: &Listed| self.list(within, &listed.name, Some(listed)).transpose();
+            let again =
+                |known: &KnownEntry| self.list(within, &known.name, Some(known)).transpose();
             before.entries.par_iter().filter_map(again).collect()
         } else {
             let anew = |name: &FilePath| self.list(within, name, before.find(name)).transpose();
-            within.folder.names()?.par_iter().filter_map(anew).collect()
+            let names = within.folder.names()?;
+            if is_git_folder(&names) {
+                return Err(Failure::GitFolder);
+            }
+            names.par_iter().filter_map(anew).collect()
         };
         let listing = Listing { stamp: self.known.settled(stamp), entries: entries? };
         match tree_before {
@@ -149,24 +163,26 @@ impl Scanner<'_> {
         &self,
         within: Within<'_>,
         name: &FilePath,
-        before: Option<&Listed>,
-    ) -> Result<Option<Listed>, Error> {
+        before: Option<&KnownEntry>,
+    ) -> Result<Option<KnownEntry>, Error> {
         let examined = match within.folder.stamp(name) {
             Ok(stamp) => self.examine(Found { within, name, stamp, before }),
             Err(error) => Err(error.into()),
         };
-        match examined {
-            Ok(listed) => Ok(Some(listed)),
-            Err(Failure::Disk(error)) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(Failure::Disk(_)) => {
-                let entry = Node::uncovered(Omission::Unreadable).into();
-                Ok(Some(Listed { name: name.clone(), stamp: None, entry }))
+        let reason = match examined {
+            Ok(known) => return Ok(Some(known)),
+            Err(Failure::Disk(error)) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(None);
             }
-            Err(Failure::Store(error)) => Err(error),
-        }
+            Err(Failure::Disk(_)) => Omission::Unreadable,
+            Err(Failure::GitFolder) => Omission::Git,
+            Err(Failure::Store(error)) => return Err(error),
+        };
+        let entry = Node::uncovered(reason).into();
+        Ok(Some(KnownEntry { name: name.clone(), stamp: None, entry }))
     }
 
-    fn examine(&self, found: Found<'_>) -> Result<Listed, Failure> {
+    fn examine(&self, found: Found<'_>) -> Result<KnownEntry, Failure> {
         let Found { within, name, stamp, before } = found;
         let file_type = stamp.file_type();
         if let Some(reason) = self.coverage.omission(within.path, name, file_type.is_dir()) {
@@ -178,12 +194,12 @@ impl Scanner<'_> {
         if let Some(before) = before
             && before.stamp == Some(stamp)
         {
-            return Ok(found.listed(before.entry, before.stamp));
+            return Ok(found.entry(before.entry, before.stamp));
         }
         if self.limits.deadline.is_some_and(|deadline| Instant::now() > deadline) {
             self.ran_out_of_time.store(true, Relaxed);
             return Ok(match before {
-                Some(before) => found.listed(before.entry, None),
+                Some(before) => found.entry(before.entry, None),
                 None => found.uncovered(Omission::OutOfTime),
             });
         }
@@ -192,14 +208,14 @@ impl Scanner<'_> {
             FileType::RegularFile => self.file(found),
             FileType::Symlink => {
                 let target = self.store.put(&within.folder.read_link(name)?)?;
-                Ok(found.listed(Node::Link { target }.into(), self.known.settled(stamp)))
+                Ok(found.entry(Node::Link { target }.into(), self.known.settled(stamp)))
             }
             _ => Ok(found.uncovered(Omission::Special)),
         }
     }
 
     /// Its stamp says nothing of what is deeper down, so none is kept here.
-    fn folder(&self, found: Found<'_>) -> Result<Listed, Failure> {
+    fn folder(&self, found: Found<'_>) -> Result<KnownEntry, Failure> {
         let Found { within, name, stamp, .. } = found;
         if within.depth == DEEPEST {
             return Ok(found.uncovered(Omission::Unreadable));
@@ -207,11 +223,10 @@ impl Scanner<'_> {
         let (folder, path) = (within.folder.open(name)?, within.path.join(name));
         let tree =
             self.tree(Within { folder: &folder, path: &path, depth: within.depth + 1 }, stamp)?;
-        Ok(found
-            .listed(Entry { node: Node::Folder { mode: stamp.mode() }, tree: Some(tree) }, None))
+        Ok(found.entry(Entry { node: Node::Folder { mode: stamp.mode() }, tree: Some(tree) }, None))
     }
 
-    fn file(&self, found: Found<'_>) -> Result<Listed, Failure> {
+    fn file(&self, found: Found<'_>) -> Result<KnownEntry, Failure> {
         let Found { within, name, stamp, before } = found;
         // A file that was covered may be in the store as it is. Any other is not read in vain.
         let was_covered = before.is_some_and(|before| before.entry.node.omission().is_none());
@@ -227,31 +242,31 @@ impl Scanner<'_> {
             return Ok(self.without_room(found));
         };
         let node = Node::File { contents, size, mode: stamp.mode() };
-        Ok(found.listed(node.into(), self.known.settled(stamp)))
+        Ok(found.entry(node.into(), self.known.settled(stamp)))
     }
 
     fn take_room(&self, size: u64) -> bool {
         self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(size)).is_ok()
     }
 
-    fn without_room(&self, found: Found<'_>) -> Listed {
-        let listed = found.uncovered(Omission::StoreFull);
-        if found.before != Some(&listed) {
+    fn without_room(&self, found: Found<'_>) -> KnownEntry {
+        let known = found.uncovered(Omission::StoreFull);
+        if found.before != Some(&known) {
             self.ran_out_of_room.store(true, Relaxed);
         }
-        listed
+        known
     }
 }
 
 impl Found<'_> {
-    fn listed(self, entry: Entry, stamp: Option<Stamp>) -> Listed {
-        Listed { name: self.name.clone(), stamp, entry }
+    fn entry(self, entry: Entry, stamp: Option<Stamp>) -> KnownEntry {
+        KnownEntry { name: self.name.clone(), stamp, entry }
     }
 
     /// A limit or a pattern may change, so why a path is left out is worked out at every scan.
-    fn uncovered(self, reason: Omission) -> Listed {
+    fn uncovered(self, reason: Omission) -> KnownEntry {
         let is_marked = self.stamp.file_type().is_file() && reason != Omission::Git;
         let mark = if is_marked { self.stamp.size ^ self.stamp.modified_nanos as u64 } else { 0 };
-        self.listed(Node::Uncovered { reason, mark }.into(), None)
+        self.entry(Node::Uncovered { reason, mark }.into(), None)
     }
 }

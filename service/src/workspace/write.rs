@@ -87,7 +87,8 @@ impl FileWriter<'_> {
         }
     }
 
-    /// What is at a path now. A file of another size than a write's two sides is not read.
+    /// What is at a path now. A file is read only if its size is that of the write's `before` or
+    /// `after`, since otherwise it can be neither.
     fn found_at(&self, root: &Folder, write: &PathChange) -> io::Result<Option<Node>> {
         let (above, name) = write.path.split();
         let opened =

@@ -115,15 +115,45 @@ fn a_call_whose_end_is_not_reported_is_closed_by_the_next_or_by_the_turns_end() 
 #[test]
 fn after_an_interrupted_call_the_change_may_be_the_persons_so_its_turn_must_be_named() {
     let (mut history, session) = session_with(&[("a", "old")]);
+    turn(&mut history, session, |files| files.write("earlier", ""));
     history.given(BeginTurn(session));
     begin_call(&mut history, session);
     history.files.write("a", "new");
     history.given(BeginTurn(session));
 
-    assert_eq!(listed(&history, session), ["1 interrupted modified a"]);
+    assert_eq!(listed(&history, session), ["1 call added earlier", "2 interrupted modified a"]);
+    let refusal = history.undo_files(UndoFiles::new(session)).then_refused(Code::NothingToUndo);
+    assert!(refusal.hint().unwrap().contains("--turn 2"), "{refusal:?}");
+    history.undo_files(UndoFiles::new(session).turn(2_u32)).then_accepted();
+    assert_eq!(history.files.all(), ["a=old", "earlier="]);
+}
+
+#[test]
+fn an_undo_right_after_an_interrupted_call_takes_its_changes_and_says_that_they_are_in_doubt() {
+    let (mut history, session) = session_with(&[("a", "old")]);
+    history.given(BeginTurn(session));
+    begin_call(&mut history, session);
+    history.files.remove("a");
+
+    assert_eq!(history.plan_of(UndoFiles::new(session)).taken_in_doubt.len(), 1);
+    assert_eq!(listed(&history, session), ["1 unfinished deleted a"]);
+    history.undo_files(UndoFiles::new(session)).then_accepted();
+    history.files.write("mine", "");
     history.undo_files(UndoFiles::new(session)).then_refused(Code::NothingToUndo);
-    history.undo_files(UndoFiles::new(session).turn(1_u32)).then_accepted();
-    assert_eq!(history.files.all(), ["a=old"]);
+    assert_eq!(history.files.all(), ["a=old", "mine="]);
+}
+
+#[test]
+fn where_a_turns_end_is_not_reported_a_named_file_keeps_its_later_edit_until_it_is_named_again() {
+    let (mut history, session) = session_with(&[("a", "1\n2\n3\n")]);
+    history.given(BeginTurn(session));
+    call(&mut history, session, |files| files.write("a", "agent\n2\n3\n"));
+    history.files.write("a", "agent\n2\nmine\n");
+
+    for expected in ["a=1\n2\nmine\n", "a=1\n2\n3\n"] {
+        history.undo_files(UndoFiles::new(session).paths(paths("a"))).then_accepted();
+        assert_eq!(history.files.all(), [expected]);
+    }
 }
 
 #[test]

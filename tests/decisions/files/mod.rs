@@ -1,6 +1,7 @@
 //! Whose a change to the files is, and what an undo makes of it.
 
 mod authors;
+mod uncovered;
 mod undo;
 
 use assent_core::{ListChanges, Seq, SessionId};

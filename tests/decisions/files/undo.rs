@@ -1,7 +1,7 @@
 //! What an undo and a redo write, and what they leave.
 
-use assent_core::model::{GitHead, Omission};
-use assent_core::{Code, RedoFiles, UndoFiles};
+use assent_core::model::GitHead;
+use assent_core::{Code, RedoFiles, Seq, UndoFiles};
 
 use super::{another_session, call, listed, paths, session_with, turn};
 use crate::history::{BeginTurn, History};
@@ -82,6 +82,61 @@ fn a_conflict_writes_nothing_and_the_person_may_go_on_without_the_file() {
 }
 
 #[test]
+fn a_file_that_a_redo_went_on_without_is_still_undone_and_can_be_redone_later() {
+    let (mut history, session) = session_with(&[("a", "old"), ("b", "old")]);
+    turn(&mut history, session, |files| {
+        files.write("a", "agent");
+        files.write("b", "agent");
+    });
+    history.undo_files(UndoFiles::new(session)).then_accepted();
+    history.files.write("a", "mine");
+    history.redo_files(RedoFiles::new(session).skip_conflicts(true)).then_accepted();
+    assert_eq!(listed(&history, session), ["1 call modified b"]);
+
+    history.files.write("a", "old");
+    history.redo_files(RedoFiles::new(session)).then_accepted();
+    assert_eq!(history.files.all(), ["a=agent", "b=agent"]);
+}
+
+#[test]
+fn a_redo_that_can_write_nothing_may_be_skipped_for_the_next() {
+    let (mut history, session) = session_with(&[]);
+    for path in ["a", "b"] {
+        turn(&mut history, session, |files| files.write(path, "agent"));
+    }
+    history.undo_files(UndoFiles::new(session)).then_accepted();
+    history.undo_files(UndoFiles::new(session)).then_accepted();
+    history.files.write("a", "mine");
+    history.redo_files(RedoFiles::new(session).skip_conflicts(true)).then_accepted();
+    history.redo_files(RedoFiles::new(session)).then_accepted();
+    assert_eq!(history.files.all(), ["a=mine", "b=agent"]);
+    assert_eq!(listed(&history, session), ["2 call added b"]);
+}
+
+#[test]
+fn a_refusal_says_why_there_is_nothing_to_undo() {
+    let (mut history, session) = session_with(&[]);
+    let undo = || UndoFiles::new(session);
+    let says = |history: &mut History, command, words: &str| {
+        let error = history.undo_files(command).then_refused(Code::NothingToUndo);
+        let said = format!("{error}\n{}", error.hint().unwrap());
+        assert!(said.contains(words), "{said}");
+    };
+    says(&mut history, undo(), "no change to any file is recorded");
+    turn(&mut history, session, |files| files.write("a", "agent"));
+    says(&mut history, undo().paths(paths("typo")), "no change to typo is recorded");
+    says(&mut history, undo().paths(paths("1")), "assent undo --turn 1");
+    says(&mut history, undo().call(Seq(1)), "is recorded for call 1");
+    history.undo_files(undo()).then_accepted();
+    says(&mut history, undo().turn(1_u32), "already been undone");
+
+    turn(&mut history, session, |files| files.write("b", "agent"));
+    history.files.write("b", "mine");
+    history.undo_files(undo().skip_conflicts(true)).then_accepted();
+    says(&mut history, undo(), "went on without these:\n    b: changed in turn 2");
+}
+
+#[test]
 fn a_folder_that_the_agent_made_stays_if_the_person_has_put_something_in_it() {
     let (mut history, session) = session_with(&[]);
     turn(&mut history, session, |files| files.write("new/deep/a", ""));
@@ -96,27 +151,6 @@ fn nothing_is_put_back_beneath_a_link_that_has_replaced_its_folder() {
     turn(&mut history, session, |files| files.remove("src/a"));
     history.files.link("src", "/etc");
     history.undo_files(UndoFiles::new(session)).then_refused(Code::Conflict);
-}
-
-#[test]
-fn what_is_not_covered_is_never_taken_for_added_or_deleted() {
-    let (mut history, session) = session_with(&[("grows", "small"), ("a", "old")]);
-    history.files.uncover("shrinks", Omission::TooLarge);
-    turn(&mut history, session, |files| {
-        files.uncover("grows", Omission::TooLarge);
-        files.write("shrinks", "small");
-        files.uncover("web/node_modules", Omission::Dependencies);
-        files.write("a", "new");
-    });
-
-    let plan = history.plan_of(UndoFiles::new(session));
-    let named: Vec<_> = plan.uncovered.iter().map(|one| one.path.to_string()).collect();
-    assert_eq!(named, ["grows", "shrinks", "web/node_modules"]);
-    history.undo_files(UndoFiles::new(session)).then_accepted();
-    assert_eq!(
-        history.files.all(),
-        ["a=old", "grows?", "shrinks=small", "web/", "web/node_modules?"]
-    );
 }
 
 #[test]
@@ -148,11 +182,28 @@ fn the_model_hears_of_an_undo_once_at_its_next_turn_unless_it_was_taken_back() {
     assert_eq!(history.session(session).notice, None);
 }
 
+fn head(branch: &str, commit: &str) -> Option<GitHead> {
+    serde_json::from_value(serde_json::json!({ "branch": branch, "commit": commit })).unwrap()
+}
+
+#[test]
+fn no_git_command_is_given_that_would_drop_the_persons_own_commit() {
+    let (mut history, session) = session_with(&[]);
+    history.files.head = head("main", "1111");
+    turn(&mut history, session, |files| {
+        files.write("a", "");
+        files.head = head("main", "2222");
+    });
+    history.files.head = head("main", "3333");
+    turn(&mut history, session, |files| files.head = head("main", "4444"));
+
+    let plan = history.plan_of(UndoFiles::new(session).all(true));
+    assert!(plan.git.is_empty());
+    assert_eq!(plan.head_before.unwrap(), "main at 1111");
+}
+
 #[test]
 fn when_head_has_moved_the_undo_gives_the_git_commands_that_move_it_back() {
-    let head = |branch: &str, commit: &str| -> Option<GitHead> {
-        serde_json::from_value(serde_json::json!({ "branch": branch, "commit": commit })).unwrap()
-    };
     for (after, expected) in [
         (head("main", "1111"), &[][..]),
         (head("main", "2222"), &["git -C /p reset --mixed 1111"]),

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Project, pairs, sh, tree};
-use crate::world::{World, set};
+use crate::world::{World, set, shell};
 
 #[test]
 fn every_kind_of_file_comes_back_exactly_and_can_be_redone() {
@@ -87,6 +87,31 @@ fn what_is_left_out_is_named_and_never_touched() {
     );
     assert_eq!(pairs(&project.undo()["uncovered"], "reason"), project.uncovered());
     assert_eq!(project.sh("ls */file .venv/file large"), ".venv/file\nbuild/file\nlarge\n");
+}
+
+#[test]
+fn a_repositorys_own_data_is_left_out_under_any_name() {
+    let project = Project::after("git init -q");
+    project.turn("cp -r .git git.bak; git init -q --bare remote; mkdir .hg; touch .hg/store a");
+    assert_eq!(project.changes(), ["a: added"]);
+    assert_eq!(project.uncovered(), [".hg: git", "git.bak: git", "remote: git"]);
+}
+
+#[test]
+fn the_work_of_a_session_in_a_nested_repository_is_not_laid_to_the_outer_ones_call() {
+    let project = Project::after("git init -q; git init -q inner");
+    let (world, outer) = (&project.world, project.session.clone());
+    let start = json!({ "workspace": world.path("project/inner"), "profile": "full_access" });
+    let inner = world.start(start);
+    world.turn(&outer);
+    world.turn(&inner);
+    let calls = [&outer, &inner].map(|session| (session, world.check(session, shell("make"))));
+    project.sh("touch inner/theirs");
+    for (session, checked) in calls.iter().rev() {
+        world.call("action.done", json!({ "session": session, "seq": checked["seq"] }));
+    }
+    let changes = &project.call("files.changes", json!({}))["changes"];
+    assert_eq!(pairs(changes, "during"), ["inner/theirs: overlap"]);
 }
 
 #[test]

@@ -40,3 +40,26 @@ fn a_patch_masks_secrets_and_leaves_out_what_it_cannot_mask() {
     assert!(patch.contains("-DATABASE=") && patch.contains("+token = "), "{patch}");
     assert!(patch.contains("# Left out, as it is not UTF-8 text or was pruned: blob"), "{patch}");
 }
+
+#[test]
+fn a_secret_stays_masked_when_it_is_copied_out_of_its_file_or_into_a_name() {
+    let project = Project::after(
+        "printf 'DB_PASS=madeup-words\\nSTAGE=development\\n' >.env; echo 'h:1:d:me:madeup' >.pgpass",
+    );
+    project.world.write("script", ". ./.env; echo $DB_PASS $STAGE >notes; rm .pgpass");
+    project.world.write("other", "touch ghp_madeup0123456789abcdefghijklmnopqrstuv");
+    project.turn("sh ../script; sh ../other");
+    let patch = project.world.run("changes --patch").1;
+    assert!(!patch.contains("madeup") && patch.contains("+[masked] development"), "{patch}");
+}
+
+#[test]
+fn a_patch_says_when_a_file_was_edited_between_the_agents_changes() {
+    let project = Project::after("echo 1 >a");
+    project.turn("echo 2 >>a");
+    project.sh("echo mine >>a");
+    project.turn("echo 3 >>a");
+    assert!(project.world.run("changes --patch").1.starts_with("# Someone else edited"));
+    project.world.write("last.patch", project.world.run("changes --patch --turn 2").1);
+    assert_eq!(project.sh("git apply --reverse ../last.patch; cat a"), "1\n2\nmine\n");
+}

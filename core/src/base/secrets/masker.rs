@@ -75,6 +75,13 @@ impl Masker {
         Self { known }
     }
 
+    pub(crate) fn with_secrets(&self, secrets: Vec<String>) -> Self {
+        let mut known = [self.known.clone(), Self::new(secrets).known].concat();
+        known.sort();
+        known.dedup();
+        Self { known }
+    }
+
     pub fn mask(&self, text: &str) -> Masked {
         Masked(harmless(&self.cover(text, SHORTEST_MASKED)))
     }
@@ -195,6 +202,7 @@ mod tests {
             ("DB_PASSWORD=correct-horse make", "DB_PASSWORD=[masked] make"),
             (r#"api_key = "made-up-value""#, r#"api_key = "[masked]""#),
             ("-H 'X-Api-Key: 12ab34cd56'", "-H 'X-Api-Key: [masked]'"),
+            ("aws_secret_access_key = madeup/K7abc", "aws_secret_access_key = [masked]"),
             ("mysql -uroot -phunter22 db", "mysql -uroot -p[masked] db"),
             ("sshpass -p hunter22 ssh h", "sshpass -p [masked] ssh h"),
             ("tool --token abc123def go", "tool --token [masked] go"),

@@ -43,7 +43,7 @@ const PATTERNS: [(&[&str], &str); 8] = [
     // After a colon or a spaced `=` comes prose or code as often as a secret, so this one wants a digit.
     (
         &["key", "token", "secret", "passw", "cookie", "authorization"],
-        r"(?i)(?:api[_-]?key|token|secret|passw(?:or)?d|cookie|authorization)(?:\s*:|\s+=)\s*(?:token\s+)?((?:[\w.+/=-]{6,}\d|[\w.+/=-]*\d[\w.+/=-]{6})[\w.+/=-]*)",
+        r"(?i)(?:(?:api|access|secret)[_-]?key|token|secret|passw(?:or)?d|cookie|authorization)(?:\s*:|\s+=)\s*(?:token\s+)?((?:[\w.+/=-]{6,}\d|[\w.+/=-]*\d[\w.+/=-]{6})[\w.+/=-]*)",
     ),
     (
         &["key", "token", "secret", "passw", "curl", "mysql", "sshpass"],

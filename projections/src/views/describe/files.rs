@@ -1,6 +1,8 @@
 //! The events about a workspace's files, as people read them.
 
-use assent_core::model::{Look, MissedLook, PathSample, Period, Pruning, UndoIntent, UndoOutcome};
+use assent_core::model::{
+    ChangeKind, Look, MissedLook, PathSample, Period, Pruning, UndoIntent, UndoOutcome,
+};
 use itertools::Itertools;
 
 use super::{Description, Mark};
@@ -9,8 +11,21 @@ use super::{Description, Mark};
 const MOST_NAMED: usize = 4;
 
 fn paths(sample: &PathSample) -> String {
+    paths_with(sample, |change| change.to_string())
+}
+
+/// An undo that removes a file has not undone its deletion.
+fn writes(sample: &PathSample) -> String {
+    paths_with(sample, |change| match change {
+        ChangeKind::Added => "brought back".to_owned(),
+        ChangeKind::Deleted => "removed".to_owned(),
+        _ => "rewritten".to_owned(),
+    })
+}
+
+fn paths_with(sample: &PathSample, verb: fn(ChangeKind) -> String) -> String {
     let named = sample.paths.iter().take(MOST_NAMED);
-    let named = named.map(|listed| format!("{} {}", listed.path, listed.change)).join(", ");
+    let named = named.map(|listed| format!("{} {}", listed.path, verb(listed.change))).join(", ");
     match sample.count {
         0 => "no file".to_owned(),
         count if count > MOST_NAMED => format!("{named}, and {} more", count - MOST_NAMED),
@@ -53,15 +68,15 @@ pub(super) fn missed_look(missed: &MissedLook) -> Description<'_> {
 
 pub(super) fn undo_intent(intent: &UndoIntent) -> Description<'_> {
     let reversed = intent.redoes.iter().chain(&intent.reverses);
-    reversed.fold(Description::new(paths(&intent.writes)), |so_far, &seq| {
+    reversed.fold(Description::new(writes(&intent.writes)), |so_far, &seq| {
         so_far.caused("reverses", seq)
     })
 }
 
 pub(super) fn undo_outcome(outcome: &UndoOutcome) -> Description<'_> {
     let summary = match &outcome.error {
-        Some(error) => format!("{}; {error}", paths(&outcome.written)),
-        None => paths(&outcome.written),
+        Some(error) => format!("{}; {error}", writes(&outcome.written)),
+        None => writes(&outcome.written),
     };
     Description::new(summary).marked(Mark::Undo).caused("planned at", outcome.intent)
 }

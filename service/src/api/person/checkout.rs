@@ -41,7 +41,7 @@ fn check_out(engine: &mut Engine, command: &CheckOutFiles) -> Result<CheckedOut,
 }
 
 fn root_as_it_was(engine: &mut Engine, command: &CheckOutFiles) -> Result<CoveredRoot, Error> {
-    let session = engine.root_of(command.session)?;
+    let session = engine.root_session_of(command.session)?;
     let mut roots = engine.audit.state_at(command.at)?.state.files.roots;
     Ok(roots.remove(session.workspace.covered_root()).unwrap_or_default())
 }

@@ -58,7 +58,7 @@ struct Record {
 
 impl Record {
     fn read(engine: &mut Engine, session: SessionId) -> Result<Self, Error> {
-        let session = engine.root_of(session)?;
+        let session = engine.root_session_of(session)?;
         let events = engine.audit.events_since_start(session.id, &FileHistory::KINDS)?;
         let store = engine.content_store()?;
         let history = FileHistory::read(&store, &session, &events)?;
@@ -76,7 +76,7 @@ impl Record {
 fn list_changes(engine: &mut Engine, command: &ListChanges) -> Result<FileChanges, Error> {
     // This also learns the secrets that a patch must not show.
     engine.observe(&Target::own())?;
-    let root = engine.root_of(command.session)?;
+    let root = engine.root_session_of(command.session)?;
     if !engine.is_imported() && may_have_unseen_changes(&engine.state().files, &root) {
         engine.look(root.id, Occasion::Listing)?;
     }

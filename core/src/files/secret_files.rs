@@ -1,0 +1,144 @@
+//! Files in which any value may be a secret, whatever its name or shape.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::compare::PathChange;
+use super::tree::{Files, Node, Objects};
+use crate::base::{Error, FilePath, MASK, Masker};
+
+const CREDENTIAL_FILES: [&str; 9] = [
+    ".dev.vars",
+    ".git-credentials",
+    ".htpasswd",
+    ".my.cnf",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    "credentials",
+];
+const EXAMPLE_ENDINGS: [&str; 3] = [".example", ".sample", ".template"];
+/// A name that has one of these as a word is a secret's.
+const SECRET_WORDS: [&str; 10] =
+    ["auth", "dsn", "key", "pass", "passwd", "password", "pin", "pwd", "secret", "token"];
+
+/// A shorter value, such as a port or `true`, is shown unless its name is a secret's.
+const SHORTEST_MASKED: usize = 8;
+/// From this length, a mix of letters and digits is taken for a secret in other files too.
+const SHORTEST_RANDOM: usize = 16;
+
+/// `NAME=value` or `NAME: value`, also after `export` or `#`.
+static VARIABLE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"^\x{feff}?[\s#]*(?:export\s+)?([A-Za-z_][\w.-]*)\s*(?:=|:\s)\s*(.*)$").ok()
+});
+
+pub(super) fn is_secret_file(path: &FilePath) -> bool {
+    let name = path.split().1.to_string().to_lowercase();
+    let is_example = EXAMPLE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let is_env = name.starts_with(".env") || name.ends_with(".env");
+    CREDENTIAL_FILES.contains(&name.as_str()) || is_env && !is_example
+}
+
+/// It keeps the lines, the variables' names, short values and comments.
+pub(super) fn mask_secret_file(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let content = line.trim_end();
+        match Variable::of(content) {
+            Some(variable) if variable.is_harmless() => masked += content,
+            Some(variable) => masked += &format!("{}{MASK}", variable.lead),
+            None if content.is_empty() || content.trim_start().starts_with('#') => {
+                masked += content
+            }
+            None => masked += MASK,
+        }
+        masked += &line[content.len()..];
+    }
+    masked
+}
+
+/// One that also knows the secrets in such files, as they are now or were in these changes.
+/// An agent may have copied them anywhere.
+pub fn masker_for_patch<'a>(
+    masker: &Masker,
+    objects: &dyn Objects,
+    present: &Files,
+    changes: impl Iterator<Item = &'a PathChange>,
+) -> Result<Masker, Error> {
+    let mut versions: Vec<Node> = Vec::new();
+    versions.extend(present.iter().filter(|(path, _)| is_secret_file(path)).map(|(_, node)| node));
+    for change in changes.filter(|change| is_secret_file(&change.path)) {
+        versions.extend(change.before.into_iter().chain(change.after));
+    }
+    let mut secrets = Vec::new();
+    for object in versions.into_iter().filter_map(Node::object) {
+        let bytes = objects.get(object)?.unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let variables = text.lines().filter_map(|line| Variable::of(line.trim_end()));
+        secrets.extend(variables.filter(Variable::is_secret).map(|one| one.value.to_owned()));
+    }
+    Ok(masker.with_secrets(secrets))
+}
+
+struct Variable<'a> {
+    /// Its line, up to the value.
+    lead: &'a str,
+    name: &'a str,
+    /// Without quotes.
+    value: &'a str,
+}
+
+impl<'a> Variable<'a> {
+    fn of(line: &'a str) -> Option<Self> {
+        let found = VARIABLE.as_ref()?.captures(line)?;
+        let (name, rest) = (found.get(1)?.as_str(), found.get(2)?);
+        let value = match rest.as_str().chars().next() {
+            Some(quote @ ('"' | '\'')) => rest.as_str()[1..].split(quote).next()?,
+            _ => rest.as_str().split(" #").next()?.trim_end(),
+        };
+        // The last line of a long value in base64 ends in `=` too.
+        let is_base64 = value.trim_matches('=').is_empty() && name != name.to_uppercase();
+        if is_base64 { None } else { Some(Self { lead: &line[..rest.start()], name, value }) }
+    }
+
+    fn has_secret_name(&self) -> bool {
+        let name = self.name.to_lowercase();
+        name.split(['_', '.', '-']).any(|word| SECRET_WORDS.contains(&word))
+    }
+
+    fn is_harmless(&self) -> bool {
+        self.value.is_empty() || self.value.len() < SHORTEST_MASKED && !self.has_secret_name()
+    }
+
+    /// `development` and `http://localhost:3000` are none, and may well be in the code too.
+    fn is_secret(&self) -> bool {
+        let value = self.value;
+        let looks_random = value.len() >= SHORTEST_RANDOM
+            && value.contains(|c: char| c.is_ascii_digit())
+            && value.contains(|c: char| c.is_ascii_alphabetic())
+            && !value.contains("://");
+        self.has_secret_name() || looks_random
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_short_values_and_comments_are_shown() {
+        for (text, masked) in [
+            ("DATABASE=madeup-value\r\nPORT=80\r\n", "DATABASE=[masked]\r\nPORT=80\r\n"),
+            ("\u{feff}export DB_PASS='abc'\nEMPTY=", "\u{feff}export DB_PASS=[masked]\nEMPTY="),
+            ("host: madeup-value\n\n# A note\n", "host: [masked]\n\n# A note\n"),
+            ("# OLD=madeup-value\n", "# OLD=[masked]\n"),
+            ("CERT=\"madeup-start\nmiddle\nEnd0==\n", "CERT=[masked]\n[masked]\n[masked]\n"),
+            ("machine h login me password abc\n", "[masked]\n"),
+            ("h:5432:db:me:abc\n", "[masked]\n"),
+        ] {
+            assert_eq!(mask_secret_file(text), masked);
+        }
+    }
+}
