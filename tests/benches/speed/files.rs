@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use assent_service::{Action, ActionDone, Agent};
+use assent_service::{Action, ActionDone, Agent, ListChanges};
 use serde_json::json;
 
 use crate::ours::Ours;
@@ -85,9 +85,12 @@ pub(crate) fn first_turn(ours: &Ours) {
     let start = Instant::now();
     block_on(agent.begin_turn()).unwrap();
     let seconds = start.elapsed().as_secs_f64();
+    let megabytes = peak_megabytes(std::process::id()).unwrap();
     let status = block_on(ours.open().status(Some(agent.session()))).unwrap();
     assert!(status.warnings.is_empty(), "the look was not whole: {:?}", status.warnings);
-    println!("[{seconds}, {}]", peak_megabytes(std::process::id()).unwrap());
+    let listed = block_on(ours.open().file_changes(ListChanges::new(agent.session()))).unwrap();
+    assert_eq!(listed.root, ours.root.join("project").canonicalize().unwrap());
+    println!("[{seconds}, {megabytes}]");
 }
 
 fn first_look(ours: &Ours, git: &SecondGit, count: usize) {
@@ -136,6 +139,7 @@ fn later_looks(ours: &Ours, git: &SecondGit, count: usize) {
 fn hooks(ours: &Ours, assent: &Path, count: usize) {
     let empty = ours.root.join("empty");
     fs::create_dir(&empty).unwrap();
+    fs::write(empty.join(".git"), "").unwrap();
     let hook = |workspace: &Path, line: &str| {
         let payload = json!({
             "hook_event_name": "PreToolUse", "session_id": workspace, "cwd": workspace,

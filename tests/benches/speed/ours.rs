@@ -28,11 +28,13 @@ pub(crate) fn action(number: u64) -> Action {
 
 impl Ours {
     pub(crate) fn create(root: PathBuf) -> Self {
-        for folder in ["home/catalogs", "codewhale", "project/src"] {
+        for folder in ["home/catalogs", "codewhale", "project/src", "project/.git"] {
             fs::create_dir_all(root.join(folder)).unwrap();
         }
         let modules = (0..40).map(|number| (format!("project/src/module_{number}.rs"), ""));
         let configs = [
+            // Or else its covered root would be this repository, which holds the scratch folder.
+            ("project/.git/HEAD", "ref: refs/heads/main\n"),
             ("home/catalogs/codewhale.toml", "folders = ['../codewhale']\n"),
             (
                 "home/config.toml",
