@@ -19,6 +19,7 @@ const CREDENTIAL_FILES: [&str; 9] = [
     ".pypirc",
     "credentials",
 ];
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const EXAMPLE_ENDINGS: [&str; 3] = [".example", ".sample", ".template"];
 /// A name that has one of these as a word is a secret's.
 const SECRET_WORDS: [&str; 10] =
@@ -44,7 +45,7 @@ pub(super) fn is_secret_file(path: &FilePath) -> bool {
 /// It keeps the lines, the variables' names, short values and comments.
 pub(super) fn mask_secret_file(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
-    for line in text.split_inclusive('\n') {
+    for line in text.split_inclusive(LINE_ENDS) {
         let content = line.trim_end();
         match Variable::of(content) {
             Some(variable) if variable.is_harmless() => masked += content,
@@ -76,7 +77,7 @@ pub fn masker_for_patch<'a>(
     for object in versions.into_iter().filter_map(Node::object) {
         let bytes = objects.get(object)?.unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
-        let variables = text.lines().filter_map(|line| Variable::of(line.trim_end()));
+        let variables = text.split(LINE_ENDS).filter_map(|line| Variable::of(line.trim_end()));
         secrets.extend(variables.filter(Variable::is_secret).map(|one| one.value.to_owned()));
     }
     Ok(masker.with_secrets(secrets))
@@ -133,6 +134,7 @@ mod tests {
             ("DATABASE=madeup-value\r\nPORT=80\r\n", "DATABASE=[masked]\r\nPORT=80\r\n"),
             ("\u{feff}export DB_PASS='abc'\nEMPTY=", "\u{feff}export DB_PASS=[masked]\nEMPTY="),
             ("host: madeup-value\n\n# A note\n", "host: [masked]\n\n# A note\n"),
+            ("# A note\rOLD=madeup-value\r", "# A note\rOLD=[masked]\r"),
             ("# OLD=madeup-value\n", "# OLD=[masked]\n"),
             ("CERT=\"madeup-start\nmiddle\nEnd0==\n", "CERT=[masked]\n[masked]\n[masked]\n"),
             ("machine h login me password abc\n", "[masked]\n"),

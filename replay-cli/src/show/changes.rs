@@ -65,17 +65,17 @@ fn authorship(listing: &FileChanges, file: &ChangedFile) -> Vec<String> {
         lines.push(format!("  {} {action}", paint(INFO, lead)));
     }
     if file.during != Period::Call {
-        lines.push(wrap("  ", WARN, doubt(file)));
+        lines.push(wrap("  ", WARN, format_args!("{},", file.during.explanation())));
+        lines.push(wrap("  ", WARN, consequence_of_doubt(file)));
     }
     lines
 }
 
-fn doubt(file: &ChangedFile) -> String {
-    let (when, turn) = (file.during.explanation(), file.turn);
+fn consequence_of_doubt(file: &ChangedFile) -> String {
     match file.during {
-        Period::Unfinished => format!("{when}, so your own edits may be among these:"),
-        Period::Interrupted => format!("{when}, so undone only by `assent undo --turn {turn}`:"),
-        _ => format!("{when}, so undone only by `assent undo PATH`:"),
+        Period::Unfinished => "so your own edits may be among these:".to_owned(),
+        Period::Interrupted => format!("so undone only by `assent undo --turn {}`:", file.turn),
+        _ => "so undone only by `assent undo PATH`:".to_owned(),
     }
 }
 
