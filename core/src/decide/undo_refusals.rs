@@ -42,8 +42,8 @@ pub(super) fn nothing_to_undo(
     refusal.add_uncovered(selection, plan);
     refusal.add_left_in_doubt(plan);
     refusal.add_head(session, plan);
-    if !refusal.details.is_empty() {
-        refusal.hint_at_earlier_turn(history, selection, plan);
+    if let Some(turn) = plan.earlier_turn {
+        refusal.hints.push(format!("`assent undo --turn {turn}` goes on with an earlier turn"));
     }
     if selection.is_default() {
         refusal.add_skipped(history);
@@ -107,28 +107,6 @@ impl Refusal {
         let commands = plan.git_commands(session.workspace.covered_root());
         if !self.add("Git's HEAD has moved. To move it back", commands) {
             self.add("Git's HEAD has moved, and again since. It was on", plan.head_before.clone());
-        }
-    }
-
-    /// A bare undo stops at a turn that it cannot undo.
-    fn hint_at_earlier_turn(
-        &mut self,
-        history: &FileHistory,
-        selection: &Selection,
-        plan: &UndoPlan,
-    ) {
-        let Some(stopped_at) = plan.position_before else { return };
-        let mut earlier = history.steps.iter().filter(|step| step.seq <= stopped_at);
-        let standing = earlier.rfind(|step| {
-            let changes = step.changes.iter().chain(&step.recoverable);
-            let mut standings = changes.map(|one| history.standing(step, &one.path));
-            step.during.is_undone_unnamed() && standings.contains(&Standing::Stands)
-        });
-        if let Some(step) = standing
-            && selection.is_default()
-        {
-            let turn = step.author.turn;
-            self.hints.push(format!("`assent undo --turn {turn}` goes on with an earlier turn"));
         }
     }
 

@@ -1,8 +1,8 @@
 //! Which changes an undo takes out, given what the person named and what still stands.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::compare::{PathChange, UncoveredPath, without_implied_folders};
+use super::compare::{PathChange, UncoveredPath, join_runs, without_implied_folders};
 use super::history::{FileHistory, Standing, Step};
 use super::plan::LeftChange;
 use super::reversal::Reversal;
@@ -55,6 +55,21 @@ impl<'a> Choice<'a> {
         Ok(self)
     }
 
+    pub(super) fn earlier_turn_with_work(
+        &self,
+        objects: &dyn Objects,
+    ) -> Result<Option<u32>, Error> {
+        let Some(first) = self.steps.first() else { return Ok(None) };
+        let earlier: Vec<_> =
+            self.history.steps.iter().filter(|step| step.seq < first.seq).collect();
+        for steps in earlier.chunk_by(|a, b| a.author.turn == b.author.turn).rev() {
+            if self.with_steps(steps).reversal(objects)?.has_work() {
+                return Ok(Some(steps[0].author.turn));
+            }
+        }
+        Ok(None)
+    }
+
     fn with_steps(&self, steps: &[&'a Step]) -> Self {
         Self { steps: steps.to_vec(), ..*self }
     }
@@ -65,9 +80,8 @@ impl<'a> Choice<'a> {
         if self.uncovered_changes().any(|one| one.reason == Omission::Pruned) {
             return true;
         }
-        let has_own_change =
-            |step: &&Step| step.during.is_undone_unnamed() && !step.changes.is_empty();
-        !self.steps.iter().any(has_own_change)
+        let own = self.steps.iter().filter(|step| step.during.is_undone_unnamed());
+        join_runs(own.flat_map(|step| &step.changes)).is_empty()
             && self
                 .steps
                 .iter()
@@ -88,25 +102,30 @@ impl<'a> Choice<'a> {
 
     pub(super) fn reversal(&self, objects: &dyn Objects) -> Result<Reversal<'a>, Error> {
         let changes = self.changes().map(|(_, change)| change);
-        let lost_names = self.lost_names();
-        let may_be_only_copy = |path: &FilePath| {
-            let path = path.to_string();
-            path.split('/').any(|name| lost_names.contains(first_word(name)))
-        };
-        Reversal::of(objects, self.present, changes, may_be_only_copy)
+        Reversal::of(objects, self.present, changes, &self.possible_only_copies())
     }
 
     /// After `gzip big.csv` or `mv raw raw_old`, the new file is all there is of an uncovered one.
-    /// Only its name shows that. A person who names paths has looked at them.
-    fn lost_names(&self) -> BTreeSet<String> {
-        let mut names = BTreeSet::new();
-        for change in self.history.steps.iter().flat_map(|step| &step.uncovered) {
-            let is_lost = change.may_be_loss() && !self.present.contains_key(&change.path);
-            if is_lost && self.selection.takes_every_path() {
-                names.insert(first_word(&change.path.split().1.to_string()).to_owned());
+    /// Only its name shows that, and that it was made before the other went.
+    /// A person who names paths has looked at them.
+    fn possible_only_copies(&self) -> BTreeSet<&'a FilePath> {
+        let mut lost_at = BTreeMap::new();
+        for step in &self.history.steps {
+            for lost in step.uncovered.iter().filter(|change| change.may_be_loss()) {
+                lost_at.insert(first_word(&lost.path.split().1.to_string()).to_owned(), step.seq);
             }
         }
-        names
+        let mut copies = BTreeSet::new();
+        if lost_at.is_empty() || !self.selection.takes_every_path() {
+            return copies;
+        }
+        for (step, change) in self.changes().filter(|(_, change)| change.before.is_none()) {
+            let was_lost_since = |name| lost_at.get(first_word(name)) >= Some(&step.seq);
+            if change.path.to_string().split('/').any(was_lost_since) {
+                copies.insert(&change.path);
+            }
+        }
+        copies
     }
 
     /// The changes to take out, oldest first.
@@ -159,10 +178,13 @@ impl<'a> Choice<'a> {
         self.history.standing(step, &change.path) == Standing::Undone
     }
 
+    pub(super) fn recovered_paths(&self) -> impl Iterator<Item = &'a FilePath> {
+        self.named_steps().flat_map(|step| &step.recoverable).map(|change| &change.path)
+    }
+
     /// Without those whose last covered contents the undo brings back.
     pub(super) fn uncovered_changes(&self) -> impl Iterator<Item = UncoveredPath> {
-        let recoverable = self.named_steps().flat_map(|step| &step.recoverable);
-        let recovered: BTreeSet<_> = recoverable.map(|change| &change.path).collect();
+        let recovered: BTreeSet<_> = self.recovered_paths().collect();
         let all = self.named_steps().flat_map(|step| &step.uncovered);
         all.filter(move |one| self.selection.touches(&one.path) && !recovered.contains(&one.path))
             .map(|one| one.uncovered_path())

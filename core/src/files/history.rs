@@ -21,7 +21,7 @@ pub struct Step {
     pub changes: Vec<PathChange>,
     pub uncovered: Vec<UncoveredChange>,
     /// What the store has of the paths that ceased to be covered here, and that the session later removed.
-    pub(crate) recoverable: Vec<PathChange>,
+    pub(super) recoverable: Vec<PathChange>,
     /// If its trees have been pruned, the changes that its event lists.
     pub pruned: Vec<ListedChange>,
     pub(super) head_move: Option<HeadMove>,
@@ -40,7 +40,7 @@ pub(super) struct PastUndo {
     pub(super) seq: Seq,
     /// The part that has not been redone. `None` if it has been pruned.
     pub(super) plan: Option<UndoPlan>,
-    /// A redo could write none of it, so the next redo is of the undo before.
+    /// A redo could write none of it, so the other undos are redone before it is tried again.
     pub(super) is_given_up: bool,
 }
 
@@ -181,16 +181,23 @@ impl FileHistory {
     }
 
     fn find_recoverable(&mut self, objects: &dyn Objects) -> Result<(), Error> {
-        let mut removed_later = BTreeSet::new();
-        for step in self.steps.iter_mut().rev() {
+        // By path: the first step in which it ceased to be covered, and that change.
+        let mut ceased = BTreeMap::new();
+        let mut found = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
             for change in &step.uncovered {
-                if change.is_gone && step.during.is_undone_unnamed() {
-                    removed_later.insert(change.path.clone());
-                }
-                if removed_later.contains(&change.path) {
-                    step.recoverable.extend(change.as_deletions(objects)?);
+                if change.before.is_some_and(|before| before.node.omission().is_none()) {
+                    ceased.entry(&change.path).or_insert((index, change));
+                } else if change.is_gone
+                    && step.during.is_undone_unnamed()
+                    && let Some((index, first)) = ceased.remove(&change.path)
+                {
+                    found.push((index, first.as_deletions(objects)?));
                 }
             }
+        }
+        for (index, deletions) in found {
+            self.steps[index].recoverable.extend(deletions);
         }
         Ok(())
     }

@@ -41,6 +41,10 @@ pub struct UndoPlan {
     pub uncovered_changes: Vec<UncoveredPath>,
     /// All that is not covered, whether or not it has changed.
     pub uncovered: Vec<UncoveredPath>,
+    /// The paths that it brings back as they were last covered, which is not as they last were.
+    pub outdated: BTreeSet<FilePath>,
+    /// If a bare undo stops at a turn that it cannot undo, the last earlier one that can be.
+    pub earlier_turn: Option<u32>,
     /// The paths from which it takes a change that may be someone else's.
     pub taken_in_doubt: BTreeSet<FilePath>,
     /// The changes that it leaves for that reason.
@@ -155,6 +159,10 @@ pub fn plan_undo(
         choice.uncovered_changes().chain(plan.uncovered_changes).sorted().dedup().collect();
     plan.uncovered = selection.uncovered_among(present);
     plan.uncovered.extend(history.gaps_in(selection.turns(choice.steps())));
+    plan.outdated = choice.recovered_paths().cloned().collect();
+    if selection.is_default() && !reversal.has_work() {
+        plan.earlier_turn = choice.earlier_turn_with_work(objects)?;
+    }
     plan.left_in_doubt = choice.left_in_doubt();
     if let (Some(first), Some(head)) = (choice.first_to_move_head(), head) {
         plan.advise_on_head(history, first, head);
@@ -168,8 +176,8 @@ pub fn plan_redo(
     history: &FileHistory,
     present: &Files,
 ) -> Result<(Seq, UndoPlan), Error> {
-    let Some(PastUndo { seq, plan, .. }) = history.undos.iter().rfind(|undo| !undo.is_given_up)
-    else {
+    let last = history.undos.iter().rfind(|undo| !undo.is_given_up).or(history.undos.last());
+    let Some(PastUndo { seq, plan, .. }) = last else {
         return Err(Error::new(Code::NothingToUndo, "this session has no undo of files to redo")
             .with_hint(
                 "`assent changes` shows what stands; settings have `assent settings redo`",
@@ -181,7 +189,7 @@ pub fn plan_redo(
         return Err(Error::new(Code::NotReversible, message)
             .with_hint("files.keep_days and files.max_store_mb say how much is kept"));
     };
-    let mut plan = UndoPlan::of(&Reversal::of(objects, present, &undo.writes, |_| false)?);
+    let mut plan = UndoPlan::of(&Reversal::of(objects, present, &undo.writes, &BTreeSet::new())?);
     plan.turns.clone_from(&undo.turns);
     plan.position_before = Some(seq.previous());
     Ok((*seq, plan))

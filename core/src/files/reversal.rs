@@ -60,7 +60,7 @@ impl<'a> Reversal<'a> {
         objects: &dyn Objects,
         present: &'a Files,
         changes: impl IntoIterator<Item = &'c PathChange>,
-        may_be_only_copy: impl Fn(&FilePath) -> bool,
+        possible_only_copies: &BTreeSet<&FilePath>,
     ) -> Result<Self, Error> {
         let mut reversal = Self {
             present,
@@ -76,7 +76,7 @@ impl<'a> Reversal<'a> {
             }
         }
         reversal.wanted.retain(|path, node| present.get(path) != node.as_ref());
-        reversal.keep_files(may_be_only_copy);
+        reversal.keep_files(possible_only_copies);
         reversal.keep_folders_in_use();
         reversal.restore_folders_above();
         Ok(reversal)
@@ -141,9 +141,9 @@ impl<'a> Reversal<'a> {
         self.conflicts.insert(path.clone(), cause);
     }
 
-    fn keep_files(&mut self, may_be_only_copy: impl Fn(&FilePath) -> bool) {
+    fn keep_files(&mut self, paths: &BTreeSet<&FilePath>) {
         for write in self.writes() {
-            if write.after.is_none() && !write.is_of_folder() && may_be_only_copy(&write.path) {
+            if write.after.is_none() && !write.is_of_folder() && paths.contains(&write.path) {
                 self.conflict(&write.path, ConflictCause::OnlyCopy);
             }
         }

@@ -21,13 +21,15 @@ const CREDENTIAL_FILES: [&str; 9] = [
 ];
 const LINE_ENDS: [char; 2] = ['\r', '\n'];
 const EXAMPLE_ENDINGS: [&str; 3] = [".example", ".sample", ".template"];
-/// A name that has one of these as a word is a secret's.
+/// A name is a secret's if one of its words ends in one of these.
 const SECRET_WORDS: [&str; 10] =
     ["auth", "dsn", "key", "pass", "passwd", "password", "pin", "pwd", "secret", "token"];
 
 /// A shorter value, such as a port or `true`, is shown unless its name is a secret's.
 const SHORTEST_MASKED: usize = 8;
-/// From this length, a mix of letters and digits is taken for a secret in other files too.
+/// A shorter password of letters alone, such as `postgres`, is as likely a word of the code.
+const SHORTEST_UNUSUAL_WORD: usize = 12;
+/// From this length, a run of letters and digits is taken for a secret whatever its name.
 const SHORTEST_RANDOM: usize = 16;
 
 /// `NAME=value` or `NAME: value`, also after `export` or `#`.
@@ -42,7 +44,7 @@ pub(super) fn is_secret_file(path: &FilePath) -> bool {
     CREDENTIAL_FILES.contains(&name.as_str()) || is_env && !is_example
 }
 
-/// It keeps the lines, the variables' names, short values and comments.
+/// It keeps the lines, the variables' names, short values, and the comments that hold no variable.
 pub(super) fn mask_secret_file(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     for line in text.split_inclusive(LINE_ENDS) {
@@ -50,14 +52,16 @@ pub(super) fn mask_secret_file(text: &str) -> String {
         match Variable::of(content) {
             Some(variable) if variable.is_harmless() => masked += content,
             Some(variable) => masked += &format!("{}{MASK}", variable.lead),
-            None if content.is_empty() || content.trim_start().starts_with('#') => {
-                masked += content
-            }
+            None if content.is_empty() || is_plain_comment(content) => masked += content,
             None => masked += MASK,
         }
         masked += &line[content.len()..];
     }
     masked
+}
+
+fn is_plain_comment(line: &str) -> bool {
+    line.trim_start().starts_with('#') && !line.contains('=')
 }
 
 /// One that also knows the secrets in such files, as they are now or were in these changes.
@@ -76,51 +80,66 @@ pub fn masker_for_patch<'a>(
     let mut secrets = Vec::new();
     for object in versions.into_iter().filter_map(Node::object) {
         let bytes = objects.get(object)?.unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let variables = text.split(LINE_ENDS).filter_map(|line| Variable::of(line.trim_end()));
-        secrets.extend(variables.filter(Variable::is_secret).map(|one| one.value.to_owned()));
+        secrets.extend(secrets_in(&String::from_utf8_lossy(&bytes)).map(str::to_owned));
     }
     Ok(masker.with_secrets(secrets))
+}
+
+/// `development` and `http://localhost:3000` are none, and may well be in the code too.
+fn secrets_in(text: &str) -> impl Iterator<Item = &str> {
+    let variables = text.split(LINE_ENDS).filter_map(|line| Variable::of(line.trim_end()));
+    let named = variables.filter(Variable::has_secret_name).map(|variable| variable.value());
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    named.filter(|value| is_unusual(value)).chain(runs.filter(|run| looks_random(run)))
+}
+
+fn is_unusual(value: &str) -> bool {
+    let is_word = value.len() < SHORTEST_UNUSUAL_WORD && value.chars().all(char::is_alphabetic);
+    !is_word && !value.contains("://")
+}
+
+fn looks_random(run: &str) -> bool {
+    run.len() >= SHORTEST_RANDOM
+        && run.contains(|c: char| c.is_ascii_digit())
+        && run.contains(|c: char| c.is_ascii_alphabetic())
 }
 
 struct Variable<'a> {
     /// Its line, up to the value.
     lead: &'a str,
     name: &'a str,
-    /// Without quotes.
-    value: &'a str,
+    /// The rest of its line.
+    rest: &'a str,
 }
 
 impl<'a> Variable<'a> {
     fn of(line: &'a str) -> Option<Self> {
         let found = VARIABLE.as_ref()?.captures(line)?;
         let (name, rest) = (found.get(1)?.as_str(), found.get(2)?);
-        let value = match rest.as_str().chars().next() {
-            Some(quote @ ('"' | '\'')) => rest.as_str()[1..].split(quote).next()?,
-            _ => rest.as_str().split(" #").next()?.trim_end(),
-        };
         // The last line of a long value in base64 ends in `=` too.
-        let is_base64 = value.trim_matches('=').is_empty() && name != name.to_uppercase();
-        if is_base64 { None } else { Some(Self { lead: &line[..rest.start()], name, value }) }
+        if rest.as_str().trim_matches(['=', '"', '\'']).is_empty() && name != name.to_uppercase() {
+            return None;
+        }
+        Some(Self { lead: &line[..rest.start()], name, rest: rest.as_str() })
+    }
+
+    /// Without its quotes or a comment.
+    fn value(&self) -> &'a str {
+        let value = match self.rest.chars().next() {
+            Some(quote @ ('"' | '\'')) => self.rest[1..].split(quote).next(),
+            _ => self.rest.split(" #").next(),
+        };
+        value.unwrap_or_default().trim_end()
     }
 
     fn has_secret_name(&self) -> bool {
         let name = self.name.to_lowercase();
-        name.split(['_', '.', '-']).any(|word| SECRET_WORDS.contains(&word))
+        let mut words = name.split(['_', '.', '-']);
+        words.any(|word| SECRET_WORDS.iter().any(|ending| word.ends_with(ending)))
     }
 
     fn is_harmless(&self) -> bool {
-        self.value.is_empty() || self.value.len() < SHORTEST_MASKED && !self.has_secret_name()
-    }
-
-    /// `development` and `http://localhost:3000` are none, and may well be in the code too.
-    fn is_secret(&self) -> bool {
-        let value = self.value;
-        let looks_random = value.len() >= SHORTEST_RANDOM
-            && value.contains(|c: char| c.is_ascii_digit())
-            && value.contains(|c: char| c.is_ascii_alphabetic())
-            && !value.contains("://");
-        self.has_secret_name() || looks_random
+        self.rest.is_empty() || self.rest.len() < SHORTEST_MASKED && !self.has_secret_name()
     }
 }
 
@@ -129,12 +148,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_value_that_code_may_well_hold_too_is_not_masked_elsewhere() {
+        let text = "DB_PASSWORD=postgres\nAUTH_URL=http://localhost:3000\nMODEL=large-2024-08-06\n\
+                    PGPASSWORD='madeupwordonly'\nmachine h password madeup1Value99999\n";
+        assert_eq!(secrets_in(text).collect::<Vec<_>>(), ["madeupwordonly", "madeup1Value99999"]);
+    }
+
+    #[test]
     fn only_names_short_values_and_comments_are_shown() {
         for (text, masked) in [
             ("DATABASE=madeup-value\r\nPORT=80\r\n", "DATABASE=[masked]\r\nPORT=80\r\n"),
             ("\u{feff}export DB_PASS='abc'\nEMPTY=", "\u{feff}export DB_PASS=[masked]\nEMPTY="),
             ("host: madeup-value\n\n# A note\n", "host: [masked]\n\n# A note\n"),
             ("# A note\rOLD=madeup-value\r", "# A note\rOLD=[masked]\r"),
+            ("A=\"me\" B=madeup\nC=dev # was madeup\n", "A=[masked]\nC=[masked]\n"),
+            ("# in production A=madeup\nAPIKEY=abc", "[masked]\nAPIKEY=[masked]"),
             ("# OLD=madeup-value\n", "# OLD=[masked]\n"),
             ("CERT=\"madeup-start\nmiddle\nEnd0==\n", "CERT=[masked]\n[masked]\n[masked]\n"),
             ("machine h login me password abc\n", "[masked]\n"),

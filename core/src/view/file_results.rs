@@ -53,6 +53,8 @@ pub struct WrittenFile {
     pub merged: bool,
     /// Whether what it takes out may be someone else's work.
     pub doubtful: bool,
+    /// Whether it comes back as it was when last covered. What was written to it after that is lost.
+    pub outdated: bool,
 }
 
 /// A path that cannot be put back without losing later work.
@@ -131,6 +133,7 @@ impl UndoResult {
             change: write.kind(),
             folder: write.is_of_folder(),
             merged: plan.merged.contains(&write.path),
+            outdated: plan.outdated.contains(&write.path),
             doubtful: plan.taken_in_doubt.contains(&write.path),
         };
         let conflicts = plan.conflicts.iter();

@@ -90,7 +90,9 @@ fn write_line(file: &WrittenFile) -> String {
         paint(style, format_args!("{verb:<10}")),
         path(&file.path, file.folder)
     );
-    if file.doubtful {
+    if file.outdated {
+        format!("{line}  {}", paint(WARN, "(an older version: it was not covered since)"))
+    } else if file.doubtful {
         format!("{line}  {}", paint(WARN, "(the change may be your own)"))
     } else if file.merged {
         format!("{line}  {}", paint(DIM, "(later edits are kept)"))
@@ -120,7 +122,8 @@ pub(crate) fn undo_end(direction: Direction, result: &UndoResult) -> String {
     }];
     if !result.git.is_empty() {
         let lead = "Git's HEAD has moved too, and Assent never writes to .git. This moves it back and \
-                    leaves the files alone; commits made since then stay in `git reflog`:";
+                    leaves the files alone. Later commits on that branch, yours too, are then \
+                    only in `git reflog`:";
         let commands = result.git.iter().map(|command| format!("  {}", paint(INFO, command)));
         parts.push([wrap("", WARN, lead)].into_iter().chain(commands).join("\n"));
     } else if let Some(head) = &result.head_before {

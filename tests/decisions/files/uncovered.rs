@@ -59,6 +59,7 @@ fn what_ceased_to_be_covered_and_was_then_deleted_comes_back_as_it_was_last_cove
         files.remove("grows");
         files.remove("build");
     });
+    assert_eq!(history.plan_of(UndoFiles::new(session)).outdated.len(), 3);
     history.undo_files(UndoFiles::new(session)).then_accepted();
     assert_eq!(history.files.all(), ["build/", "build/notes=mine", "grows=small"]);
 }
@@ -78,4 +79,43 @@ fn a_turn_that_only_deleted_what_is_not_covered_stops_a_bare_undo_until_the_pers
     history.undo_files(UndoFiles::new(session).turn(2_u32)).then_accepted();
     history.undo_files(UndoFiles::new(session)).then_accepted();
     assert!(history.files.all().is_empty());
+}
+
+#[test]
+fn a_file_that_was_made_after_an_uncovered_one_went_is_no_copy_of_it() {
+    let (mut history, session) = session_with(&[]);
+    history.files.uncover("test.db", Omission::TooLarge);
+    turn(&mut history, session, |files| files.remove("test.db"));
+    turn(&mut history, session, |files| files.write("test/new", ""));
+    history.undo_files(UndoFiles::new(session)).then_accepted();
+    assert!(history.files.all().is_empty());
+}
+
+#[test]
+fn an_older_version_that_came_back_does_not_make_the_only_copy_dispensable() {
+    let (mut history, session) = session_with(&[("data", "small")]);
+    turn(&mut history, session, |files| files.uncover("data", Omission::TooLarge));
+    turn(&mut history, session, |files| {
+        files.remove("data");
+        files.write("data.gz", "all of it");
+    });
+    history.undo_files(UndoFiles::new(session).turn(1_u32)).then_accepted();
+    history.undo_files(UndoFiles::new(session)).then_refused(Code::Conflict);
+}
+
+#[test]
+fn changes_that_come_to_nothing_neither_hide_a_loss_nor_are_offered_for_undo() {
+    let (mut history, session) = session_with(&[]);
+    history.files.uncover("video", Omission::TooLarge);
+    for path in ["a", "reverted"] {
+        turn(&mut history, session, |files| files.write(path, ""));
+    }
+    history.files.remove("reverted");
+    history.given(BeginTurn(session));
+    call(&mut history, session, |files| files.write("script", ""));
+    call(&mut history, session, |files| files.remove("video"));
+    call(&mut history, session, |files| files.remove("script"));
+
+    let refusal = history.undo_files(UndoFiles::new(session)).then_refused(Code::NothingToUndo);
+    assert!(refusal.hint().unwrap().contains("--turn 1"), "{refusal:?}");
 }

@@ -99,7 +99,7 @@ fn a_file_that_a_redo_went_on_without_is_still_undone_and_can_be_redone_later() 
 }
 
 #[test]
-fn a_redo_that_can_write_nothing_may_be_skipped_for_the_next() {
+fn a_redo_that_can_write_nothing_may_be_skipped_for_the_next_and_tried_again() {
     let (mut history, session) = session_with(&[]);
     for path in ["a", "b"] {
         turn(&mut history, session, |files| files.write(path, "agent"));
@@ -111,6 +111,10 @@ fn a_redo_that_can_write_nothing_may_be_skipped_for_the_next() {
     history.redo_files(RedoFiles::new(session)).then_accepted();
     assert_eq!(history.files.all(), ["a=mine", "b=agent"]);
     assert_eq!(listed(&history, session), ["2 call added b"]);
+
+    history.files.remove("a");
+    history.redo_files(RedoFiles::new(session)).then_accepted();
+    assert_eq!(history.files.all(), ["a=agent", "b=agent"]);
 }
 
 #[test]
