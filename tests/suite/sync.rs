@@ -25,7 +25,8 @@ fn manual(block: usize) -> &'static str {
 fn machine() -> (World, Value) {
     let world = World::new();
     assert_eq!(world.run("settings set subagents.max_depth 2").0, 0);
-    let session = world.start(json!({}));
+    // With no folder to look at, each turn is one event.
+    let session = world.start(json!({ "workspace": world.path("absent") }));
     (world, session)
 }
 
