@@ -43,6 +43,20 @@ fn a_hosts_turn_is_undone_and_its_model_is_told_with_the_next_prompt() {
 }
 
 #[test]
+fn a_hosts_tool_that_changes_no_file_brings_no_look_and_an_unknown_one_does() {
+    for (name, harmless) in [("codex", "update_plan"), ("claude", "TodoWrite")] {
+        let world = World::new();
+        let host = Hosted::new(&world, name);
+        host.prompt();
+        sh(&world, "touch a");
+        for (tool, looks) in [(harmless, 0), ("unknown_tool", 1)] {
+            host.send("PreToolUse", json!({ "tool_name": tool, "tool_input": {} }));
+            assert_eq!(world.events_of("files_changed").len(), looks, "{name}: {tool}");
+        }
+    }
+}
+
+#[test]
 fn the_person_is_told_once_that_looks_fail_and_the_agent_goes_on() {
     let world = World::new();
     std::fs::create_dir(world.path("home/contents.db")).unwrap();
