@@ -17,7 +17,8 @@ use super::{Code, Error, text_schema};
 pub struct Seq(pub u64);
 
 impl Seq {
-    pub(crate) fn previous(self) -> Self {
+    #[doc(hidden)]
+    pub fn previous(self) -> Self {
         Self(self.0.saturating_sub(1))
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::looks::LONGEST_ERROR;
 use super::undo_refusals::{conflict, nothing_to_undo};
 use super::{Decision, Facts};
 use crate::base::{Code, Digest, Error, FilePath, Masked, Masker, Seq};
@@ -15,8 +16,6 @@ use crate::model::{
     CoveredRoot, Event, OpenUndo, PathSample, RedoFiles, Session, State, UndoFiles, UndoIntent,
     UndoOutcome,
 };
-
-const LONGEST_ERROR: usize = 400;
 
 /// The paths of a plan that were not written, each with the cause.
 pub type Unwritten = BTreeMap<FilePath, String>;

@@ -11,7 +11,8 @@ use crate::model::{
     Session, State,
 };
 
-const LONGEST_ERROR: usize = 400;
+/// How much of an error an event about files keeps.
+pub(super) const LONGEST_ERROR: usize = 400;
 
 /// A covered root as it is on disk. The content store has all that the tree names.
 #[derive(Clone, Debug)]

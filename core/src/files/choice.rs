@@ -11,13 +11,14 @@ use super::tree::{Files, Node, Objects};
 use crate::base::{Error, FilePath};
 use crate::model::{Omission, Period};
 
-#[derive(Clone)]
 pub(super) struct Choice<'a> {
     history: &'a FileHistory,
     selection: &'a Selection,
     present: &'a Files,
     /// Oldest first.
     steps: Vec<&'a Step>,
+    /// The changes to take out, oldest first.
+    changes: Vec<(&'a Step, &'a PathChange)>,
 }
 
 impl<'a> Choice<'a> {
@@ -28,11 +29,26 @@ impl<'a> Choice<'a> {
         present: &'a Files,
     ) -> Result<Self, Error> {
         let steps = history.steps.iter().filter(|step| selection.has_step(step)).collect();
-        let all = Self { history, selection, present, steps };
+        let all = Self::new(history, selection, present, steps);
         match selection.range {
             Range::LastTurn => all.back_to_last_turn_that_stands(objects),
             Range::Turn(_) | Range::Call(_) | Range::All => Ok(all),
         }
+    }
+
+    fn new(
+        history: &'a FileHistory,
+        selection: &'a Selection,
+        present: &'a Files,
+        steps: Vec<&'a Step>,
+    ) -> Self {
+        let mut choice = Self { history, selection, present, steps, changes: Vec::new() };
+        choice.changes = choice.without_later_edits(choice.named_changes().collect());
+        choice
+    }
+
+    pub(super) fn changes(&self) -> impl Iterator<Item = (&'a Step, &'a PathChange)> {
+        self.changes.iter().copied()
     }
 
     pub(super) fn steps(&self) -> &[&'a Step] {
@@ -45,10 +61,13 @@ impl<'a> Choice<'a> {
         let mut first = self.steps.len();
         for steps in self.steps.chunk_by(|a, b| a.author.turn == b.author.turn).rev() {
             first -= steps.len();
-            let (turn, since_turn) =
-                (self.with_steps(steps), self.with_steps(&self.steps[first..]));
-            let has_changes = turn.changes().next().is_some();
-            if turn.is_in_the_way() || has_changes && since_turn.reversal(objects)?.has_work() {
+            let turn = self.with_steps(steps);
+            let is_in_the_way = turn.is_in_the_way();
+            if !is_in_the_way && turn.changes.is_empty() {
+                continue;
+            }
+            let since_turn = self.with_steps(&self.steps[first..]);
+            if is_in_the_way || since_turn.reversal(objects)?.has_work() {
                 return Ok(since_turn);
             }
         }
@@ -71,7 +90,7 @@ impl<'a> Choice<'a> {
     }
 
     fn with_steps(&self, steps: &[&'a Step]) -> Self {
-        Self { steps: steps.to_vec(), ..*self }
+        Self::new(self.history, self.selection, self.present, steps.to_vec())
     }
 
     /// Whether this turn has probably done something, none of which an undo can take.
@@ -128,22 +147,21 @@ impl<'a> Choice<'a> {
         copies
     }
 
-    /// The changes to take out, oldest first.
-    pub(super) fn changes(&self) -> impl Iterator<Item = (&'a Step, &'a PathChange)> {
-        let own_paths = self.paths_with_own_changes();
-        self.named_changes().filter(move |(step, change)| {
-            step.during != Period::AfterCalls || !own_paths.contains(&change.path)
-        })
-    }
-
     /// What follows a turn's last call is most often the person's next edit. So of a named file,
     /// the calls' changes go first, and that one only when the file is named again.
-    fn paths_with_own_changes(&self) -> BTreeSet<&'a FilePath> {
-        let own = self.named_changes().filter(|(step, change)| {
+    fn without_later_edits(
+        &self,
+        mut changes: Vec<(&'a Step, &'a PathChange)>,
+    ) -> Vec<(&'a Step, &'a PathChange)> {
+        let own = changes.iter().filter(|(step, change)| {
             step.during.is_undone_unnamed()
                 && self.history.standing(step, &change.path) == Standing::Stands
         });
-        own.map(|(_, change)| &change.path).collect()
+        let own_paths: BTreeSet<_> = own.map(|&(_, change)| &change.path).collect();
+        changes.retain(|(step, change)| {
+            step.during != Period::AfterCalls || !own_paths.contains(&change.path)
+        });
+        changes
     }
 
     fn named_changes(&self) -> impl Iterator<Item = (&'a Step, &'a PathChange)> {

@@ -142,9 +142,10 @@ impl<'a> Reversal<'a> {
     }
 
     fn keep_files(&mut self, paths: &BTreeSet<&FilePath>) {
-        for write in self.writes() {
-            if write.after.is_none() && !write.is_of_folder() && paths.contains(&write.path) {
-                self.conflict(&write.path, ConflictCause::OnlyCopy);
+        for &path in paths {
+            let is_file = self.present.get(path).is_some_and(|node| !node.is_folder());
+            if is_file && self.result(path).is_none() {
+                self.conflict(path, ConflictCause::OnlyCopy);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex_lite::Regex;
 
 use super::compare::PathChange;
@@ -78,7 +79,7 @@ pub fn masker_for_patch<'a>(
         versions.extend(change.before.into_iter().chain(change.after));
     }
     let mut secrets = Vec::new();
-    for object in versions.into_iter().filter_map(Node::object) {
+    for object in versions.into_iter().filter_map(Node::object).unique() {
         let bytes = objects.get(object)?.unwrap_or_default();
         secrets.extend(secrets_in(&String::from_utf8_lossy(&bytes)).map(str::to_owned));
     }

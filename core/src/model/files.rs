@@ -55,7 +55,7 @@ impl Period {
     }
 
     /// Whether an undo takes such a change without being told to.
-    pub fn is_undone_unnamed(self) -> bool {
+    pub(crate) fn is_undone_unnamed(self) -> bool {
         matches!(self, Self::Call | Self::Unfinished)
     }
 }

@@ -105,12 +105,13 @@ impl ChangesReader<'_> {
         let selection = Selection::new(self.session, range, paths)?;
         let steps: Vec<_> =
             self.history.steps.iter().filter(|step| selection.has_step(step)).collect();
+        let present = self.present()?;
         let mut listing = FileChanges {
             session: self.session.id,
             root: self.session.workspace.covered_root().to_owned(),
             changes: Vec::new(),
             undone: Vec::new(),
-            uncovered: self.uncovered(&selection, &steps)?,
+            uncovered: self.uncovered(&selection, &steps, &present)?,
             calls: Vec::new(),
             patch: None,
         };
@@ -122,7 +123,7 @@ impl ChangesReader<'_> {
             listing.undone.extend(self.rows(run[0], &undone)?);
         }
         if command.patch == Some(true) {
-            listing.patch = Some(self.patch(&selection, &steps)?);
+            listing.patch = Some(self.patch(&selection, &steps, &present)?);
         }
         Ok(listing)
     }
@@ -158,9 +159,14 @@ impl ChangesReader<'_> {
         Ok(rows)
     }
 
-    fn patch(&self, selection: &Selection, steps: &[&Step]) -> Result<String, Error> {
+    fn patch(
+        &self,
+        selection: &Selection,
+        steps: &[&Step],
+        present: &Files,
+    ) -> Result<String, Error> {
         let every_change = self.history.steps.iter().flat_map(|step| &step.changes);
-        let masker = masker_for_patch(self.masker, self.objects, &self.present()?, every_change)?;
+        let masker = masker_for_patch(self.masker, self.objects, present, every_change)?;
         let (_, standing) = self.undone_and_standing(selection, steps);
         write_patch(self.objects, &masker, standing)
     }
@@ -169,6 +175,7 @@ impl ChangesReader<'_> {
         &self,
         selection: &Selection,
         steps: &[&Step],
+        present: &Files,
     ) -> Result<Vec<UncoveredFile>, Error> {
         let mut changed = Vec::new();
         for step in steps {
@@ -176,7 +183,7 @@ impl ChangesReader<'_> {
             changed.extend(self.with_pruned_contents(step)?);
         }
         changed.retain(|one| selection.touches(&one.path));
-        let mut others = selection.uncovered_among(&self.present()?);
+        let mut others = selection.uncovered_among(present);
         others.extend(self.history.gaps_in(selection.turns(steps)));
         Ok(UncoveredFile::list(&changed, &others))
     }

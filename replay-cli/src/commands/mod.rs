@@ -139,7 +139,7 @@ impl Command {
             Self::Demo => demo::run().await,
             Self::Changes(args) => changes::run(context, args).await,
             Self::Undo(args) => undo::undo(context, args).await,
-            Self::Redo(manner) => undo::redo(context, manner).await,
+            Self::Redo(consent) => undo::redo(context, consent).await,
             Self::Checkout(args) => checkout::run(context, args).await,
             Self::Gc => gc::run(context).await,
             Self::Session(command) => session::run(context, command).await,

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use assent_core::decide::Direction;
 use assent_service::{Code, Error, RedoFiles, Seq, UndoFiles, UndoResult};
 
 use crate::context::Context;
 use crate::context::files::named_paths;
 use crate::failure::{CliResult, Failure};
 use crate::prompt;
-use crate::show::{self, Direction};
+use crate::show;
 use crate::terminal::screen::{self, count};
 
 #[derive(Debug, clap::Args)]
@@ -131,7 +132,7 @@ fn confirm(context: &Context, direction: Direction, plan: &UndoResult) -> CliRes
 }
 
 fn question(direction: Direction, plan: &UndoResult) -> String {
-    let title = direction.title();
+    let title = show::undo_title(direction);
     if plan.conflicts.is_empty() {
         format!("{title} these changes?")
     } else if plan.changes.is_empty() {

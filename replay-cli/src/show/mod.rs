@@ -18,4 +18,4 @@ pub(crate) use gate::{ask, checked, plan, remembered, verdict};
 pub(crate) use session::{headline, label, session, status_line};
 pub(crate) use setting::{setting, setting_hit};
 pub(crate) use snapshot::{difference, snapshot};
-pub(crate) use undo::{Direction, undo_end, undo_plan, undo_plan_in_brief};
+pub(crate) use undo::{undo_end, undo_plan, undo_plan_in_brief, undo_title};

@@ -1,5 +1,6 @@
 //! What an undo or a redo of files will do, and what it has done.
 
+use assent_core::decide::Direction;
 use assent_service::{ChangeKind, FileConflict, LeftFile, UndoResult, WrittenFile};
 use itertools::Itertools;
 
@@ -9,18 +10,10 @@ use crate::terminal::screen::{BAD, DIM, GOOD, INFO, WARN, count, paint, plain, s
 /// How many lines of each list come before a question, so that the question stays in sight of them.
 const MOST_IN_BRIEF: usize = 30;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Direction {
-    Undo,
-    Redo,
-}
-
-impl Direction {
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Self::Undo => "Undo",
-            Self::Redo => "Redo",
-        }
+pub(crate) fn undo_title(direction: Direction) -> &'static str {
+    match direction {
+        Direction::Undo => "Undo",
+        Direction::Redo => "Redo",
     }
 }
 
@@ -35,7 +28,7 @@ pub(crate) fn undo_plan_in_brief(direction: Direction, plan: &UndoResult) -> Str
 fn plan_with(direction: Direction, plan: &UndoResult, most: usize) -> String {
     let turns = if plan.turns.len() == 1 { "turn" } else { "turns" };
     let (numbers, root) = (plan.turns.iter().join(", "), plan.root.display());
-    let title = format!("{} of {turns} {numbers} in {root}", direction.title());
+    let title = format!("{} of {turns} {numbers} in {root}", undo_title(direction));
     let mut writes = abridged(plan.changes.iter().map(write_line), most);
     if writes.is_empty() {
         writes.push("  No file needs to be written, or can be.".to_owned());

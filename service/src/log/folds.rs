@@ -128,7 +128,7 @@ impl Audit {
         let mut start = self.start_of(id, None)?;
         while let Event::SessionStarted(SessionStart { fork: Some(fork), .. }) = start.event {
             forks.push(fork);
-            start = self.start_of(fork.source, Some(start.seq.0 - 1))?;
+            start = self.start_of(fork.source, Some(start.seq.previous().0))?;
         }
         let mut fold = TurnFold::new(id, &forks);
         self.scan(&Filter { after: start.seq.0, ..of_kind("turn_began") }, |record| {

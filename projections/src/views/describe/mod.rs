@@ -251,7 +251,7 @@ fn session_start(start: &SessionStart) -> String {
 fn mode_change<'a>(logged: &LoggedEvent, change: &ModeChange) -> Description<'a> {
     let step = format!("{} → {}", change.was.describe(), change.next().describe());
     // A plan's approval or a host's report is appended right before the change that it makes.
-    let previous = Seq(logged.seq.0 - 1);
+    let previous = logged.seq.previous();
     let description = match (change.undoes, change.plan) {
         (Some(of), _) => Description::new(format!("{step}, undoing {of}")).caused("reverses", of),
         (None, Some(plan)) => {

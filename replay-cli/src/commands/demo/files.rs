@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use assent_core::decide::Direction;
 use assent_service::{
     Action, ActionDone, Agent, Answer, ListChanges, Person, SessionId, SessionKind, StartSession,
     UndoFiles, Verdict,
@@ -10,7 +11,7 @@ use assent_service::{
 
 use super::{check, step};
 use crate::failure::CliResult;
-use crate::show::{self, Direction};
+use crate::show;
 use crate::terminal::screen::say;
 
 const APP: &str = "PORT = 8000\n\ndef main():\n    serve(PORT)\n";
