@@ -1,4 +1,4 @@
-//! Builds in each file of `catalogs` and the table of commands, as JSON, which a short-lived hook
+//! Builds in each file of `catalogs` and the tables of commands, as JSON, which a short-lived hook
 //! process reads several times faster than TOML.
 
 use std::error::Error;
@@ -11,8 +11,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=catalogs");
     println!("cargo::rerun-if-changed=data");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let commands = read_toml(Path::new("data/commands.toml"))?;
-    fs::write(out.join("commands.json"), serde_json::to_string(&commands)?)?;
+    for name in ["commands", "services", "spellings"] {
+        let table = read_toml(Path::new(&format!("data/{name}.toml")))?;
+        fs::write(out.join(format!("{name}.json")), serde_json::to_string(&table)?)?;
+    }
 
     let mut catalogs = Vec::new();
     let mut project_settings = Vec::<String>::new();

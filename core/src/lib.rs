@@ -17,6 +17,9 @@ pub mod shell;
 pub mod model;
 
 #[doc(hidden)]
+pub mod rules;
+
+#[doc(hidden)]
 pub mod catalog;
 
 #[doc(hidden)]
@@ -40,21 +43,22 @@ pub mod view;
 mod renamed;
 
 pub use base::{
-    Actor, ActorKind, Class, Code, Door, Effect, Error, Outcome, PlanId, Problem, ProposalId, Row,
-    Seq, SessionId, Target,
+    Actor, ActorKind, Class, Code, Door, Effect, Error, Layer, Outcome, PlanId, Problem,
+    ProposalId, Row, Seq, SessionId, Target,
 };
 pub use files::ConflictCause;
 pub use model::{
     Action, ActionDone, Answer, ApplyPreset, Approvals, Capabilities, Change, ChangeKind,
-    CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportSession, Label,
-    ListChanges, Mode, Network, Omission, Period, Planning, Propose, RedoFiles, Remembered,
-    RestoreSession, Reverse, Role, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession,
-    UndoFiles, Verdict, Writes,
+    CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportRules,
+    ImportSession, Label, ListChanges, Mode, Network, Omission, Period, Planning, Propose,
+    RedoFiles, Remembered, RestoreSession, Reverse, Role, RuleList, SessionKind, SetMode,
+    SetSettings, Shell, Spawn, StartSession, UndoFiles, Verdict, Writes,
 };
 pub use policy::Prompt;
 pub use renamed::*;
 pub use view::{
-    Ask, CallSummary, Card, CardStatus, ChangedFile, CheckResult, CheckedOut, FileChanges,
-    FileConflict, HeldEdit, LeftFile, MessageFormat, Plan, Pruned, SessionState, Setting, Turn,
-    UncoveredFile, UndoResult, WriteResult, WrittenFile, place_tags,
+    Ask, CallSummary, Card, CardStatus, Ceiling, ChangedFile, CheckResult, CheckedOut, FileChanges,
+    FileConflict, HeldEdit, ImportedRules, LeftFile, MessageFormat, Plan, Pruned, RuleInForce,
+    Rules, SessionState, Setting, SkippedRule, Turn, UncoveredFile, UndoResult, WriteResult,
+    WrittenFile, place_tags,
 };

@@ -97,10 +97,12 @@ function askItem({ seq, session, role, action, cwd, parts, show_parts, reason })
 function heldItem({ target, file, key, in_force, in_file, event }) {
   const change = () => el("div", "stack close", el("code", "key", key), difference(in_force, in_file));
   const answer = (/** @type {boolean} */ keep) => call("held.decide", { key, event, keep, target }).then(() => tell(keep ? "Confirmed." : `The stricter value is back in ${file}.`));
+  const isProject = target.startsWith("project:");
+  const why = isProject ? "The project's file now says this, which loosens. It counts once you confirm that you trust it." : "This was changed outside Assent, and loosens. Sessions keep the old value until you confirm it.";
   return item(
     "A held edit",
     `${target} · ${file} · event ${event}`,
-    [change(), el("p", "quiet", "This was changed outside Assent, and loosens. Sessions keep the old value until you confirm it.")],
+    [change(), el("p", "quiet", why)],
     [act("", "Confirm…", async () => (await confirmAlone(LOOSENS, change(), "Cancel")) && answer(true)), act("", "Write the old value back", () => answer(false))],
   );
 }

@@ -54,21 +54,24 @@ pub use api::person::{Person, Preset, Status};
 pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
     Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallSummary,
-    Capabilities, Card, CardStatus, Change, ChangeKind, ChangedFile, CheckOutFiles, CheckResult,
-    CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld, DecidePlan, Door, Effect, Error,
-    Execution, FileChanges, FileConflict, ForkSession, HeldEdit, ImportSession, Label, LeftFile,
-    ListChanges, MessageFormat, Mode, Network, Omission, Outcome, Period, Plan, PlanId, Planning,
-    Problem, Prompt, ProposalId, Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse,
-    Role, Row, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting, Shell,
-    Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles, UndoResult, Verdict, WriteResult,
-    Writes, WrittenFile, place_tags,
+    Capabilities, Card, CardStatus, Ceiling, Change, ChangeKind, ChangedFile, CheckOutFiles,
+    CheckResult, CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld, DecidePlan, Door,
+    Effect, Error, Execution, FileChanges, FileConflict, ForkSession, HeldEdit, ImportRules,
+    ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges, MessageFormat, Mode,
+    Network, Omission, Outcome, Period, Plan, PlanId, Planning, Problem, Prompt, ProposalId,
+    Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse, Role, Row, RuleInForce,
+    RuleList, Rules, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting,
+    Shell, SkippedRule, Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles, UndoResult,
+    Verdict, WriteResult, Writes, WrittenFile, place_tags,
 };
 #[doc(hidden)]
 pub use assent_projections::views::{Note, describe};
 pub use assent_projections::{
     Blame, Difference, Mismatch, Origin, RecordedFiles, Replayed, Snapshot, VerdictChange,
 };
-pub use log::{Audit, CauseTree, Checkpoint, Event, Query, SessionSummary, Step, Verified};
+pub use log::{
+    Audit, CauseTree, Checkpoint, Event, ProjectFile, Query, SessionSummary, Step, Verified,
+};
 pub use platform::options::Options;
 pub use renamed::*;
 #[cfg(feature = "mcp")]

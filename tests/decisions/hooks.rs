@@ -108,7 +108,8 @@ fn a_sub_agent_of_no_role_starts_in_plan_only_if_its_calls_will_be_judged() {
         let mut host = FakeHost::new();
         host.reports_sub_agents = reports_sub_agents;
         let mut history = History::with_file(ASSENT_CONFIG, "modes.default = 'plan'");
-        let response = history.hook(&host, before(ToolEffect::Spawn(None)));
+        let response =
+            history.hook(&host, before(ToolEffect::Spawn { name: "helper".into(), role: None }));
         assert_eq!(response.decision.is_none(), reports_sub_agents);
     }
 }

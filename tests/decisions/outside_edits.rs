@@ -18,7 +18,7 @@ fn held_keys(history: &History) -> Vec<String> {
 
 fn own_warnings(history: &mut History) -> Vec<String> {
     let settings = history.settings(&Target::own());
-    warnings(settings.config, settings.files)
+    warnings(settings.files, &Default::default())
 }
 
 #[test]

@@ -78,7 +78,7 @@ proptest! {
         if let Ok(key) = text.parse::<Key>() {
             prop_assert_eq!(key.to_string().parse::<Key>().unwrap(), key);
         }
-        prop_assert!(Rule::parse(&text).is_err() || text.contains(':'));
+        prop_assert!(Rule::parse(&text).is_none() || text.contains(':'));
         let catalog = Catalog::own().unwrap();
         prop_assert!(catalog.unknown_key(&Default::default(), &text).problems()[0].nearest.is_some());
         prop_assert!(catalog.search(&text).len() <= catalog.entries().count());

@@ -31,6 +31,7 @@ mod receipts;
 mod released_names;
 mod replay_property;
 mod rpc;
+mod rules;
 mod rules_version;
 mod secrets;
 mod server;

@@ -1,4 +1,4 @@
-//! The names of positions, sessions, proposals, plans and targets.
+//! The names of positions, sessions, proposals and plans.
 
 use std::fmt;
 use std::str::FromStr;
@@ -127,62 +127,6 @@ impl FromStr for PlanId {
     }
 }
 
-/// Names a program whose settings files Assent governs. The default is Assent itself.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, SerializeDisplay, DeserializeFromStr,
-)]
-pub struct Target(String);
-
-impl Target {
-    /// The name, in lower case.
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    /// Assent's own config, which is also the default.
-    #[doc(hidden)]
-    pub fn own() -> Self {
-        Self("assent".into())
-    }
-
-    /// Whether this is Assent's own config.
-    pub fn is_own(&self) -> bool {
-        self.0 == "assent"
-    }
-}
-
-impl Default for Target {
-    fn default() -> Self {
-        Self::own()
-    }
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&self.0)
-    }
-}
-
-impl FromStr for Target {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        // A name becomes part of a path and of a command line.
-        let plain = text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && text.len() <= 64
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
-        if !plain {
-            return Err(Error::new(
-                Code::UnknownTarget,
-                format!("{text:?} is not a target's name"),
-            )
-            .with_hint("a name has letters, digits, `-` and `_`, as in `codewhale`"));
-        }
-        Ok(Self(text.to_ascii_lowercase()))
-    }
-}
-
 text_schema!(SessionId);
 text_schema!(ProposalId);
 text_schema!(PlanId);
-text_schema!(Target);

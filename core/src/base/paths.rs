@@ -33,3 +33,17 @@ pub(crate) fn is_beneath(path: &Path, folder: &Path) -> bool {
     path.strip_prefix(folder)
         .is_some_and(|rest| rest.is_empty() || rest.starts_with(b"/") || folder.ends_with(b"/"))
 }
+
+/// The same on a file system that ignores letter case.
+pub(crate) fn is_beneath_in_any_case(path: &Path, folder: &Path) -> bool {
+    let (path, folder) = (path.as_os_str(), folder.as_os_str());
+    if folder.is_ascii() {
+        let Some((start, rest)) = path.as_encoded_bytes().split_at_checked(folder.len()) else {
+            return false;
+        };
+        return start.eq_ignore_ascii_case(folder.as_encoded_bytes())
+            && (rest.is_empty() || rest.starts_with(b"/") || start.ends_with(b"/"));
+    }
+    let lower = |text: &std::ffi::OsStr| PathBuf::from(text.to_string_lossy().to_lowercase());
+    is_beneath(&lower(path), &lower(folder))
+}

@@ -55,7 +55,7 @@ pub struct Row {
     pub class: Class,
     /// The file's name, in the target's folder.
     pub file: String,
-    /// Whose settings these are: `user`.
+    /// Whose settings these are: `user` or `project`.
     pub scope: String,
     /// When the change takes effect.
     pub effect: Effect,

@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::pattern::{Names, Pattern};
-use crate::base::{Class, Effect, Key, comparable, words};
+use crate::base::{Class, Effect, Key, Layer, comparable, words};
+use crate::model::RuleList;
 
 words! {
     /// What a key holds.
@@ -109,6 +110,12 @@ pub struct Entry {
     /// In Assent's own catalog: whether another target may imply this key.
     #[serde(default)]
     pub(super) can_be_implied: bool,
+    /// In Assent's own catalog: the layers besides the person's that may set this key.
+    #[serde(default)]
+    pub(super) also_in: Vec<Layer>,
+    /// In Assent's own catalog: which list of rules this is.
+    #[serde(default)]
+    pub(crate) list: Option<RuleList>,
     #[serde(default)]
     pub(super) command: Vec<CommandWord>,
     #[serde(default)]

@@ -26,25 +26,26 @@ impl Catalog {
             [const { OnceLock::new() }; BUILT_IN.len()];
         let index = Self::built_in_names().position(|name| name == target.as_str())?;
         let (name, json) = BUILT_IN[index];
-        let parse = || {
-            let catalog = serde_json::from_str(json)
-                .map_err(|error| bad_catalog(name, &error.to_string()))?;
-            Self::completed(name, catalog).map(Arc::new)
-        };
+        let parse = || Self::completed(name, from_json(name, json)?).map(Arc::new);
         Some(PARSED[index].get_or_init(parse).clone())
     }
 
     pub fn own() -> Result<Arc<Self>, Error> {
-        Self::built_in(&Target::own()).unwrap_or_else(|| {
-            Err(Error::new(Code::UnknownTarget, "Assent's own catalog is missing"))
-        })
+        Self::built_in(&Target::own()).unwrap_or_else(|| Err(own_is_missing()))
+    }
+
+    pub(super) fn own_as_written() -> Result<Self, Error> {
+        let own = Target::own();
+        let (name, json) =
+            BUILT_IN.iter().find(|(name, _)| *name == own.as_str()).ok_or_else(own_is_missing)?;
+        from_json(name, json)
     }
 
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
         Self::completed(name, from_toml(name, text)?)
     }
 
-    fn completed(name: &str, mut catalog: Self) -> Result<Self, Error> {
+    pub(super) fn completed(name: &str, mut catalog: Self) -> Result<Self, Error> {
         let bad = |why: String| bad_catalog(name, &why);
         if catalog.project_settings.is_some() {
             return Err(bad(
@@ -109,6 +110,14 @@ impl Catalog {
         found.entry.can_be_implied
             && implied.value.as_ref().is_none_or(|value| found.entry.accept(value, None).is_ok())
     }
+}
+
+fn own_is_missing() -> Error {
+    Error::new(Code::UnknownTarget, "Assent's own catalog is missing")
+}
+
+fn from_json(name: &str, json: &str) -> Result<Catalog, Error> {
+    serde_json::from_str(json).map_err(|error| bad_catalog(name, &error.to_string()))
 }
 
 fn from_toml<T: serde::de::DeserializeOwned>(name: &str, text: &str) -> Result<T, Error> {

@@ -8,6 +8,7 @@ use super::entry::{Entry, Loosens};
 use super::{Catalog, KeyMatch};
 use crate::base::Class;
 use crate::model::{Values, find_profile};
+use crate::rules::{lifts_a_rule, stricter_list};
 
 pub(super) const UNSET: &str = "(unset)";
 
@@ -79,6 +80,7 @@ impl KeyMatch<'_> {
         let (Some(was), Some(now)) = (list(old), list(new)) else { return old.cloned() };
         let kept: Vec<Value> = match self.entry.loosens {
             Some(Loosens::Add) => was.iter().filter(|item| now.contains(item)).cloned().collect(),
+            Some(Loosens::Remove) if self.entry.list.is_some() => stricter_list(&was, &now),
             Some(Loosens::Remove) => {
                 was.iter().chain(now.iter().filter(|item| !was.contains(item))).cloned().collect()
             }
@@ -122,6 +124,9 @@ impl Entry {
             Loosens::Up => Some(self.rank(new)? > self.rank(old)?),
             Loosens::Down => Some(self.rank(new)? < self.rank(old)?),
             Loosens::Add => Some(!only_in(&self.items(new)?, &self.items(old)?).is_empty()),
+            Loosens::Remove if self.list.is_some() => {
+                Some(lifts_a_rule(&self.items(old)?, &self.items(new)?))
+            }
             Loosens::Remove => Some(!only_in(&self.items(old)?, &self.items(new)?).is_empty()),
             Loosens::Ranked => self.weakens(&self.items(old)?, &self.items(new)?),
             Loosens::Profile => {

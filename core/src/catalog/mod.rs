@@ -3,6 +3,7 @@
 
 mod entry;
 mod handoff;
+mod layers;
 mod load;
 mod lookup;
 mod loosening;
@@ -18,12 +19,14 @@ use serde_json::Value;
 
 pub use entry::{Entry, Loosens, ValueType};
 pub(crate) use handoff::assent_command;
+pub use layers::{COMPANY_FILE, COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER};
 pub use load::{PROJECT_SETTINGS, bad_catalog};
 pub use lookup::KeyMatch;
 pub use loosening::{ChangeContext, implications_loosen};
 use pattern::Pattern;
 pub(crate) use value::structured;
 
+use crate::base::fits_wildcard;
 use crate::model::Change;
 
 #[derive(Debug, Deserialize)]
@@ -44,6 +47,9 @@ pub struct Catalog {
     overrides: Option<Pattern>,
     /// The build script takes it out of a built-in catalog. It is here so that a user's can be refused clearly.
     project_settings: Option<serde::de::IgnoredAny>,
+    /// For a host, its tools that change nothing and need no verdict. `*` is any text.
+    #[serde(default)]
+    harmless_tools: Vec<String>,
     keys: BTreeMap<Pattern, Entry>,
     #[serde(default)]
     pub presets: BTreeMap<String, Preset>,
@@ -64,6 +70,10 @@ impl Catalog {
         let implied =
             self.keys.values().filter(|entry| entry.file == file).flat_map(|entry| &entry.implies);
         implied.filter_map(|implied| Some((implied.key.clone(), implied.value.clone()?))).collect()
+    }
+
+    pub(crate) fn is_harmless_tool(&self, name: &str) -> bool {
+        self.harmless_tools.iter().any(|pattern| fits_wildcard(pattern, name))
     }
 
     /// The files that Assent writes, and those that only the program itself does.

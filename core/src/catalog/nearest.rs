@@ -4,7 +4,7 @@ use strsim::normalized_damerau_levenshtein as likeness;
 
 use super::pattern::Pattern;
 use super::{Catalog, Entry};
-use crate::base::{Code, Error, Key, Target, comparable};
+use crate::base::{Code, Error, Key, Layer, Target, comparable};
 
 const LONGEST_QUOTED: usize = 200;
 
@@ -12,6 +12,9 @@ impl Catalog {
     /// The refusal for a key that this catalog lacks.
     pub fn unknown_key(&self, target: &Target, typed: &str) -> Error {
         let shown: String = typed.chars().take(LONGEST_QUOTED).collect();
+        if let Some(layer @ (Layer::Company | Layer::Project)) = target.layer() {
+            return self.not_for_layer(layer, &shown);
+        }
         let nearest = self.nearest(&shown);
         let guess = match (&built_in_targets_with(typed)[..], &nearest) {
             ([], None) => String::new(),
@@ -22,6 +25,16 @@ impl Catalog {
         Error::new(Code::UnknownKey, format!("{target} has no setting `{shown}`{guess}"))
             .with_hint("search the settings for the key, and check the target")
             .with_problem(typed, nearest)
+    }
+
+    fn not_for_layer(&self, layer: Layer, typed: &str) -> Error {
+        let keys = self.keys.keys().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        Error::new(
+            Code::UnknownKey,
+            format!("a {layer}'s file has no setting `{typed}`, only {keys}"),
+        )
+        .with_hint("any other setting is a person's own")
+        .with_problem(typed, self.nearest(typed))
     }
 
     /// The key most like `typed`, to suggest and never to substitute.

@@ -6,7 +6,8 @@ use serde_json::Value;
 use super::entry::{Entry, Field, ValueType};
 use crate::base::{comparable, is_unprintable, limits};
 use crate::formats::toml;
-use crate::model::Rule;
+use crate::model::RuleList;
+use crate::rules::find_mistake;
 
 /// Reads a list or table that was typed as text, in JSON or TOML.
 pub(crate) fn structured(value: &Value) -> Value {
@@ -17,7 +18,7 @@ pub(crate) fn structured(value: &Value) -> Value {
 
 impl Entry {
     /// The value to write for what was given. Items that `current` already holds pass as they are.
-    /// The error completes "the value ...", and never quotes it.
+    /// The error completes "the value ...", and quotes nothing but a rule.
     pub fn accept(&self, given: &Value, current: Option<&Value>) -> Result<Value, String> {
         let text = given.as_str().map(str::trim);
         let value = match self.kind {
@@ -85,7 +86,12 @@ impl Entry {
     pub fn item(&self, given: &Value) -> Result<Value, String> {
         match (self.kind, one_line(given)) {
             (ValueType::Tables, _) => self.table(given),
-            (ValueType::Rules, Some(text)) => Rule::parse(text).map(|_| given.clone()),
+            (ValueType::Rules, Some(text)) => {
+                match find_mistake(self.list.unwrap_or(RuleList::Deny), text) {
+                    Some(mistake) => Err(format!("holds {mistake}")),
+                    None => Ok(given.clone()),
+                }
+            }
             (_, Some(_)) => Ok(given.clone()),
             (_, None) => Err(self.wrong_type()),
         }

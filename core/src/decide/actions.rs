@@ -8,7 +8,7 @@ use crate::model::{
     Action, ActionDone, Answer, AskAnswer, Event, Lineage, LoggedEvent, Receipt, Requirement,
     Revocation, State, ToolRun, Verdict,
 };
-use crate::policy::effective;
+use crate::policy::{OwnSettings, effective};
 
 pub fn check(
     state: &State,
@@ -16,20 +16,19 @@ pub fn check(
     lineage: Lineage<'_>,
     action: &Action,
 ) -> Result<Decision, Error> {
-    Ok(Decision::of(
-        lineage.id(),
-        Event::ActionChecked(receipt_for(state, facts, lineage, action)?),
-    ))
+    let requirements = requirements_of(state, facts, lineage, action)?;
+    let receipt = judged(state, facts, lineage, action, &requirements);
+    Ok(Decision::of(lineage.id(), Event::ActionChecked(receipt)))
 }
 
-pub(super) fn receipt_for(
+pub(super) fn requirements_of(
     state: &State,
     facts: &Facts<'_>,
     lineage: Lineage<'_>,
     action: &Action,
-) -> Result<Receipt, Error> {
-    let requirements = gather(&lineage.session().workspace, action, facts.disk)?;
-    Ok(judged(state, facts, lineage, action, &requirements))
+) -> Result<Vec<Requirement<String>>, Error> {
+    let session = lineage.session();
+    gather(OwnSettings::of_session(&state.config, session), &session.workspace, action, facts.disk)
 }
 
 /// The receipt for an action whose requirements are known. It brings the tag if the model has an older one.

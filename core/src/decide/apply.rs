@@ -1,11 +1,13 @@
 //! The one apply path: consent, then an intent, and after the files are written, its outcome.
 
+use serde_json::Value;
+
 use super::consent::Consent;
 use super::{Decision, Facts};
 use crate::base::{Code, Error, Outcome, Row, SessionId, Target, comparable};
 use crate::model::{
-    ApplyPreset, Confirmation, DecideHeld, Event, FileOutcome, FileResult, OpenWrite, SetSettings,
-    State, UnchangedRows, WriteCause, WriteIntent, WriteOutcome,
+    ApplyPreset, Change, Confirmation, DecideHeld, Event, FileOutcome, FileResult, OpenWrite,
+    SetSettings, State, UnchangedRows, WriteCause, WriteIntent, WriteOutcome,
 };
 use crate::settings::{WantedRow, WritePlanner};
 
@@ -40,10 +42,30 @@ pub fn apply_preset(
         .with_hint("`assent settings preset` lists the presets"));
     };
     let cause = WriteCause::Preset { name: name.clone() };
-    let intent = planner.intent(cause, &planner.plan_changes(&preset.changes)?, None)?;
+    let changes: Vec<_> =
+        preset.changes.iter().map(|change| rules_first(&planner, change)).collect();
+    let intent = planner.intent(cause, &planner.plan_changes(&changes)?, None)?;
     let consent =
         Consent::given_by(facts.actor, command.confirm.as_deref(), command.shown.as_deref());
     apply(&planner, command.session, intent, &consent)
+}
+
+/// A preset's rules go before those that are there, so that its exemptions lift none of them.
+fn rules_first(planner: &WritePlanner<'_>, change: &Change) -> Change {
+    let found = planner.files.spelled(&change.key).and_then(|key| planner.files.catalog.find(&key));
+    let Some(found) = found.filter(|found| found.entry.list.is_some() && !change.add.is_empty())
+    else {
+        return change.clone();
+    };
+    let there = match planner.files.value(&found.entry.file, &found.key) {
+        Some(Value::Array(rules)) => rules.clone(),
+        other => other.cloned().into_iter().collect(),
+    };
+    // A rule that the person has too stays where it is, unless that is from applying this preset before.
+    let was_applied =
+        change.add.iter().filter(|rule| there.contains(rule)).count() * 2 > change.add.len();
+    let rest = there.into_iter().filter(|rule| !(was_applied && change.add.contains(rule)));
+    Change::set(&change.key, change.add.iter().cloned().chain(rest).collect::<Vec<_>>())
 }
 
 /// Confirms a held edit, or writes the stricter value back.

@@ -71,11 +71,21 @@ fn checked_proposal(
         limits::REASON_CHARS,
         "characters",
     )?;
+    proposal_of(state, facts, target, &command.changes, &command.reason)
+}
+
+pub(super) fn proposal_of(
+    state: &State,
+    facts: &Facts<'_>,
+    target: Target,
+    changes: &[Change],
+    reason: &str,
+) -> Result<Proposal, Error> {
     let planner = facts.planner(state, &target)?;
-    let planned = planner.plan_changes(&command.changes)?;
+    let planned = planner.plan_changes(changes)?;
     let timeout = OwnSettings::of(&state.config, &target).proposal_timeout_secs();
     Ok(Proposal {
-        reason: facts.masker.mask(&command.reason),
+        reason: facts.masker.mask(reason),
         rows: planned.into_iter().map(|planned| planned.row).collect(),
         deadline: facts.now + TimeDelta::seconds(timeout.into()),
         folder: if target.is_own() { None } else { Some(planner.files.folder.clone()) },

@@ -5,8 +5,8 @@ use super::sessions::checked_scope;
 use super::{Decision, Facts};
 use crate::base::{Code, Error, SessionId};
 use crate::model::{
-    Action, Event, FollowUp, Lineage, Operation, Receipt, Requirement, Role, SessionStart, Spawn,
-    State, Verdict,
+    Action, DecidingRule, Event, FollowUp, Lineage, Operation, Receipt, Requirement, Role,
+    SessionStart, Spawn, State, Verdict,
 };
 use crate::policy::OwnSettings;
 
@@ -19,7 +19,7 @@ pub fn spawn(
 ) -> Result<Decision, Error> {
     let settings = OwnSettings::of(&state.config, &parent.running()?.target);
     let scope = checked_scope(facts, command.scope.as_deref())?;
-    let receipt = spawn_receipt(state, facts, parent, command.role);
+    let receipt = spawn_receipt(state, facts, parent, command.role, Vec::new());
     if receipt.verdict != Verdict::Allow {
         return Ok(denial(parent, receipt));
     }
@@ -30,17 +30,33 @@ pub fn spawn(
         model: settings.subagent_model(command.role).map(str::to_owned),
         ..parent.root().start_of_copy()
     };
-    Ok(Decision::of(child, Event::SessionStarted(start)))
+    let mut decision = spending_answer(parent, receipt);
+    decision.push(child, Event::SessionStarted(start));
+    Ok(decision)
 }
 
+/// `names` are a host's for the tool and the kind of sub-agent.
 pub(super) fn spawn_receipt(
     state: &State,
     facts: &Facts<'_>,
     parent: Lineage<'_>,
     role: Role,
+    names: Vec<Requirement<String>>,
 ) -> Receipt {
-    let requirement = Requirement::Child { role, depth: Some(parent.members().count() as u64) };
-    judged(state, facts, parent, &Action::of(Operation::Spawn { role }), &[requirement])
+    let mut requirements =
+        vec![Requirement::Child { role, depth: Some(parent.members().count() as u64) }];
+    requirements.extend(names);
+    judged(state, facts, parent, &Action::of(Operation::Spawn { role }), &requirements)
+}
+
+/// An allowed spawn leaves no receipt, unless it uses up a person's answer.
+fn spending_answer(parent: Lineage<'_>, receipt: Receipt) -> Decision {
+    match receipt.rule {
+        DecidingRule::Remembered(_) => {
+            Decision::of(parent.id(), Event::ActionChecked(Receipt { tag: None, ..receipt }))
+        }
+        _ => Decision::default(),
+    }
 }
 
 pub fn follow_up(
@@ -63,12 +79,19 @@ pub fn follow_up(
     if receipt.verdict != Verdict::Allow {
         return Ok(denial(parent, receipt));
     }
-    Ok(Decision::of(child.id(), Event::ChildFollowedUp(FollowUp { by: parent.id() })))
+    let mut decision = spending_answer(parent, receipt);
+    decision.push(child.id(), Event::ChildFollowedUp(FollowUp { by: parent.id() }));
+    Ok(decision)
 }
 
 fn denial(parent: Lineage<'_>, receipt: Receipt) -> Decision {
-    let refusal = Error::new(Code::Denied, receipt.reason.as_str())
-        .with_hint("do the work in this session, or choose another role");
+    let hint = match receipt.verdict {
+        Verdict::Ask => {
+            "once the person has approved it in `assent review`, make the same call again"
+        }
+        _ => "do the work in this session, or choose another role",
+    };
+    let refusal = Error::new(Code::Denied, receipt.reason.as_str()).with_hint(hint);
     // An error cannot carry the new tag, so the model is still owed it.
     let receipt = Receipt { tag: None, ..receipt };
     Decision::of(parent.id(), Event::ActionChecked(receipt)).refusing(refusal)

@@ -53,7 +53,12 @@ pub(super) fn root_start(
 ) -> Result<SessionStart, Error> {
     check_own_settings_are_known(state, facts)?;
     let target = command.target.clone().unwrap_or_default();
-    let settings = OwnSettings::of(&state.config, &target);
+    if target.layer().is_some() && !target.is_own() {
+        return Err(Error::new(Code::UnknownTarget, format!("{target} is no program")).with_hint(
+            "leave the target out: a project's file binds every session in its folder",
+        ));
+    }
+    let settings = OwnSettings::in_workspace(&state.config, &target, &workspace);
     // A named profile takes the default's place, so that one need not exist.
     let profile = if command.profile.is_some() {
         Profile::workspace()

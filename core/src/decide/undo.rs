@@ -42,6 +42,8 @@ pub fn pick_event(
         (None, Some(session)) => {
             step.session == Some(session) && (command.target.is_none() || step.target == *target)
         }
+        // Unless one is named, Assent's own settings are those of any layer.
+        (None, None) if command.target.is_none() => step.target.layer().is_some(),
         (None, None) => step.target == *target,
     };
     if let Some(step) = steps.iter().rfind(fits) {

@@ -20,7 +20,6 @@ use crate::model::{
     Author, DecidingRule, Event, FilesState, Lineage, OpenCall, Period, Receipt, Requirement,
     RuleList, Session, Verdict,
 };
-use crate::shell::CommandEffect;
 
 /// A host that is interrupted or killed reports nothing. Without a limit, its last call would
 /// overlap every later one in that folder. This is the longest that Claude Code lets a command run.
@@ -70,10 +69,18 @@ pub fn may_change_files(session: &Session, receipt: &Receipt) -> bool {
         matches!(receipt.rule, DecidingRule::Listed { list: RuleList::ReadOnly, .. });
     let may_write = |requirement: &Requirement<_>| match requirement {
         Requirement::Write(_) => true,
-        Requirement::Run { effect, .. } => *effect != CommandEffect::ReadOnly,
-        Requirement::Mcp(_) => !is_listed_read_only,
+        Requirement::Run { effect, .. } => !effect.only_reads(),
+        Requirement::Mcp(_) | Requirement::UnknownTool(_) => !is_listed_read_only,
+        // A skill may run commands as it loads.
+        Requirement::Skill(_) => true,
         // A child's own calls are seen.
-        Requirement::Read(_) | Requirement::Network(_) | Requirement::Child { .. } => false,
+        Requirement::Read(_)
+        | Requirement::Found { .. }
+        | Requirement::McpResource(_)
+        | Requirement::Network(_)
+        | Requirement::Child { .. }
+        | Requirement::Agent(_)
+        | Requirement::Tool(_) => false,
     };
     !is_refused && (receipt.requirements_dropped || receipt.requirements.iter().any(may_write))
 }

@@ -1,15 +1,25 @@
-//! What the gate may ask of the file system. It never reads a file's contents.
+//! What the gate may ask of the file system. It keeps nothing of a file's contents.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::model::PathProblem;
-use crate::shell::Surroundings;
+use crate::shell::{SearchFilter, Surroundings};
 
 pub trait Disk: Surroundings {
     fn resolve(&self, path: &Path) -> RealPath;
     /// The paths that a shell's glob matches, up to some bound.
     fn expand(&self, pattern: &Path) -> Vec<PathBuf>;
     fn protected(&self) -> &Protected;
+    /// Visits each file that a search of `folder` would open. Returns false if there were too many.
+    fn search(
+        &self,
+        folder: &Path,
+        filter: &SearchFilter,
+        visit: &mut dyn FnMut(&Path) -> ControlFlow<()>,
+    ) -> bool;
+    /// The root of the worktree that holds `path`, if that is another of the repository at `root`.
+    fn other_worktree(&self, root: &Path, path: &Path) -> Option<PathBuf>;
 }
 
 /// A path after its links, as far as it exists.
@@ -26,4 +36,6 @@ pub struct Protected {
     pub paths: Vec<PathBuf>,
     /// The folders that hold governed files, which a search would read.
     pub folders: Vec<PathBuf>,
+    /// The company's and the projects' files, which a model may read and not write.
+    pub unwritable: Vec<PathBuf>,
 }

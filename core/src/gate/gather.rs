@@ -1,14 +1,25 @@
 //! From an action to its requirements: paths resolved, commands parsed, protected paths found.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Protected};
-use crate::base::{Code, Error, host_of, is_beneath, normalized};
-use crate::model::{Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace};
-use crate::shell::{self, Analysis, CommandEffect, Operand, Surroundings, Touch};
+use super::Disk;
+use super::protection::{is_protected, layers_files_named_in, paths_quoted_in};
+use super::searches::{GuardedFiles, tool_search};
+use crate::base::{Code, Error, host_of, normalized};
+use crate::model::{
+    Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace, WriteKind,
+};
+use crate::policy::OwnSettings;
+use crate::shell::{self, Analysis, CommandEffect, Operand, Search, Surroundings, Touch};
 
+/// Where Claude Code makes worktrees, each in a folder of its own.
+const CLAUDE_WORKTREES: &str = ".claude/worktrees";
+
+/// Of all the files that a search opens, only those that a rule in `settings` is about are kept.
 pub fn gather(
+    settings: OwnSettings<'_>,
     workspace: &Workspace,
     action: &Action,
     disk: &dyn Disk,
@@ -22,14 +33,32 @@ pub fn gather(
         Some(cwd) => workspace.in_user_home(cwd).unwrap_or_else(|| workspace.path.join(cwd)),
         None => workspace.path.clone(),
     };
-    let gatherer = Gatherer { workspace, cwd, disk };
+    let gatherer = Gatherer { settings, workspace, cwd, disk, guarded: OnceCell::new() };
     match &action.operation {
         Operation::Read { path } => Ok(gatherer.of_paths([path], Touch::Search)),
+        Operation::List { path } => Ok(gatherer.of_paths([path], Touch::Name)),
+        Operation::Search { path, glob, file_type, pattern } => {
+            let mut requirements = gatherer.of_paths([path], Touch::Search);
+            for folder in gatherer.readings_of(path) {
+                let search =
+                    tool_search(folder, glob.as_deref(), file_type.clone(), pattern.clone());
+                requirements.extend(gatherer.of_search(&search));
+            }
+            Ok(requirements)
+        }
         Operation::Write { path } => Ok(gatherer.of_paths([path], Touch::Write)),
         Operation::Move { from, to } => Ok(gatherer.of_paths([from, to], Touch::Remove)),
         Operation::Patch { paths } if paths.is_empty() => Err(invalid("names no file")),
         Operation::Patch { paths } => Ok(gatherer.of_paths(paths, Touch::Write)),
-        Operation::Shell { command } => Ok(gatherer.of_command(command)),
+        Operation::Shell { command } => {
+            Ok(gatherer.of_command(shell::analyse(command, &gatherer.cwd, &gatherer)))
+        }
+        Operation::Powershell { command } => {
+            Ok(gatherer.of_command(shell::analyse_powershell(command, &gatherer.cwd, &gatherer)))
+        }
+        Operation::McpResource { server } => Ok(vec![Requirement::McpResource(server.clone())]),
+        Operation::Skill { name } => Ok(vec![Requirement::Skill(name.clone())]),
+        Operation::Tool { name } => Ok(vec![Requirement::UnknownTool(name.clone())]),
         Operation::Mcp { server, .. } if server.contains('/') => {
             Err(invalid("names a server with a `/` in it"))
         }
@@ -49,104 +78,123 @@ fn invalid(why: &str) -> Error {
         .with_hint("the manual's API page lists the actions")
 }
 
-struct Gatherer<'a> {
-    workspace: &'a Workspace,
+pub(super) struct Gatherer<'a> {
+    settings: OwnSettings<'a>,
+    pub(super) workspace: &'a Workspace,
     cwd: PathBuf,
-    disk: &'a dyn Disk,
+    pub(super) disk: &'a dyn Disk,
+    guarded: OnceCell<GuardedFiles<'a>>,
 }
 
-impl Gatherer<'_> {
+impl<'a> Gatherer<'a> {
+    pub(super) fn guarded(&self) -> &GuardedFiles<'a> {
+        self.guarded.get_or_init(|| GuardedFiles::new(self.settings, self.workspace))
+    }
+
+    /// A host may or may not expand `~`, so both readings must pass.
+    fn readings_of(&self, text: &str) -> impl Iterator<Item = PathBuf> {
+        self.workspace.in_user_home(text).into_iter().chain([self.cwd.join(text)])
+    }
+
     fn of_paths<'t>(
         &self,
         texts: impl IntoIterator<Item = &'t String>,
         touch: Touch,
     ) -> Vec<Requirement<String>> {
-        let requirement = if touch.writes() { Requirement::Write } else { Requirement::Read };
         let mut requirements = Vec::new();
-        for text in texts {
-            // A host may or may not expand `~`, so both readings must pass.
-            for path in self.workspace.in_user_home(text).into_iter().chain([self.cwd.join(text)]) {
-                requirements.push(requirement(self.resolve(&path, touch).0));
-            }
-        }
-        requirements
-    }
-
-    /// Each simple command, then the paths, then the hosts.
-    fn of_command(&self, command: &str) -> Vec<Requirement<String>> {
-        let analysis = shell::analyse(command, &self.cwd, self);
-        let mut on_paths = BTreeSet::new();
-        let (cwd, _) = self.resolve(&self.cwd, Touch::Mention);
-        if cwd.problem.is_some() {
-            on_paths.insert(Requirement::Read(cwd));
-        }
-        for operand in &analysis.operands {
-            on_paths.extend(self.of_operand(operand));
-        }
-        for path in self.protected_paths_quoted_in(&analysis) {
-            on_paths.insert(Requirement::Read(self.resolve(path, Touch::Mention).0));
-        }
-
-        let mut requirements = Vec::new();
-        for shell::Part { text, via, effect } in analysis.parts {
-            requirements.push(Requirement::Run { text, via, effect });
-        }
-        if requirements.is_empty() {
-            requirements.push(Requirement::Run {
-                text: ":".into(),
-                via: None,
-                effect: CommandEffect::ReadOnly,
-            });
-        }
-        requirements.extend(on_paths);
-        requirements.extend(analysis.hosts.into_iter().map(Requirement::Network));
-        requirements
-    }
-
-    fn of_operand(&self, operand: &Operand) -> Vec<Requirement<String>> {
-        let Some(path) = &operand.path else {
-            let unknown = ResolvedPath { path: None, real: None, problem: None, tree: false };
-            return vec![Requirement::Write(unknown)];
-        };
-        let matches = if operand.glob { self.disk.expand(path) } else { Vec::new() };
-        let mut requirements = Vec::new();
-        for path in matches.iter().chain([path]) {
-            let (mut resolved, exists) = self.resolve(path, operand.touch);
-            if operand.touch == Touch::Remove && removal_writes_nothing_through(&resolved) {
-                resolved.problem = None;
-            }
-            if operand.touch.writes() {
+        for path in texts.into_iter().flat_map(|text| self.readings_of(text)) {
+            let (resolved, _) = self.resolve(&path, touch);
+            if touch.writes() {
                 requirements.push(Requirement::Write(resolved));
-            } else if exists || resolved.problem.is_some() {
-                // Most words name no file, and what does not exist cannot be read.
+            } else if touch != Touch::Name || resolved.problem.is_some() {
                 requirements.push(Requirement::Read(resolved));
             }
         }
         requirements
     }
 
-    /// A program that is not known may be handed a path inside a script or an expression.
-    fn protected_paths_quoted_in(&self, analysis: &Analysis) -> Vec<&PathBuf> {
-        let unknown_parts = analysis
-            .parts
-            .iter()
-            .filter(|part| matches!(part.effect, CommandEffect::Unknown | CommandEffect::Opaque));
-        let texts = unknown_parts.map(|part| &part.text).chain(&analysis.scripts);
-        let user_home = self.workspace.user_home.as_deref().unwrap_or(Path::new(""));
-        let mut quoted = Vec::new();
-        for text in texts.filter(|text| text.contains('/')) {
-            for path in &self.disk.protected().paths {
-                let from_home = path.strip_prefix(user_home).map(|rest| Path::new("~").join(rest));
-                if quotes_path(text, path) || from_home.is_ok_and(|path| quotes_path(text, &path)) {
-                    quoted.push(path);
-                }
+    /// Each simple command, then the paths, then the hosts.
+    fn of_command(&self, analysis: Analysis) -> Vec<Requirement<String>> {
+        let mut on_paths = BTreeSet::new();
+        on_paths.extend(self.of_operand(&Operand {
+            path: Some(self.cwd.clone()),
+            touch: Touch::Name,
+            glob: false,
+        }));
+        for operand in &analysis.operands {
+            on_paths.extend(self.of_operand(operand));
+        }
+        for search in &analysis.searches {
+            on_paths.extend(self.of_search(search));
+        }
+        for path in paths_quoted_in(self.disk.protected(), self.workspace, &analysis) {
+            on_paths.insert(Requirement::Read(self.resolve(path, Touch::Mention).0));
+        }
+        for path in layers_files_named_in(self.workspace, &analysis) {
+            on_paths.insert(Requirement::Write(self.resolve(&path, Touch::Write).0));
+        }
+
+        let mut requirements = Vec::new();
+        for shell::Part { text, via, effect, piped } in analysis.parts {
+            requirements.push(Requirement::Run { text, via, effect, piped });
+        }
+        if requirements.is_empty() {
+            let effect = CommandEffect::ReadOnly;
+            requirements.push(Requirement::Run {
+                text: ":".into(),
+                via: None,
+                effect,
+                piped: false,
+            });
+        }
+        requirements.extend(on_paths);
+        let hosts: BTreeSet<_> = analysis.hosts.into_iter().collect();
+        requirements.extend(hosts.into_iter().map(Requirement::Network));
+        requirements
+    }
+
+    fn of_operand(&self, operand: &Operand) -> Vec<Requirement<String>> {
+        let Some(path) = &operand.path else {
+            let how = write_kind(operand.touch);
+            return vec![Requirement::Write(ResolvedPath { how, ..ResolvedPath::plain(None) })];
+        };
+        let matches = if operand.glob { self.disk.expand(path) } else { Vec::new() };
+        let mut requirements = Vec::new();
+        for path in matches.iter().chain([path]) {
+            let (mut resolved, exists) = self.resolve(path, operand.touch);
+            if operand.touch.removes() && removal_writes_nothing_through(&resolved) {
+                resolved.problem = None;
+            }
+            if operand.touch.writes() {
+                requirements.push(Requirement::Write(resolved));
+            } else if resolved.problem.is_some() || self.is_read(operand, &resolved, exists) {
+                requirements.push(Requirement::Read(resolved));
             }
         }
-        quoted
+        requirements
+    }
+
+    /// Most words name no file, so one that is not there counts only if it surely names one, and a rule is about it.
+    fn is_read(&self, operand: &Operand, path: &ResolvedPath<String>, exists: bool) -> bool {
+        match operand.touch {
+            Touch::Name => false,
+            Touch::Show if !exists => !operand.glob && self.guarded().list_about(path).is_some(),
+            _ => exists,
+        }
+    }
+
+    fn of_search(&self, search: &Search) -> Vec<Requirement<String>> {
+        let folders = if search.glob {
+            self.disk.expand(&search.folder)
+        } else {
+            vec![search.folder.clone()]
+        };
+        let folders = folders.iter().filter(|folder| self.disk.is_folder(folder));
+        folders.flat_map(|folder| self.found_in(&normalized(folder), search)).collect()
     }
 
     /// A path as a requirement has it, and whether it exists.
-    fn resolve(&self, path: &Path, touch: Touch) -> (ResolvedPath<String>, bool) {
+    pub(super) fn resolve(&self, path: &Path, touch: Touch) -> (ResolvedPath<String>, bool) {
         let written = normalized(path);
         let real = self.disk.resolve(path);
         // Some tools work out `..` before they follow links, and may end up elsewhere.
@@ -155,7 +203,7 @@ impl Gatherer<'_> {
 
         let mut forms = [&written, &real.path].into_iter().chain(&other_real);
         let problem = if real.problem == Some(PathProblem::Protected)
-            || forms.any(|form| self.is_protected(form, touch))
+            || forms.any(|form| is_protected(self.disk.protected(), self.workspace, form, touch))
         {
             Some(PathProblem::Protected)
         } else if !touch.writes() {
@@ -174,23 +222,35 @@ impl Gatherer<'_> {
         if real.path.as_os_str() != written.as_os_str() {
             local_real = Some(local(&real.path)).filter(|real| *real != local_path);
         }
-        let tree = touch == Touch::Remove && self.disk.is_folder(&written);
-        (ResolvedPath { path: Some(local_path), real: local_real, problem, tree }, real.exists)
+        let resolved = ResolvedPath {
+            path: Some(local_path),
+            real: local_real,
+            problem,
+            tree: touch.removes() && self.disk.is_folder(&written),
+            counterpart: self.counterpart(&real.path).map(|path| local(&path)),
+            how: write_kind(touch),
+        };
+        (resolved, real.exists)
     }
 
-    fn is_protected(&self, path: &Path, touch: Touch) -> bool {
-        let Protected { paths, folders } = self.disk.protected();
-        if paths.iter().any(|protected| is_beneath(path, protected)) {
-            return true;
-        }
-        match touch {
-            Touch::Remove => paths.iter().any(|protected| is_beneath(protected, path)),
-            Touch::Search => {
-                folders.iter().any(|folder| folder.as_os_str() == path.as_os_str())
-                    && !is_beneath(&self.workspace.path, path)
-            }
-            Touch::Mention | Touch::Write => false,
-        }
+    /// For a path in another worktree, the same one in the session's own.
+    fn counterpart(&self, path: &Path) -> Option<PathBuf> {
+        let root = self.workspace.covered_root();
+        let worktree = match path.strip_prefix(root.join(CLAUDE_WORKTREES)) {
+            Ok(within) => root.join(CLAUDE_WORKTREES).join(within.components().next()?),
+            Err(_) => self.disk.other_worktree(root, path)?,
+        };
+        let within = path.strip_prefix(worktree).ok()?;
+        if within.as_os_str().is_empty() { None } else { Some(root.join(within)) }
+    }
+}
+
+fn write_kind(touch: Touch) -> Option<WriteKind> {
+    match touch {
+        Touch::Redirect => Some(WriteKind::Redirect),
+        Touch::MakeFolder => Some(WriteKind::MakeFolder),
+        Touch::Delete => Some(WriteKind::Delete),
+        _ => None,
     }
 }
 
@@ -198,6 +258,14 @@ impl Gatherer<'_> {
 impl Surroundings for Gatherer<'_> {
     fn variable(&self, name: &str) -> Option<PathBuf> {
         if name == "HOME" { self.workspace.user_home.clone() } else { self.disk.variable(name) }
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.disk.exists(path)
+    }
+
+    fn text_of(&self, path: &Path) -> Option<String> {
+        self.disk.text_of(path)
     }
 
     fn is_folder(&self, path: &Path) -> bool {
@@ -213,11 +281,4 @@ impl Surroundings for Gatherer<'_> {
 fn removal_writes_nothing_through(path: &ResolvedPath<String>) -> bool {
     matches!(path.problem, Some(PathProblem::Dangling | PathProblem::Device))
         && !path.forms().any(|form| form.starts_with("/dev/"))
-}
-
-/// Whether `text` holds `path` in quotes, whole or as the start of a longer path.
-fn quotes_path(text: &str, path: &Path) -> bool {
-    text.match_indices(&*path.to_string_lossy()).any(|(at, found)| {
-        text[..at].ends_with(['\'', '"']) && text[at + found.len()..].starts_with(['\'', '"', '/'])
-    })
 }

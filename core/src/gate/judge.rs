@@ -1,12 +1,16 @@
 //! The verdict on an action: its gravest requirement, then who can be asked, then any remembered answer.
 
 use super::ListedRule;
+use super::findings::Findings;
+use super::reasons::{explain, scratch_advice, unreadable_file};
 use super::table::{Finding, Table, finding};
 use crate::model::{
     Approvals, Config, DecidingRule, Lineage, Planning, Receipt, Remembered, Requirement, RiskTier,
-    Session, Shell, Verdict, Writes,
+    Session, SessionKind, Shell, Verdict, Writes,
 };
 use crate::policy::{Limit, LimitSource, OwnSettings, Permissions, effective};
+
+const PLAN_ADVICE: &str = " Keep to read-only investigation, and put this step in your plan.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ruling<'a> {
@@ -14,8 +18,8 @@ pub struct Ruling<'a> {
     pub tier: RiskTier,
     pub rule: DecidingRule,
     pub reason: String,
-    /// The index of the requirement that decided.
-    pub decisive: usize,
+    /// The index of the requirement that decided, unless none did.
+    pub decisive: Option<usize>,
     /// Each listed rule that a requirement met.
     pub rules_met: Vec<ListedRule<'a>>,
     /// The verdict is to ask, and the host's own prompts will.
@@ -37,36 +41,68 @@ pub fn judge<'a, T: AsRef<str>>(
     requirements: &[Requirement<T>],
     digest: Option<&str>,
 ) -> Ruling<'a> {
-    let session = lineage.session();
-    let table = Table {
-        workspace: &session.workspace,
-        settings: OwnSettings::of(config, &session.target),
-        permissions,
-        by_shell: requirements.iter().any(Requirement::is_command),
-    };
-    let findings: Vec<_> = requirements.iter().map(|requirement| table.find(requirement)).collect();
-    let (decisive, gravest) = match gravest(&findings) {
-        Some(found) if lineage.is_running() => found,
-        _ => (0, finding(RiskTier::SessionEnded, "the session has ended")),
-    };
+    let (session, root) = (lineage.session(), lineage.root());
+    let settings = OwnSettings::of_session(config, session);
+    if !lineage.is_running() {
+        return Ruling::stopping_all(RiskTier::SessionEnded, "the session has ended.".into());
+    }
+    if let Some(reason) = unreadable_file(settings) {
+        return Ruling::stopping_all(RiskTier::DenyRule, reason);
+    }
+    let by_shell = requirements.iter().any(Requirement::is_command);
+    let table = Table { workspace: &session.workspace, settings, permissions, by_shell };
+    let Findings { by_requirement, ask } = Findings::of(table, requirements);
 
-    let mut conclusion = conclude(gravest, lineage.root(), permissions);
+    let (mut decisive, mut found) = gravest(&by_requirement, requirements);
+    let mut conclusion = conclude(found, root, permissions);
+    let mut tier = found.tier;
+    if let Some(asking) = ask
+        && conclusion.verdict != Verdict::Deny
+    {
+        (decisive, found) = asking;
+        conclusion = by_ask_rule(found, root, permissions);
+        tier = tier.max(found.tier);
+    }
     if let Some(digest) = digest
-        && let Some(answer) = remembered_answer(lineage, digest, gravest.tier, &conclusion)
+        && let Some(answer) = remembered_answer(lineage, digest, tier, &conclusion)
     {
         conclusion = by_answer(answer);
     }
+
     let Conclusion { verdict, rule, advice } = conclusion;
+    let mut reason = explain(found, requirements.get(decisive)) + advice;
+    if advice == PLAN_ADVICE
+        && requirements[decisive].is_redirect()
+        && permissions.shell_may_write_plans()
+    {
+        reason += &scratch_advice(root);
+    }
     let host_can_ask = session.host.as_ref().is_some_and(|host| host.can_ask);
+    let all_findings = by_requirement.iter().chain(ask.iter().map(|(_, finding)| finding));
     Ruling {
         host_decides: verdict == Verdict::Ask
             && (host_can_ask || matches!(rule, DecidingRule::LeftToHost(_))),
         verdict,
-        tier: gravest.tier,
+        tier,
         rule,
-        reason: format!("{}.{advice}", gravest.why),
-        decisive,
-        rules_met: findings.iter().filter_map(|finding| finding.rule).collect(),
+        reason,
+        decisive: Some(decisive),
+        rules_met: all_findings.filter_map(|finding| finding.rule).collect(),
+    }
+}
+
+impl Ruling<'_> {
+    /// A denial that no requirement is the cause of.
+    fn stopping_all(tier: RiskTier, reason: String) -> Self {
+        Self {
+            verdict: Verdict::Deny,
+            tier,
+            rule: DecidingRule::Tier(tier),
+            reason,
+            decisive: None,
+            rules_met: Vec::new(),
+            host_decides: false,
+        }
     }
 }
 
@@ -76,15 +112,26 @@ pub fn judge_again<'a>(config: &'a Config, lineage: Lineage<'a>, receipt: &Recei
     judge(config, lineage, &effective(config, lineage), &receipt.requirements, digest)
 }
 
-/// The first finding of the highest tier. One that a listed rule gave goes before the others.
-fn gravest<'a>(findings: &[Finding<'a>]) -> Option<(usize, Finding<'a>)> {
+/// The first finding of the highest tier. One that a listed rule or the company gave goes before the
+/// others. So does a redirect that is out of bounds, as its command may be harmless without it.
+fn gravest<'a, T: AsRef<str>>(
+    findings: &[Finding<'a>],
+    requirements: &[Requirement<T>],
+) -> (usize, Finding<'a>) {
     let last_to_first = findings.iter().copied().enumerate().rev();
-    last_to_first.max_by_key(|(_, finding)| (finding.tier, finding.rule.is_some()))
+    let gravest = last_to_first.max_by_key(|(position, finding)| {
+        let is_bad_redirect =
+            finding.tier == RiskTier::OutOfBounds && requirements[*position].is_redirect();
+        (finding.tier, finding.rule.is_some(), finding.by_company, is_bad_redirect)
+    });
+    gravest.unwrap_or((0, finding(RiskTier::WithinBounds, "it shows only names")))
 }
 
 fn conclude(finding: Finding<'_>, root: &Session, permissions: &Permissions) -> Conclusion {
     let tier = finding.tier;
-    if is_left_to_host(root, permissions, tier) {
+    // The host's own rules could lift the company's ceiling.
+    let is_held_by_company = finding.by_company && tier > RiskTier::WantingConsent;
+    if is_left_to_host(root, permissions, tier) && !is_held_by_company {
         return Conclusion {
             verdict: Verdict::Ask,
             rule: DecidingRule::LeftToHost(tier),
@@ -95,29 +142,42 @@ fn conclude(finding: Finding<'_>, root: &Session, permissions: &Permissions) -> 
     let (verdict, advice) = match tier {
         RiskTier::WithinBounds => (Verdict::Allow, ""),
         RiskTier::WantingConsent if can.approvals == Approvals::NotNeeded => (Verdict::Allow, ""),
-        RiskTier::WantingConsent | RiskTier::AtTheEdge | RiskTier::Unproven => {
-            if can.approvals == Approvals::Available {
-                (Verdict::Ask, " The person must approve it.")
-            } else {
-                (Verdict::Deny, " Nobody can be asked, so find another way or report it.")
-            }
+        RiskTier::WantingConsent | RiskTier::AtTheEdge | RiskTier::AskRule | RiskTier::Unproven => {
+            ask_if(can.approvals == Approvals::Available)
         }
-        RiskTier::OutOfBounds if can.planning == Planning::PlanOnly => {
-            (Verdict::Deny, " Keep to read-only investigation, and put this step in your plan.")
-        }
+        RiskTier::OutOfBounds if can.planning == Planning::PlanOnly => (Verdict::Deny, PLAN_ADVICE),
         RiskTier::OutOfBounds | RiskTier::DenyRule => {
             (Verdict::Deny, " Do not work around this; tell the person if the task needs it.")
         }
-        RiskTier::ProtectedPath => {
-            (Verdict::Deny, " Use the `settings` tool to read settings or to propose a change.")
-        }
+        RiskTier::ProtectedPath => (
+            Verdict::Deny,
+            " Use the `settings` tool to read settings or to propose a change, or else tell the person.",
+        ),
         RiskTier::SessionEnded => (Verdict::Deny, ""),
     };
-    let rule = match finding.rule {
-        Some(ListedRule { list, text }) => DecidingRule::Listed { list, rule: text.to_owned() },
-        None => DecidingRule::Tier(tier),
-    };
-    Conclusion { verdict, rule, advice }
+    Conclusion { verdict, rule: deciding_rule(finding), advice }
+}
+
+/// An ask rule is a question under full access too, and is never left to a host's own rules.
+fn by_ask_rule(finding: Finding<'_>, root: &Session, permissions: &Permissions) -> Conclusion {
+    let is_blocked = permissions.capabilities.approvals == Approvals::Blocked;
+    let (verdict, advice) = ask_if(root.kind == SessionKind::Interactive && !is_blocked);
+    Conclusion { verdict, rule: deciding_rule(finding), advice }
+}
+
+fn ask_if(someone_can_answer: bool) -> (Verdict, &'static str) {
+    if someone_can_answer {
+        (Verdict::Ask, " The person must approve it.")
+    } else {
+        (Verdict::Deny, " Nobody can be asked, so find another way or report it.")
+    }
+}
+
+fn deciding_rule(finding: Finding<'_>) -> DecidingRule {
+    match finding.rule {
+        Some(ListedRule { list, text, .. }) => DecidingRule::Listed { list, rule: text.to_owned() },
+        None => DecidingRule::Tier(finding.tier),
+    }
 }
 
 /// A host with prompts and a sandbox of its own keeps the table's middle rows, whoever is present.

@@ -5,15 +5,22 @@
 //! [`RulesVersion::CURRENT`](crate::model::RulesVersion::CURRENT).
 
 mod disk;
+mod findings;
 mod gather;
 mod judge;
-mod listed;
+mod name_rules;
+mod path_rules;
 mod paths;
+mod protection;
+mod reasons;
 mod receipt;
+mod rulebook;
+mod searches;
+mod shell_rules;
 mod table;
 
 pub use disk::{Disk, Protected, RealPath};
 pub use gather::gather;
 pub use judge::{Ruling, judge, judge_again};
-pub use listed::ListedRule;
 pub(crate) use receipt::{action_digest, make_receipt};
+pub use rulebook::ListedRule;

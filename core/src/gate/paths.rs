@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 
-use crate::base::{is_beneath, normalized};
+use crate::base::{Layer, is_beneath, normalized};
 use crate::catalog::PROJECT_SETTINGS;
-use crate::model::{ResolvedPath, Workspace};
+use crate::model::Workspace;
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
@@ -32,7 +32,7 @@ impl Workspace {
         if local.is_empty() { ".".into() } else { local.into() }
     }
 
-    fn absolute(&self, local: &str) -> PathBuf {
+    pub(super) fn absolute(&self, local: &str) -> PathBuf {
         normalized(&self.path.join(local))
     }
 
@@ -53,63 +53,37 @@ impl Workspace {
         }
     }
 
-    /// Whether a deny rule reaches a path: by either form, through a folder above it, in any letter case.
-    pub(super) fn reaches<T: AsRef<str>>(&self, pattern: &str, path: &ResolvedPath<T>) -> bool {
-        if !path.tree && self.is_plainly_apart(pattern, path) {
-            return false;
-        }
-        let local_pattern = self.localize(pattern);
-        let applies_anywhere = local_pattern.starts_with('/') || pattern.starts_with("**/");
-        path.forms().any(|form| {
-            let absolute = self.absolute(form);
-            if path.tree && self.holds_start_of(&local_pattern, &absolute) {
-                true
-            } else if applies_anywhere {
-                matches_or_is_beneath(&local_pattern, &absolute)
-            } else {
-                !form.starts_with('/') && matches_or_is_beneath(&local_pattern, Path::new(form))
+    /// A relative path in a project's file starts at the repository's root, wherever the session works.
+    pub(super) fn pattern_of_layer(&self, pattern: &str, layer: Layer) -> String {
+        match &self.repository {
+            Some(root) if layer == Layer::Project && !pattern.starts_with(['/', '~']) => {
+                format!("{}/{pattern}", root.display())
             }
-        })
-    }
-
-    /// A short cut: most rules name something that is nowhere in the path.
-    fn is_plainly_apart<T: AsRef<str>>(&self, pattern: &str, path: &ResolvedPath<T>) -> bool {
-        if pattern.starts_with(['/', '~']) || pattern.contains("..") || pattern.contains('[') {
-            return false;
+            _ => pattern.to_owned(),
         }
-        let is_plain_name =
-            |part: &&str| !part.contains(['*', '?', '~']) && !["", "."].contains(part);
-        let Some(name) = pattern.rsplit('/').find(is_plain_name).map(str::to_lowercase) else {
-            return false;
-        };
-        !path.forms().chain(self.path.to_str()).any(|form| form.to_lowercase().contains(&name))
     }
 
-    /// Whether a folder holds the part of a pattern that comes before any wildcard.
-    fn holds_start_of(&self, pattern: &str, folder: &Path) -> bool {
-        let start: PathBuf = Path::new(pattern)
-            .components()
-            .take_while(|part| !part.as_os_str().to_string_lossy().contains(WILDCARDS))
-            .collect();
-        !start.as_os_str().is_empty() && self.path.join(start).starts_with(folder)
+    /// Whether a folder is on the way to what a scope takes in, or is all of it.
+    pub(super) fn leads_to(&self, folder: &str, pattern: &str) -> bool {
+        self.absolute(&self.localize(start_of(pattern))).starts_with(self.absolute(folder))
     }
 }
 
-fn matches_or_is_beneath(pattern: &str, path: &Path) -> bool {
-    let folder = pattern.strip_suffix("/**").unwrap_or(pattern);
-    let fits = |above: &Path| {
-        glob_matches(pattern, above, Case::Any) || glob_matches(folder, above, Case::Any)
-    };
-    pattern == "." || path.ancestors().any(fits)
+/// The folders of a pattern that come before any wildcard.
+pub(super) fn start_of(pattern: &str) -> &str {
+    match pattern.find(WILDCARDS) {
+        Some(wildcard) => &pattern[..pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1)],
+        None => pattern,
+    }
 }
 
 #[derive(PartialEq)]
-enum Case {
+pub(super) enum Case {
     Exact,
     Any,
 }
 
-fn glob_matches(pattern: &str, path: &Path, case: Case) -> bool {
+pub(super) fn glob_matches(pattern: &str, path: &Path, case: Case) -> bool {
     let options = MatchOptions {
         case_sensitive: case == Case::Exact,
         require_literal_separator: true,

@@ -30,12 +30,19 @@ pub(crate) fn action_digest(
         }
     }
     let identity = match &action.operation {
-        Operation::Shell { command } => {
+        Operation::Shell { command } | Operation::Powershell { command } => {
             let cwd = normalized(&workspace.path.join(action.cwd.as_deref().unwrap_or_default()));
             json!([cwd.to_string_lossy(), command, writes])
         }
         Operation::Move { .. } | Operation::Patch { .. } => json!(["move", writes]),
-        _ => json!(requirements),
+        Operation::List { .. } | Operation::Search { .. } | Operation::Tool { .. } => json!(action),
+        // The host's name for its tool is no part of what the action does.
+        _ => json!(
+            requirements
+                .iter()
+                .filter(|one| !matches!(one, Requirement::Tool(_)))
+                .collect::<Vec<_>>()
+        ),
     };
     digester.digest(identity.to_string())
 }
@@ -55,7 +62,7 @@ pub(crate) fn make_receipt(
     let mut lossy = dropped;
     let mut kept = Vec::new();
     for (index, requirement) in requirements.iter().enumerate() {
-        if index < most || index == ruling.decisive {
+        if index < most || Some(index) == ruling.decisive {
             kept.push(requirement.map(|text| {
                 let excerpt = keeper.excerpt(text, LONGEST_REQUIREMENT);
                 lossy |= excerpt.as_str() != text;
@@ -104,6 +111,16 @@ impl Keeper<'_> {
             Operation::Shell { command } => {
                 Operation::Shell { command: self.excerpt(command, LONGEST_ACTION) }
             }
+            Operation::Powershell { command } => {
+                Operation::Powershell { command: self.excerpt(command, LONGEST_ACTION) }
+            }
+            // What is searched for may be a secret, and no rule is about it.
+            Operation::Search { path, glob, file_type, .. } => Operation::Search {
+                path: mask(path),
+                glob: glob.as_ref().map(mask),
+                file_type: file_type.as_ref().map(mask),
+                pattern: None,
+            },
             // A URL's path and query are no part of the question, and may hold anything.
             Operation::Network { host } => {
                 Operation::Network { host: mask(&host_of(host).unwrap_or_default()) }
@@ -120,10 +137,12 @@ impl Keeper<'_> {
 
     /// The ruling's reason, after what it is about if that is not within bounds.
     fn reason(&self, requirements: &[Requirement<String>], ruling: &Ruling<'_>) -> Masked {
-        match requirements.get(ruling.decisive).and_then(Requirement::subject) {
+        let decisive = ruling.decisive.and_then(|position| requirements.get(position));
+        match decisive.and_then(Requirement::subject) {
             Some(subject) if ruling.tier > RiskTier::WithinBounds => {
+                let mark = if decisive.is_some_and(Requirement::is_redirect) { "> " } else { "" };
                 let subject = self.excerpt(subject, LONGEST_SUBJECT);
-                self.masker.mask(&format!("`{subject}`: {}", ruling.reason))
+                self.masker.mask(&format!("`{mark}{subject}`: {}", ruling.reason))
             }
             _ => self.masker.mask(&ruling.reason),
         }
@@ -140,11 +159,11 @@ fn commands(requirements: &[Requirement<String>]) -> impl Iterator<Item = (&str,
 /// Whether some part runs code, and none evidently writes a file.
 fn runs_a_script(requirements: &[Requirement<String>]) -> bool {
     commands(requirements).any(|(text, _)| runs_scripts(text))
-        && commands(requirements).all(|(_, effect)| effect <= CommandEffect::Unknown)
+        && commands(requirements).all(|(_, effect)| effect <= CommandEffect::Sends)
 }
 
 fn has_unparsed_document(action: &Action, requirements: &[Requirement<String>]) -> bool {
-    matches!(&action.operation, Operation::Shell { command } if command.contains("<<"))
+    action.operation.command().is_some_and(|command| command.contains("<<"))
         && commands(requirements).any(|(_, effect)| effect == CommandEffect::Opaque)
 }
 

@@ -1,16 +1,15 @@
-//! The tier of one requirement: protected paths first, then deny rules, then the table, which an
-//! allow or read-only rule may lift.
+//! The tier of one requirement by a session's permissions alone, before any listed rule.
 
-use super::listed::{Denial, ListedRule, find_cover, find_denial};
+use super::ListedRule;
 use super::paths::{holds_project_settings, is_project_settings, steers_git};
 use crate::model::RiskTier::{
-    AtTheEdge, DenyRule, OutOfBounds, ProtectedPath, Unproven, WantingConsent, WithinBounds,
+    AtTheEdge, OutOfBounds, ProtectedPath, Unproven, WantingConsent, WithinBounds,
 };
 use crate::model::{
-    Network, PathProblem, Planning, Requirement, ResolvedPath, RiskTier, Role, RuleList, Shell,
-    Workspace, Writes,
+    Network, PathProblem, Planning, Requirement, ResolvedPath, RiskTier, Role, Shell, Workspace,
+    WriteKind, Writes,
 };
-use crate::policy::{OwnSettings, Permissions};
+use crate::policy::{Limit, OwnSettings, Permissions};
 use crate::shell::CommandEffect;
 
 /// A requirement's tier, and why it is there.
@@ -20,12 +19,15 @@ pub(super) struct Finding<'a> {
     pub(super) why: &'static str,
     /// The listed rule that put it there.
     pub(super) rule: Option<ListedRule<'a>>,
+    /// The company's ceiling put it there.
+    pub(super) by_company: bool,
 }
 
 pub(super) fn finding(tier: RiskTier, why: &'static str) -> Finding<'static> {
-    Finding { tier, why, rule: None }
+    Finding { tier, why, rule: None, by_company: false }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Table<'a, 'p> {
     pub(super) workspace: &'a Workspace,
     pub(super) settings: OwnSettings<'a>,
@@ -36,74 +38,42 @@ pub(super) struct Table<'a, 'p> {
 
 impl<'a> Table<'a, '_> {
     pub(super) fn find<T: AsRef<str>>(&self, requirement: &Requirement<T>) -> Finding<'a> {
-        if let Some(finding) = protection(requirement).or_else(|| self.denial(requirement)) {
-            return finding;
-        }
-        let finding = self.by_permissions(requirement);
-        self.lifted_by_rule(requirement, finding.tier).unwrap_or(finding)
-    }
-
-    fn denial<T: AsRef<str>>(&self, requirement: &Requirement<T>) -> Option<Finding<'a>> {
-        let (text, why) = match find_denial(self.settings, self.workspace, requirement)? {
-            Denial::Fits(text) => (text, "a deny rule forbids it"),
-            Denial::Unreadable(text) => (
-                text,
-                "a deny rule cannot be read, so everything is denied until a person mends it",
-            ),
-        };
-        Some(Finding { tier: DenyRule, why, rule: Some(ListedRule { list: RuleList::Deny, text }) })
-    }
-
-    fn lifted_by_rule<T: AsRef<str>>(
-        &self,
-        requirement: &Requirement<T>,
-        tier: RiskTier,
-    ) -> Option<Finding<'a>> {
-        let cover = |list| find_cover(self.settings, list, self.workspace, requirement);
-        if tier != WithinBounds
-            && self.may_be_read_only(requirement)
-            && let Some(rule) = cover(RuleList::ReadOnly)
-        {
-            return Some(Finding {
-                tier: WithinBounds,
-                why: "it is listed as read-only",
-                rule: Some(rule),
-            });
-        }
-        if matches!(tier, WantingConsent | AtTheEdge)
-            && let Some(rule) = cover(RuleList::Allow)
-        {
-            return Some(Finding {
-                tier: WithinBounds,
-                why: "an allow rule covers it",
-                rule: Some(rule),
-            });
-        }
-        None
-    }
-
-    /// A read-only rule never lifts an evident write, nor gives back what the session has none of.
-    fn may_be_read_only<T>(&self, requirement: &Requirement<T>) -> bool {
-        let can = self.permissions.capabilities;
         match requirement {
-            Requirement::Run { effect, .. } => {
-                can.shell > Shell::None && *effect == CommandEffect::Unknown
+            Requirement::Read(_) | Requirement::Found { .. } | Requirement::McpResource(_) => {
+                finding(WithinBounds, "it is a read")
             }
-            Requirement::Mcp(_) => true,
-            Requirement::Network(_) => can.network > Network::None,
-            Requirement::Read(_) | Requirement::Write(_) | Requirement::Child { .. } => false,
-        }
-    }
-
-    fn by_permissions<T: AsRef<str>>(&self, requirement: &Requirement<T>) -> Finding<'a> {
-        match requirement {
-            Requirement::Read(_) => finding(WithinBounds, "it is a read"),
             Requirement::Write(path) => self.write(path),
             Requirement::Run { effect, .. } => self.run(*effect),
             Requirement::Mcp(_) => self.mcp(),
             Requirement::Network(_) => self.network(),
             Requirement::Child { role, depth } => self.child(*role, *depth),
+            Requirement::UnknownTool(_) if self.restricts_writes() => finding(
+                Unproven,
+                "Assent does not know this tool, and this session's writes are restricted",
+            ),
+            Requirement::Skill(_)
+            | Requirement::Agent(_)
+            | Requirement::Tool(_)
+            | Requirement::UnknownTool(_) => finding(WithinBounds, "no rule is about it"),
         }
+    }
+
+    /// A read-only rule never lifts an evident change, nor gives back what the session has none of.
+    pub(super) fn may_be_read_only<T>(&self, requirement: &Requirement<T>) -> bool {
+        let can = self.permissions.capabilities;
+        match requirement {
+            Requirement::Run { effect, .. } => {
+                can.shell > Shell::None
+                    && matches!(effect, CommandEffect::Unknown | CommandEffect::ReadsService)
+            }
+            Requirement::Mcp(_) | Requirement::UnknownTool(_) => true,
+            Requirement::Network(_) => can.network > Network::None,
+            _ => false,
+        }
+    }
+
+    fn restricts_writes(&self) -> bool {
+        self.permissions.capabilities.writes <= Writes::Scoped
     }
 
     fn run(&self, effect: CommandEffect) -> Finding<'a> {
@@ -111,14 +81,25 @@ impl<'a> Table<'a, '_> {
         match (can.shell, effect) {
             (Shell::None, _) => finding(OutOfBounds, "this session may run no commands"),
             (_, CommandEffect::ReadOnly) => finding(WithinBounds, "it is read-only"),
-            (Shell::ReadOnly, CommandEffect::Changes) => {
+            (_, CommandEffect::ReadsService) if can.network > Network::None => {
+                finding(WithinBounds, "it only reads the service that it is signed in to")
+            }
+            (_, CommandEffect::NamedWrites) if self.permissions.shell_may_write_plans() => {
+                finding(WithinBounds, "it writes only where a planner may")
+            }
+            (Shell::ReadOnly, CommandEffect::NamedWrites | CommandEffect::Changes) => {
                 finding(OutOfBounds, "it writes, and the shell is read_only")
             }
             (Shell::ReadOnly, CommandEffect::Interactive) => {
                 finding(OutOfBounds, "it takes typed commands, and the shell is read_only")
             }
-            (_, CommandEffect::Changes) if can.writes == Writes::None => {
+            (_, CommandEffect::NamedWrites | CommandEffect::Changes)
+                if can.writes == Writes::None =>
+            {
                 finding(OutOfBounds, "it writes, and this session may write nothing")
+            }
+            (Shell::ReadOnly, CommandEffect::Sends) => {
+                finding(Unproven, "it changes something elsewhere, and the shell is read_only")
             }
             (Shell::ReadOnly, _) => {
                 finding(Unproven, "it is not known to be read-only, and the shell is read_only")
@@ -129,7 +110,7 @@ impl<'a> Table<'a, '_> {
     }
 
     fn mcp(&self) -> Finding<'a> {
-        if self.permissions.capabilities.writes <= Writes::Scoped {
+        if self.restricts_writes() {
             finding(Unproven, "an MCP tool may write, and this session's writes are restricted")
         } else {
             finding(WantingConsent, "an MCP tool may do anything")
@@ -164,9 +145,11 @@ impl<'a> Table<'a, '_> {
 
     fn write<T: AsRef<str>>(&self, path: &ResolvedPath<T>) -> Finding<'a> {
         let can = self.permissions.capabilities;
+        let shell_may_write = can.shell > Shell::ReadOnly
+            || self.permissions.shell_may_write_plans() && self.is_in_every_scope(path);
         if can.writes == Writes::None {
             finding(OutOfBounds, "this session may write nothing")
-        } else if self.by_shell && can.shell <= Shell::ReadOnly {
+        } else if self.by_shell && !shell_may_write {
             finding(OutOfBounds, "the command writes it, and the shell is read_only")
         } else if let Some(problem) = path.problem {
             finding(OutOfBounds, explain(problem))
@@ -184,13 +167,26 @@ impl<'a> Table<'a, '_> {
     }
 
     fn is_in_every_scope<T: AsRef<str>>(&self, path: &ResolvedPath<T>) -> bool {
-        let is_in = |globs: &[String], form: &str| {
-            // A folder is within a scope only if whatever may be beneath it is.
-            let probe = if path.tree { &format!("{form}/a/b") } else { form };
-            globs.iter().any(|glob| self.workspace.admits(glob, probe))
+        let is_in = |limit: &Limit, form: &str| {
+            let mut globs = limit.paths.iter().flatten().chain(&limit.note_paths);
+            globs.any(|glob| self.takes_in(glob, path, form))
         };
-        let mut scopes = self.permissions.limits.iter().filter_map(|limit| limit.paths.as_ref());
-        scopes.all(|globs| path.all_forms(|form| is_in(globs, form)))
+        let mut scopes = self.permissions.limits.iter().filter(|limit| limit.paths.is_some());
+        scopes.all(|limit| path.all_forms(|form| is_in(limit, form)))
+    }
+
+    /// A folder is within a glob only if whatever may be beneath it is. One on the way to it may be made.
+    fn takes_in<T>(&self, glob: &str, path: &ResolvedPath<T>, form: &str) -> bool {
+        let takes_folder = || self.workspace.admits(glob, &format!("{form}/a/b"));
+        if path.tree {
+            takes_folder()
+        } else if path.how == Some(WriteKind::MakeFolder) {
+            self.workspace.admits(glob, form)
+                || takes_folder()
+                || self.workspace.leads_to(form, glob)
+        } else {
+            self.workspace.admits(glob, form)
+        }
     }
 
     /// A command that names their folder, as `mkdir .claude` does, counts only if it reaches what is inside.
@@ -208,12 +204,17 @@ impl<'a> Table<'a, '_> {
                 .iter()
                 .any(|folder| self.workspace.folder_holds(folder, form))
         };
+        let is_planners_note = |form: &str| {
+            let mut globs = self.permissions.limits.iter().flat_map(|limit| &limit.note_paths);
+            globs.any(|glob| self.takes_in(glob, path, form))
+        };
         self.permissions.limits.iter().any(|limit| limit.levels.writes == Writes::Workspace)
+            && !path.all_forms(is_planners_note)
             && !path.all_forms(|form| !form.starts_with('/') || is_trusted(form))
     }
 }
 
-fn protection<T>(requirement: &Requirement<T>) -> Option<Finding<'static>> {
+pub(super) fn protection<T>(requirement: &Requirement<T>) -> Option<Finding<'static>> {
     match requirement {
         Requirement::Read(path) | Requirement::Write(path)
             if path.problem == Some(PathProblem::Protected) =>

@@ -1,12 +1,8 @@
 //! What a model is about to do, as a host tells it.
 
-use std::fmt;
-
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Role;
-use crate::base::SessionId;
+use super::Operation;
 
 /// Something that a model is about to do. Relative paths start at its `cwd`, else at the workspace.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -15,107 +11,6 @@ pub struct Action {
     pub(crate) cwd: Option<String>,
     #[serde(flatten)]
     pub(crate) operation: Operation<String>,
-}
-
-/// An action as it is given, with `String`, or as it is recorded, with masked text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(
-    tag = "kind",
-    rename_all = "snake_case",
-    try_from = "AnyFields<T>",
-    bound(deserialize = "T: Deserialize<'de>")
-)]
-pub enum Operation<T> {
-    Read { path: T },
-    Write { path: T },
-    Move { from: T, to: T },
-    Patch { paths: Vec<T> },
-    Shell { command: T },
-    Mcp { server: T, tool: T },
-    Network { host: T },
-    Spawn { role: Role },
-    FollowUp { child: SessionId },
-}
-
-/// Every kind's fields. Serde would buffer a tagged enum before it read it, which slows each replay.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct AnyFields<T> {
-    kind: Kind,
-    path: Option<T>,
-    from: Option<T>,
-    to: Option<T>,
-    paths: Option<Vec<T>>,
-    command: Option<T>,
-    server: Option<T>,
-    tool: Option<T>,
-    host: Option<T>,
-    role: Option<Role>,
-    child: Option<SessionId>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Kind {
-    Read,
-    Write,
-    Move,
-    Patch,
-    Shell,
-    Mcp,
-    Network,
-    Spawn,
-    FollowUp,
-}
-
-impl<T> TryFrom<AnyFields<T>> for Operation<T> {
-    type Error = &'static str;
-
-    fn try_from(mut fields: AnyFields<T>) -> Result<Self, Self::Error> {
-        let operation = match fields.kind {
-            Kind::Read => Self::Read { path: fields.path.take().ok_or("missing field `path`")? },
-            Kind::Write => Self::Write { path: fields.path.take().ok_or("missing field `path`")? },
-            Kind::Move => Self::Move {
-                from: fields.from.take().ok_or("missing field `from`")?,
-                to: fields.to.take().ok_or("missing field `to`")?,
-            },
-            Kind::Patch => {
-                Self::Patch { paths: fields.paths.take().ok_or("missing field `paths`")? }
-            }
-            Kind::Shell => {
-                Self::Shell { command: fields.command.take().ok_or("missing field `command`")? }
-            }
-            Kind::Mcp => Self::Mcp {
-                server: fields.server.take().ok_or("missing field `server`")?,
-                tool: fields.tool.take().ok_or("missing field `tool`")?,
-            },
-            Kind::Network => {
-                Self::Network { host: fields.host.take().ok_or("missing field `host`")? }
-            }
-            Kind::Spawn => Self::Spawn { role: fields.role.take().ok_or("missing field `role`")? },
-            Kind::FollowUp => {
-                Self::FollowUp { child: fields.child.take().ok_or("missing field `child`")? }
-            }
-        };
-        let has_other_field = [
-            fields.path,
-            fields.from,
-            fields.to,
-            fields.command,
-            fields.server,
-            fields.tool,
-            fields.host,
-        ]
-        .iter()
-        .any(Option::is_some)
-            || fields.paths.is_some()
-            || fields.role.is_some()
-            || fields.child.is_some();
-        if has_other_field {
-            return Err("the action has a field of another kind of action");
-        }
-        Ok(operation)
-    }
 }
 
 impl<'de> Deserialize<'de> for Action {
@@ -147,6 +42,12 @@ impl schemars::JsonSchema for Action {
             Self::shell(""),
             Self::mcp("", ""),
             Self::network(""),
+            Self::list(""),
+            Self::search("").glob("").file_type("").pattern(""),
+            Self::powershell(""),
+            Self::mcp_resource(""),
+            Self::skill(""),
+            Self::tool(""),
         ];
         schemars::json_schema!({ "oneOf": samples.map(schema_like) })
     }
@@ -165,7 +66,9 @@ fn schema_like(sample: Action) -> serde_json::Value {
             Value::Array(_) => json!({ "type": "array", "items": text }),
             _ => text.clone(),
         };
-        required.push(name.clone());
+        if !["glob", "file_type", "pattern"].contains(&name.as_str()) {
+            required.push(name.clone());
+        }
     }
     json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
 }
@@ -175,7 +78,7 @@ impl Action {
         Self { cwd: None, operation }
     }
 
-    /// Reading a file, or listing or searching a folder.
+    /// Reading a file. For a folder, [`Action::list`] and [`Action::search`] say more.
     pub fn read(path: impl Into<String>) -> Self {
         Self::of(Operation::Read { path: path.into() })
     }
@@ -210,40 +113,67 @@ impl Action {
         Self::of(Operation::Network { host: host.into() })
     }
 
+    /// Listing the names in a folder.
+    pub fn list(path: impl Into<String>) -> Self {
+        Self::of(Operation::List { path: path.into() })
+    }
+
+    /// Searching the contents of a folder's files: hidden ones too, but not those that git ignores.
+    pub fn search(path: impl Into<String>) -> Self {
+        Self::of(Operation::Search {
+            path: path.into(),
+            glob: None,
+            file_type: None,
+            pattern: None,
+        })
+    }
+
+    /// For a search, the files to take, as ripgrep's globs parted by spaces.
+    pub fn glob(mut self, globs: impl Into<String>) -> Self {
+        if let Operation::Search { glob, .. } = &mut self.operation {
+            *glob = Some(globs.into());
+        }
+        self
+    }
+
+    /// For a search, the kind of file to take, by ripgrep's name for it.
+    pub fn file_type(mut self, name: impl Into<String>) -> Self {
+        if let Operation::Search { file_type, .. } = &mut self.operation {
+            *file_type = Some(name.into());
+        }
+        self
+    }
+
+    /// For a search, the regular expression of the lines that it shows. It is not recorded.
+    pub fn pattern(mut self, regex: impl Into<String>) -> Self {
+        if let Operation::Search { pattern, .. } = &mut self.operation {
+            *pattern = Some(regex.into());
+        }
+        self
+    }
+
+    /// Running a command line in PowerShell.
+    pub fn powershell(command: impl Into<String>) -> Self {
+        Self::of(Operation::Powershell { command: command.into() })
+    }
+
+    /// Reading or listing the resources of an MCP server.
+    pub fn mcp_resource(server: impl Into<String>) -> Self {
+        Self::of(Operation::McpResource { server: server.into() })
+    }
+
+    /// Loading a skill.
+    pub fn skill(name: impl Into<String>) -> Self {
+        Self::of(Operation::Skill { name: name.into() })
+    }
+
+    /// Calling a host's tool that is none of the other kinds, and so may do anything.
+    pub fn tool(name: impl Into<String>) -> Self {
+        Self::of(Operation::Tool { name: name.into() })
+    }
+
     /// The folder that it starts from.
     pub fn cwd(self, cwd: impl Into<String>) -> Self {
         Self { cwd: Some(cwd.into()), ..self }
-    }
-}
-
-impl<T> Operation<T> {
-    pub fn map<U>(&self, mut map: impl FnMut(&T) -> U) -> Operation<U> {
-        match self {
-            Self::Read { path } => Operation::Read { path: map(path) },
-            Self::Write { path } => Operation::Write { path: map(path) },
-            Self::Move { from, to } => Operation::Move { from: map(from), to: map(to) },
-            Self::Patch { paths } => Operation::Patch { paths: paths.iter().map(map).collect() },
-            Self::Shell { command } => Operation::Shell { command: map(command) },
-            Self::Mcp { server, tool } => Operation::Mcp { server: map(server), tool: map(tool) },
-            Self::Network { host } => Operation::Network { host: map(host) },
-            &Self::Spawn { role } => Operation::Spawn { role },
-            &Self::FollowUp { child } => Operation::FollowUp { child },
-        }
-    }
-}
-
-impl<T: fmt::Display> fmt::Display for Operation<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Read { path } => write!(f, "read {path}"),
-            Self::Write { path } => write!(f, "write {path}"),
-            Self::Move { from, to } => write!(f, "move {from} to {to}"),
-            Self::Patch { paths } => write!(f, "patch {}", paths.iter().format(", ")),
-            Self::Shell { command } => write!(f, "shell {command}"),
-            Self::Mcp { server, tool } => write!(f, "mcp {server}/{tool}"),
-            Self::Network { host } => write!(f, "network {host}"),
-            Self::Spawn { role } => write!(f, "spawn {role}"),
-            Self::FollowUp { child } => write!(f, "follow up {}", child.short()),
-        }
     }
 }

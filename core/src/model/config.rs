@@ -94,7 +94,7 @@ impl TargetConfig {
             for (own_key, value) in &recorded.implies {
                 add(own_key, value, key.to_string(), known.in_force_since);
             }
-            if target.is_own()
+            if target.layer().is_some()
                 && let Some(value) = recorded.meaning()
             {
                 add(&key.to_string(), value, key.to_string(), known.in_force_since);

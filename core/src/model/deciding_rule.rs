@@ -15,6 +15,7 @@ words! {
         WithinBounds = "within_bounds",
         WantingConsent = "wanting_consent",
         AtTheEdge = "at_the_edge",
+        AskRule = "ask_rule",
         Unproven = "unproven",
         OutOfBounds = "out_of_bounds",
         DenyRule = "deny_rule",
@@ -26,7 +27,7 @@ words! {
 impl RiskTier {
     /// Whether a person's answer can settle an action of this tier.
     pub fn can_be_asked(self) -> bool {
-        matches!(self, Self::WantingConsent | Self::AtTheEdge | Self::Unproven)
+        matches!(self, Self::WantingConsent | Self::AtTheEdge | Self::AskRule | Self::Unproven)
     }
 }
 
@@ -68,7 +69,7 @@ impl DecidingRule {
             Some((LEFT_TO_HOST, tier)) => RiskTier::exact(tier).map(Self::LeftToHost),
             Some((REMEMBERED, answer)) => answer.parse().ok().map(Self::Remembered),
             Some((key, rule)) => {
-                let list = *RuleList::ALL.iter().find(|list| list.key() == key)?;
+                let list = RuleList::of_key(key)?;
                 Some(Self::Listed { list, rule: rule.to_owned() })
             }
         }

@@ -8,6 +8,7 @@ mod config;
 mod deciding_rule;
 mod event;
 mod files;
+mod operation;
 mod posture_scales;
 mod profiles;
 mod receipt;
@@ -19,7 +20,7 @@ mod session;
 mod sessions;
 mod state;
 
-pub use action::{Action, Operation};
+pub use action::Action;
 pub use capabilities::{
     Approvals, Capabilities, Execution, Levels, Network, Planning, Profile, Shell, Writes,
 };
@@ -32,13 +33,14 @@ pub use files::{
     Author, ChangeKind, CoveredRoot, FilesState, Gap, GitHead, Omission, OpenCall, OpenUndo,
     Period, UntoldUndo,
 };
+pub use operation::Operation;
 pub use posture_scales::{SCALES, Scale};
 pub use profiles::profile_names;
 pub(crate) use profiles::{find_profile, read_level};
 pub use receipt::{Askable, Receipt, Verdict};
 pub use recorded::{FileEdit, FileOutcome, FileResult, Hold, LeafChange, RecordedValue, WITHHELD};
-pub use requirement::{PathProblem, Requirement, ResolvedPath};
-pub use rule::{Rule, RuleList, Subject};
+pub use requirement::{PathProblem, Requirement, ResolvedPath, WriteKind};
+pub use rule::{Rule, RuleList, Subject, with_plain_ending};
 pub use rules_version::RulesVersion;
 pub use session::{
     HostState, Label, Mode, Posture, Remembered, Role, Session, SessionKind, WaitingPlan, Workspace,

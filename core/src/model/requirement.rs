@@ -16,6 +16,15 @@ words! {
     }
 }
 
+words! {
+    /// How a command writes a path, where a rule or a reason tells that apart.
+    WriteKind, "kind of write" {
+        Redirect = "redirect",
+        MakeFolder = "make_folder",
+        Delete = "delete",
+    }
+}
+
 /// A path: relative if it is in the workspace, else absolute.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ResolvedPath<T> {
@@ -29,6 +38,11 @@ pub struct ResolvedPath<T> {
     /// Everything beneath it is touched too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tree: bool,
+    /// For a path in another worktree of the session's repository, the same one in the session's own.
+    #[serde(default = "none", skip_serializing_if = "Option::is_none")]
+    pub counterpart: Option<T>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub how: Option<WriteKind>,
 }
 
 /// Plain `default` would want every `T` to have one.
@@ -46,17 +60,56 @@ pub enum Requirement<T> {
         via: Option<T>,
         #[serde(rename = "is")]
         effect: CommandEffect,
+        /// It takes the output of an earlier one.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        piped: bool,
     },
     Write(ResolvedPath<T>),
     Read(ResolvedPath<T>),
+    /// A file that a search would open, and that a deny or ask rule is about.
+    /// With `tree`, it is a folder with too many files to check.
+    Found {
+        file: ResolvedPath<T>,
+        /// The search would print some of it.
+        shown: bool,
+        /// What to add to the search to leave out every such file.
+        exclusion: T,
+    },
     /// `server/tool`.
     Mcp(T),
+    /// A resource of this MCP server is read.
+    McpResource(T),
     Network(T),
+    Skill(T),
+    /// A host's name for the kind of sub-agent that it starts.
+    Agent(T),
+    /// A host's name for the tool that is called. The other requirements say what it does.
+    Tool(T),
+    /// A host's tool of which nothing is known.
+    UnknownTool(T),
     /// A child of this role is set to work, at this depth if it is new.
     Child {
         role: Role,
         depth: Option<u64>,
     },
+}
+
+impl<T> ResolvedPath<T> {
+    /// One that leads through no link, and has nothing else to note.
+    pub fn plain(path: Option<T>) -> Self {
+        Self { path, real: None, problem: None, tree: false, counterpart: None, how: None }
+    }
+
+    fn map<U>(&self, mut map: impl FnMut(&T) -> U) -> ResolvedPath<U> {
+        ResolvedPath {
+            path: self.path.as_ref().map(&mut map),
+            real: self.real.as_ref().map(&mut map),
+            problem: self.problem,
+            tree: self.tree,
+            counterpart: self.counterpart.as_ref().map(map),
+            how: self.how,
+        }
+    }
 }
 
 impl<T: AsRef<str>> ResolvedPath<T> {
@@ -79,30 +132,47 @@ impl<T: AsRef<str>> Requirement<T> {
     /// The path, command, tool, host or role that it is about.
     pub fn subject(&self) -> Option<&str> {
         match self {
-            Self::Read(path) | Self::Write(path) => path.forms().next(),
-            Self::Run { text, .. } | Self::Mcp(text) | Self::Network(text) => {
-                Some(text.as_ref()).filter(|text| !text.is_empty())
+            Self::Read(path) | Self::Write(path) | Self::Found { file: path, .. } => {
+                path.forms().next()
             }
+            Self::Run { text, .. }
+            | Self::Mcp(text)
+            | Self::McpResource(text)
+            | Self::Network(text)
+            | Self::Skill(text)
+            | Self::Agent(text)
+            | Self::Tool(text)
+            | Self::UnknownTool(text) => Some(text.as_ref()).filter(|text| !text.is_empty()),
             Self::Child { role, .. } => Some(role.as_str()),
         }
     }
 
+    pub fn is_redirect(&self) -> bool {
+        matches!(self, Self::Write(ResolvedPath { how: Some(WriteKind::Redirect), .. }))
+    }
+
     pub fn map<U>(&self, mut map: impl FnMut(&T) -> U) -> Requirement<U> {
-        let mut map_path =
-            |ResolvedPath { path, real, problem, tree }: &ResolvedPath<T>| ResolvedPath {
-                path: path.as_ref().map(&mut map),
-                real: real.as_ref().map(&mut map),
-                problem: *problem,
-                tree: *tree,
-            };
         match self {
-            Self::Write(at) => Requirement::Write(map_path(at)),
-            Self::Read(at) => Requirement::Read(map_path(at)),
-            Self::Run { text, via, effect } => {
-                Requirement::Run { text: map(text), via: via.as_ref().map(map), effect: *effect }
-            }
+            Self::Write(path) => Requirement::Write(path.map(map)),
+            Self::Read(path) => Requirement::Read(path.map(map)),
+            Self::Found { file, shown, exclusion } => Requirement::Found {
+                file: file.map(&mut map),
+                shown: *shown,
+                exclusion: map(exclusion),
+            },
+            Self::Run { text, via, effect, piped } => Requirement::Run {
+                text: map(text),
+                via: via.as_ref().map(map),
+                effect: *effect,
+                piped: *piped,
+            },
             Self::Mcp(name) => Requirement::Mcp(map(name)),
+            Self::McpResource(server) => Requirement::McpResource(map(server)),
             Self::Network(host) => Requirement::Network(map(host)),
+            Self::Skill(name) => Requirement::Skill(map(name)),
+            Self::Agent(name) => Requirement::Agent(map(name)),
+            Self::Tool(name) => Requirement::Tool(map(name)),
+            Self::UnknownTool(name) => Requirement::UnknownTool(map(name)),
             &Self::Child { role, depth } => Requirement::Child { role, depth },
         }
     }

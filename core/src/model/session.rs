@@ -71,12 +71,22 @@ pub struct Workspace {
     pub repository: Option<PathBuf>,
     /// What `~` means here.
     pub user_home: Option<PathBuf>,
+    /// The repository's own checkout, where the workspace is in a linked worktree of it.
+    pub main_worktree: Option<PathBuf>,
+    /// The system's folder for temporary files, with its links resolved.
+    pub temporary: Option<PathBuf>,
 }
 
 impl Workspace {
     /// The folder whose files are recorded. It stays the same whatever becomes of `.git`.
     pub fn covered_root(&self) -> &Path {
         self.repository.as_ref().unwrap_or(&self.path)
+    }
+
+    /// The projects whose files bind here. A worktree of an older branch must not shed the rules.
+    pub fn projects(&self) -> impl Iterator<Item = Target> {
+        let roots = self.main_worktree.as_deref().into_iter().chain([self.covered_root()]);
+        roots.map(Target::project)
     }
 }
 
@@ -185,6 +195,8 @@ impl Session {
                 alias: start.workspace_alias,
                 repository: start.repository,
                 user_home: start.user_home,
+                main_worktree: start.main_worktree,
+                temporary: start.temporary,
             },
             target: start.target,
             scope: start.scope,
@@ -223,6 +235,11 @@ impl Session {
 
     pub fn posture(&self) -> Posture {
         Posture { mode: self.mode, profile: self.profile.clone() }
+    }
+
+    /// Where it may keep scratch files while it plans.
+    pub fn temporary_folder(&self) -> Option<PathBuf> {
+        Some(self.workspace.temporary.as_ref()?.join(format!("assent-{}", self.id.short())))
     }
 
     pub fn has_ended(&self) -> bool {

@@ -6,7 +6,7 @@ mod posture;
 mod prompt;
 mod tag;
 
-pub use own_settings::OwnSettings;
+pub use own_settings::{OwnSettings, UnreadableFile};
 pub use permissions::{Limit, LimitSource, Permissions, effective};
 pub use posture::{MODE_WORDS, choose_posture};
 pub use prompt::{Audience, Prompt};

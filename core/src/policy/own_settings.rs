@@ -1,11 +1,12 @@
-//! Assent's own settings, as they bind the sessions of one target.
+//! Assent's own settings, as they bind a session: the company's, the person's and the project's,
+//! and what its target's settings imply.
 
 use serde_json::Value;
 
-use crate::base::{Code, Error, Target};
+use crate::base::{Code, Error, Layer, Masked, Seq, Target};
 use crate::model::{
-    Approvals, Config, Execution, Levels, Mode, Network, Profile, Role, RuleList, Shell,
-    SourcedValue, TargetConfig, Values, Writes, find_profile, profile_names, read_level,
+    Approvals, Config, Execution, Levels, Mode, Network, Profile, Role, RuleList, Session, Shell,
+    SourcedValue, TargetConfig, Values, Workspace, Writes, find_profile, profile_names, read_level,
 };
 
 const DEFAULT_PLAN_FOLDERS: [&str; 2] = [".assent/plans", ".assent/security"];
@@ -18,26 +19,76 @@ const GREATEST_FILE_MB: u32 = 500;
 const DEFAULT_STORE_MB: u32 = 2_000;
 const DEFAULT_KEEP_DAYS: u32 = 14;
 
-/// Where the target's settings imply a level too, the lowest holds. So does a level that cannot be read.
-#[derive(Clone, Copy)]
+/// Where several files give a level, the lowest holds. So does a level that cannot be read.
+#[derive(Clone, Copy, Default)]
 pub struct OwnSettings<'a> {
+    company: Option<&'a TargetConfig>,
     own: Option<&'a TargetConfig>,
+    /// The workspace's project, after that of its main worktree if it has one.
+    projects: [Option<&'a TargetConfig>; 2],
     target: Option<&'a TargetConfig>,
+}
+
+pub struct UnreadableFile<'a> {
+    pub layer: Layer,
+    pub why: &'a Masked,
+    /// The event that found it so.
+    pub since: Seq,
 }
 
 fn values_in<'a>(config: Option<&'a TargetConfig>, key: &str) -> &'a [SourcedValue] {
     config.and_then(|config| config.own_keys.get(key)).map_or(&[], Vec::as_slice)
 }
 
+fn texts(list: &Value) -> Option<Vec<&str>> {
+    list.as_array()?.iter().map(Value::as_str).collect()
+}
+
 impl<'a> OwnSettings<'a> {
+    /// With no project's.
     pub fn of(config: &'a Config, target: &Target) -> Self {
-        let own = config.targets.iter().find(|(name, _)| name.is_own()).map(|(_, own)| own);
-        Self { own, target: if target.is_own() { None } else { config.targets.get(target) } }
+        let mut settings = Self::default();
+        for (name, known) in &config.targets {
+            match name.layer() {
+                Some(Layer::Company) => settings.company = Some(known),
+                Some(Layer::Person) => settings.own = Some(known),
+                None if name == target => settings.target = Some(known),
+                _ => {}
+            }
+        }
+        settings
     }
 
-    /// What the target's settings imply for a key, then its value in Assent's own file.
-    pub fn sources(&self, key: &str) -> impl Iterator<Item = &'a SourcedValue> + use<'a> {
-        values_in(self.target, key).iter().chain(values_in(self.own, key))
+    pub fn in_workspace(config: &'a Config, target: &Target, workspace: &Workspace) -> Self {
+        let mut projects = workspace.projects().filter_map(|project| config.targets.get(&project));
+        Self { projects: [projects.next(), projects.next()], ..Self::of(config, target) }
+    }
+
+    pub fn of_session(config: &'a Config, session: &Session) -> Self {
+        Self::in_workspace(config, &session.target, &session.workspace)
+    }
+
+    /// Each value that a key is given: what the target's settings imply, then layer by layer.
+    pub fn sources<'k>(
+        &self,
+        key: &'k str,
+    ) -> impl Iterator<Item = &'a SourcedValue> + use<'a, 'k> {
+        let [main, project] = self.projects;
+        let configs = [self.target, self.company, self.own, main, project];
+        configs.into_iter().flat_map(move |config| values_in(config, key))
+    }
+
+    /// A file that cannot be read, and has no last good values to go by. The company's never has.
+    pub fn unreadable_file(&self) -> Option<UnreadableFile<'a>> {
+        let projects = self.projects.map(|project| (Layer::Project, project));
+        let mut layers = [(Layer::Company, self.company)].into_iter().chain(projects);
+        layers.find_map(|(layer, config)| {
+            let config = config?;
+            let mut files =
+                config.files.values().filter(|file| layer == Layer::Company || !file.has_baseline);
+            let why = files.find_map(|file| file.broken.as_ref())?;
+            Some(UnreadableFile { layer, why, since: config.since })
+        })
     }
 
     pub fn is_set(&self, key: &str) -> bool {
@@ -52,17 +103,29 @@ impl<'a> OwnSettings<'a> {
         Some(&values_in(self.own, key).first()?.value)
     }
 
-    /// `None` if the key is unset, or is no list of text. Only Assent's own file can give a list.
-    pub(crate) fn list(&self, key: &str) -> Option<Vec<&'a str>> {
-        self.own_value(key)?.as_array()?.iter().map(Value::as_str).collect()
+    /// `None` if the person has not set the key, or not to a list of text.
+    fn list(&self, key: &str) -> Option<Vec<&'a str>> {
+        texts(self.own_value(key)?)
     }
 
+    /// The items that the projects add to one of the person's lists.
+    fn added_by_projects(&self, key: &str) -> Vec<&'a str> {
+        let lists = self.projects.into_iter().flat_map(|project| values_in(project, key));
+        lists.filter_map(|list| texts(&list.value)).flatten().collect()
+    }
+
+    /// Each layer's list, and its rules. `None` for one that is no list of text.
+    pub fn rule_lists(&self, list: RuleList) -> Vec<(&'a SourcedValue, Option<Vec<&'a str>>)> {
+        self.sources(list.key()).map(|sourced| (sourced, texts(&sourced.value))).collect()
+    }
+
+    /// The rules of every layer.
     pub fn rules(&self, list: RuleList) -> Vec<&'a str> {
-        self.list(list.key()).unwrap_or_default()
+        self.rule_lists(list).into_iter().filter_map(|(_, rules)| rules).flatten().collect()
     }
 
     /// Each setting that caps a level, and its cap.
-    pub(super) fn ceilings(&self) -> Vec<(&'a SourcedValue, Levels)> {
+    pub fn ceilings(&self) -> Vec<(&'a SourcedValue, Levels)> {
         let top = Levels::TOP;
         let mut ceilings = Vec::new();
         for sourced in self.sources("permissions.writes") {
@@ -113,14 +176,17 @@ impl<'a> OwnSettings<'a> {
     }
 
     pub fn plan_folders(&self) -> Vec<&'a str> {
-        if self.own_value("modes.plan_dirs").is_none() {
-            return DEFAULT_PLAN_FOLDERS.into();
-        }
-        self.list("modes.plan_dirs").unwrap_or_default()
+        const KEY: &str = "modes.plan_dirs";
+        let own = match self.own_value(KEY) {
+            Some(folders) => texts(folders).unwrap_or_default(),
+            None => DEFAULT_PLAN_FOLDERS.into(),
+        };
+        [own, self.added_by_projects(KEY)].concat()
     }
 
     pub fn trusted_paths(&self) -> Vec<&'a str> {
-        self.list("permissions.trusted_paths").unwrap_or_default()
+        const KEY: &str = "permissions.trusted_paths";
+        [self.list(KEY).unwrap_or_default(), self.added_by_projects(KEY)].concat()
     }
 
     pub fn execution(&self) -> Execution {

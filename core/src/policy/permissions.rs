@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::OwnSettings;
-use crate::base::{Seq, SessionId, Target};
+use crate::base::{Layer, Seq, SessionId, Target};
 use crate::model::{
     Approvals, Capabilities, Config, Levels, Lineage, Mode, Planning, Role, Session, SessionKind,
     Shell, SourcedValue, Writes,
 };
+use crate::shell::MKTEMP_PATH;
 
 /// What a documentor may write.
 const DOCUMENTATION: [&str; 9] = [
@@ -48,6 +49,8 @@ pub struct Limit {
     pub levels: Levels,
     /// Globs, of which a write must also match one.
     pub paths: Option<Vec<String>>,
+    /// More of them, for scratch files and a host's notes, which the tag does not list.
+    pub note_paths: Vec<String>,
 }
 
 /// A session's capabilities, and the limits that they are the lowest of. The profile's comes first.
@@ -61,7 +64,7 @@ pub struct Permissions {
 /// session and of each ancestor. A child has no mode or profile of its own: it reads its root's.
 pub fn effective(config: &Config, lineage: Lineage<'_>) -> Permissions {
     let root = lineage.root();
-    let settings = OwnSettings::of(config, &root.target);
+    let settings = OwnSettings::of_session(config, root);
     let mut limits = vec![profile_limit(settings, root)];
     if root.mode == Mode::Plan {
         limits.push(plan_limit(settings, root));
@@ -102,11 +105,22 @@ fn plan_limit(settings: OwnSettings<'_>, root: &Session) -> Limit {
     if let Some(host) = &root.host {
         paths.extend_from_slice(&host.plan_files);
     }
-    Limit::new(LimitSource::PlanMode, root.mode_since, levels).writing_only(paths)
+    let limit = Limit::new(LimitSource::PlanMode, root.mode_since, levels).writing_only(paths);
+    Limit { note_paths: note_paths(root), ..limit }
+}
+
+fn note_paths(root: &Session) -> Vec<String> {
+    let mut paths = vec![MKTEMP_PATH.to_owned()];
+    paths.extend(root.temporary_folder().map(|folder| all_beneath(&folder.to_string_lossy())));
+    paths.extend(root.host.iter().flat_map(|host| host.note_files.clone()));
+    paths
 }
 
 fn ceiling_limit(settings: OwnSettings<'_>, setting: &SourcedValue, levels: Levels) -> Limit {
     let source = LimitSource::Setting { target: setting.target.clone(), key: setting.key.clone() };
+    // The layers below may name other plan folders, which would lift the company's ceiling.
+    let is_company = setting.target.layer() == Some(Layer::Company);
+    let settings = if is_company { OwnSettings::default() } else { settings };
     Limit::new(source, setting.since, levels).with_plan_folders_if_scoped(settings)
 }
 
@@ -139,13 +153,20 @@ fn role_limit(role: Role, since: Seq) -> Limit {
 }
 
 fn plan_folder_globs(settings: OwnSettings<'_>) -> Vec<String> {
-    let glob = |folder: &str| format!("{}/**", glob::Pattern::escape(folder.trim_end_matches('/')));
-    settings.plan_folders().into_iter().map(glob).collect()
+    settings.plan_folders().into_iter().map(all_beneath).collect()
+}
+
+fn all_beneath(folder: &str) -> String {
+    format!("{}/**", glob::Pattern::escape(folder.trim_end_matches('/')))
 }
 
 impl Limit {
     fn new(source: LimitSource, since: Seq, levels: Levels) -> Self {
-        Self { source, since, levels, paths: None }
+        Self { source, since, levels, paths: None, note_paths: Vec::new() }
+    }
+
+    fn is_the_companys(&self) -> bool {
+        matches!(&self.source, LimitSource::Setting { target, .. } if target.layer() == Some(Layer::Company))
     }
 
     fn writing_only(mut self, paths: Vec<String>) -> Self {
@@ -165,6 +186,27 @@ impl Limit {
 }
 
 impl Permissions {
+    /// What the company's ceilings alone would leave. `None` if it has set none.
+    pub(crate) fn by_company(&self) -> Option<Self> {
+        let limits =
+            self.limits.iter().filter(|limit| limit.is_the_companys()).cloned().collect_vec();
+        if limits.is_empty() { None } else { Some(self.under(limits)) }
+    }
+
+    /// The same session under other limits.
+    pub(crate) fn under(&self, limits: Vec<Limit>) -> Self {
+        let Levels { writes, shell, network, approvals } = lowest(&limits);
+        let capabilities = Capabilities { writes, shell, network, approvals, ..self.capabilities };
+        Self { capabilities, limits }
+    }
+
+    /// Whether the shell may write where the session may. It may if only planning makes it read-only.
+    pub(crate) fn shell_may_write_plans(&self) -> bool {
+        let mut lowering = self.limits.iter().filter(|limit| limit.levels.shell <= Shell::ReadOnly);
+        self.capabilities.shell == Shell::ReadOnly
+            && lowering.all(|limit| limit.source == LimitSource::PlanMode)
+    }
+
     /// The lists of globs that a write must each match, sorted so that equal capabilities give equal bytes.
     pub fn write_paths(&self) -> Vec<Vec<&str>> {
         if self.capabilities.writes != Writes::Scoped {

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::base::{
-    Code, Error, Key, Target, collect_secrets, is_secret_key, is_unprintable, limits,
+    Code, Error, Key, Layer, Target, collect_secrets, is_secret_key, is_unprintable, limits,
 };
 use crate::catalog::{Catalog, KeyMatch};
 use crate::formats::{Format, Leaves, describe_fault};
+use crate::model::Rule;
 
 pub struct TargetFiles {
     pub target: Target,
@@ -35,12 +36,14 @@ pub struct ParsedFile {
     pub spellings: BTreeMap<Key, Key>,
 }
 
+fn unreadable(path: &Path, why: &str) -> Error {
+    Error::new(Code::BadFile, format!("{} cannot be read: {why}", path.display()))
+        .with_hint("mend the file in an editor; Assent leaves it alone until then")
+}
+
 impl ParsedFile {
     fn new(path: &Path, bytes: &[u8], lenient: Option<&Catalog>) -> Result<Self, Error> {
-        let bad = |why: String| {
-            Error::new(Code::BadFile, format!("{} cannot be read: {why}", path.display()))
-                .with_hint("mend the file in an editor; Assent leaves it alone and keeps its last good values")
-        };
+        let bad = |why: String| unreadable(path, &why);
         limits::within(&path.display().to_string(), bytes.len(), limits::FILE_BYTES, "bytes")?;
         let text = str::from_utf8(bytes).map_err(|error| {
             let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
@@ -66,11 +69,28 @@ impl ParsedFile {
         }
         Ok(())
     }
+
+    /// The first value that cannot be read, after its line.
+    fn first_bad_value(&self, catalog: &Catalog) -> Option<String> {
+        let text = self.text.as_deref()?;
+        self.leaves.iter().find_map(|(key, leaf)| {
+            let entry = catalog.find(key)?.entry;
+            let items =
+                leaf.value.as_array().map_or(std::slice::from_ref(&leaf.value), Vec::as_slice);
+            let is_no_rule = |item: &&Value| item.as_str().and_then(Rule::parse).is_none();
+            let bad =
+                if entry.list.is_some() { items.iter().find(is_no_rule)? } else { &leaf.value };
+            let why = entry.accept(bad, None).err()?;
+            let start = leaf.raw.as_ref().and_then(|raw| {
+                Some(text.find(raw)? + bad.as_str().and_then(|item| raw.find(item)).unwrap_or(0))
+            });
+            Some(describe_fault(text, start.map(|at| at..at), &format!("`{key}` {why}")))
+        })
+    }
 }
 
 impl FileContent {
-    /// With `lenient`, keys are read as a person may type them. That is for Assent's own file:
-    /// another program would ignore such a key, so Assent must not take it to be in force.
+    /// With `lenient`, keys are read as a person may type them.
     pub fn new(path: &Path, bytes: Option<Vec<u8>>, lenient: Option<&Catalog>) -> Self {
         let parsed = match &bytes {
             Some(bytes) => ParsedFile::new(path, bytes, lenient),
@@ -83,6 +103,22 @@ impl FileContent {
 impl TargetFiles {
     pub fn path(&self, file: &str) -> PathBuf {
         self.folder.join(file)
+    }
+
+    /// What one of its files comes to with these bytes. Only in Assent's own are keys read as a person may
+    /// type them: another program would ignore such a key, so Assent must not take it to be in force.
+    pub fn content(&self, file: &str, bytes: Option<Vec<u8>>) -> FileContent {
+        let path = self.path(file);
+        let lenient = self.target.layer().map(|_| &*self.catalog);
+        let mut content = FileContent::new(&path, bytes, lenient);
+        // In the company's file, one bad value breaks the whole.
+        if self.target.layer() == Some(Layer::Company)
+            && let Ok(parsed) = &content.parsed
+            && let Some(why) = parsed.first_bad_value(&self.catalog)
+        {
+            content.parsed = Err(unreadable(&path, &why));
+        }
+        content
     }
 
     /// Refuses to act on other files than those that `what` was about.

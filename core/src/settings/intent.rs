@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::resolve::{WantedLeaf, refuse_secret};
 use super::{PlannedRow, WritePlanner};
-use crate::base::{Code, Error, Key, Row, limits};
+use crate::base::{Code, Error, Key, Layer, Row, limits};
 use crate::formats::{Format, Splice, apply_splices};
 use crate::model::{FileEdit, WriteCause, WriteIntent};
 
@@ -23,6 +23,10 @@ impl WritePlanner<'_> {
         rows: &[PlannedRow],
         reversing: Option<&WriteIntent>,
     ) -> Result<WriteIntent, Error> {
+        if self.files.target.layer() == Some(Layer::Company) {
+            return Err(Error::new(Code::Denied, "Assent does not write the company's file")
+                .with_hint("an administrator changes it in an editor"));
+        }
         let mut edits = Vec::new();
         let mut new_tables = Vec::new();
         for (file, leaves) in self.leaves_by_file(rows)? {

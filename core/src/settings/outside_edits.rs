@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::record::Learnt;
 use super::{FileContent, ParsedFile, WritePlanner};
-use crate::base::{Key, MASK};
+use crate::base::{Key, Layer, MASK};
 use crate::catalog::{ChangeContext, implications_loosen};
 use crate::formats::Leaf;
 use crate::model::{
@@ -26,6 +26,10 @@ impl WritePlanner<'_> {
             self.observe_file(file, content, known, observed);
         }
         self.classify(&mut edit.changes);
+        // A project's file may be a stranger's, so what it loosens is held from its first sight.
+        if target.layer() == Some(Layer::Project) {
+            self.classify(&mut baseline.changes);
+        }
 
         let mut events = Vec::new();
         if !baseline.files.is_empty() {
@@ -53,9 +57,13 @@ impl WritePlanner<'_> {
         if changes.is_empty() && broken == known.broken && !is_first_good_read {
             return;
         }
-        let was_never_readable = broken.is_some() && !known.has_baseline;
-        let assumed =
-            if was_never_readable { self.files.catalog.worst_implications(file) } else { vec![] };
+        let assumed = match self.files.target.layer() {
+            _ if broken.is_none() => vec![],
+            Some(Layer::Company) => lowest_ceilings(),
+            _ if known.has_baseline => vec![],
+            Some(Layer::Project) => lowest_ceilings(),
+            _ => self.files.catalog.worst_implications(file),
+        };
         observed.files.push(ObservedFile { file: file.to_owned(), broken, assumed });
         observed.changes.extend(changes.into_iter().map(|leaf| ObservedChange {
             leaf,
@@ -72,6 +80,13 @@ impl WritePlanner<'_> {
             .collect();
         let mut changes = Vec::new();
         for (key, leaf) in &parsed.leaves {
+            // Masking a long list of rules would cost a hook more than judging by them does.
+            if self.files.target.layer().is_some()
+                && not_met.get(key).is_some_and(|old| old.true_value() == Some(&leaf.value))
+            {
+                not_met.remove(key);
+                continue;
+            }
             let new = self.record(file, key, leaf, Learnt::FromFile);
             let key = self.masked_key(key);
             let old = not_met.remove(&key);
@@ -129,10 +144,11 @@ impl WritePlanner<'_> {
             }
             let in_force =
                 self.config.key(target, &leaf.file, &leaf.key).and_then(|known| known.in_force());
-            *held = if target.is_own() {
-                self.hold_own_key(leaf, in_force, context)
-            } else {
-                hold_implied(leaf, in_force)
+            *held = match target.layer() {
+                // Whoever can write the company's file stands above the person.
+                Some(Layer::Company) => None,
+                Some(_) => self.hold_own_key(leaf, in_force, context),
+                None => hold_implied(leaf, in_force),
             };
         }
     }
@@ -160,6 +176,13 @@ impl WritePlanner<'_> {
             in_force: Some(RecordedValue { value: stricter, digest, ..RecordedValue::default() }),
         })
     }
+}
+
+/// What the tag says while a file that cannot be read denies everything.
+fn lowest_ceilings() -> Vec<(String, serde_json::Value)> {
+    let ceilings =
+        [("writes", "none"), ("shell", "none"), ("network", "none"), ("approvals", "blocked")];
+    ceilings.map(|(name, level)| (format!("permissions.{name}"), level.into())).into()
 }
 
 /// Another program's key is held only for what it implies of Assent's own.

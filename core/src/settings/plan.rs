@@ -114,7 +114,8 @@ impl WritePlanner<'_> {
             new: Value::Null,
             class: if entry.class >= Class::Handoff { entry.class } else { Class::Ordinary },
             file: entry.file.clone(),
-            scope: "user".into(),
+            scope: if self.files.target.project_root().is_some() { "project" } else { "user" }
+                .into(),
             effect: entry.effect,
             description,
             command: None,

@@ -33,7 +33,7 @@ impl WritePlanner<'_> {
             None => (leaf.value.clone(), None, self.unusual_spelling(leaf, learnt)),
         };
         let mut reads_as = None;
-        if self.files.target.is_own() {
+        if self.files.target.layer().is_some() {
             reads_as = found.entry.reading(&value).filter(|reading| *reading != value);
         }
         RecordedValue { implies: found.implies(&value), value: Some(value), digest, raw, reads_as }
@@ -41,7 +41,7 @@ impl WritePlanner<'_> {
 
     fn may_keep(&self, entry: &Entry, learnt: Learnt) -> bool {
         // Replay cannot judge a write without Assent's own trusted paths.
-        let gate_needs_it = self.files.target.is_own() && entry.loosens.is_some();
+        let gate_needs_it = self.files.target.layer().is_some() && entry.loosens.is_some();
         match entry.class {
             Class::Secret => false,
             Class::Handoff => learnt == Learnt::FromPerson || gate_needs_it,

@@ -10,6 +10,8 @@ use crate::catalog::{Entry, KeyMatch, ValueType, structured};
 use crate::formats::{Leaf, nesting_of, toml};
 use crate::model::{Change, RecordedValue};
 
+const MOST_RULES_ON_A_LINE: usize = 8;
+
 /// One row's worth of change: a leaf, or a table with everything beneath it.
 #[derive(Clone, Debug)]
 pub(crate) struct WantedRow {
@@ -231,7 +233,22 @@ impl WritePlanner<'_> {
         } else {
             Some(edited_list(found, current, change)?)
         };
-        Ok(WantedRow::of_leaf(WantedLeaf::new(&entry.file, key, value)))
+        let raw = self.layout_of_rules(found, value.as_ref());
+        Ok(WantedRow::of_leaf(WantedLeaf { raw, ..WantedLeaf::new(&entry.file, key, value) }))
+    }
+
+    /// A list of rules that has grown long gets a line for each, unless it has several lines already.
+    fn layout_of_rules(&self, found: &KeyMatch<'_>, value: Option<&Value>) -> Option<String> {
+        let rules = value?.as_array()?;
+        let parsed = self.files.parsed(&found.entry.file).ok()?;
+        let old = parsed.leaves.get(&found.key).and_then(|leaf| leaf.raw.as_deref());
+        if found.entry.list.is_none()
+            || rules.len() <= MOST_RULES_ON_A_LINE
+            || old.is_some_and(|raw| raw.contains('\n'))
+        {
+            return None;
+        }
+        Some(toml::render_by_line(rules, parsed.text.as_deref().unwrap_or_default()))
     }
 }
 

@@ -38,6 +38,14 @@ impl Arguments {
         self.flags.iter().any(|(flag, _)| list.has(flag))
     }
 
+    pub(super) fn has(&self, flags: &[&str]) -> bool {
+        self.flags.iter().any(|(flag, _)| flags.contains(&flag.as_str()))
+    }
+
+    pub(super) fn values_of(&self, flags: &[&str]) -> Vec<Word> {
+        self.values(|flag| flags.contains(&flag))
+    }
+
     pub(super) fn values(&self, wanted: impl Fn(&str) -> bool) -> Vec<Word> {
         self.flags
             .iter()

@@ -1,7 +1,8 @@
 //! One simple command: which program it runs, with what effect, and which paths it names.
 
+use super::help::asks_only_for_help;
 use super::table::TABLE;
-use super::walker::Walker;
+use super::walker::{Output, Walker};
 use super::word::Word;
 use super::wrappers::SHELLS;
 use super::{CommandEffect, Touch, own};
@@ -18,7 +19,13 @@ pub(super) struct Call {
     pub(super) redirected: bool,
     /// Its input is a pipe, a file or a here-document, not whatever may be typed later.
     pub(super) fed: bool,
+    /// A here-document's text.
     pub(super) input: Option<String>,
+    /// The file after `<`.
+    pub(super) input_file: Option<Word>,
+    /// It takes an earlier command's output, through a pipe or a substitution.
+    pub(super) piped: bool,
+    pub(super) piped_in: Output,
     /// The whole command as it was written, and how many wrappers have been taken off it.
     pub(super) whole: String,
     pub(super) unwrapped: usize,
@@ -28,6 +35,14 @@ impl Call {
     pub(super) fn feed(&mut self, input: &str) {
         self.fed = true;
         self.input = Some(input.to_owned());
+    }
+
+    /// The text that it is fed, where the command line shows that.
+    pub(super) fn fed_text(&self) -> Option<&str> {
+        match (&self.input, &self.piped_in) {
+            (Some(text), _) | (None, Output::Text(text)) => Some(text),
+            _ => None,
+        }
     }
 
     pub(super) fn inner(&self, words: &[Word]) -> Self {
@@ -43,8 +58,6 @@ impl Call {
 /// What a program does with the words that it is given.
 pub(super) struct Behaviour {
     pub(super) effect: CommandEffect,
-    /// It reads what is inside a folder that it is given.
-    pub(super) searches: bool,
     /// The command as a rule sees it. That leaves out the flags before a subcommand.
     pub(super) text: String,
 }
@@ -62,9 +75,11 @@ impl Walker<'_> {
             return self.opaque(&call.whole);
         }
         let name = self.program_name(program, &call);
-        let Behaviour { mut effect, searches, text } = self.behaviour(name, arguments, &call);
-        if matches!(effect, CommandEffect::Unknown | CommandEffect::Interactive)
-            && self.is_handed_assent(name, arguments, &call)
+        let Behaviour { mut effect, text } = self.behaviour(name, arguments, &call);
+        if matches!(
+            effect,
+            CommandEffect::Unknown | CommandEffect::Sends | CommandEffect::Interactive
+        ) && self.is_handed_assent(name, arguments, &call)
         {
             effect = CommandEffect::Governs;
         }
@@ -73,25 +88,32 @@ impl Walker<'_> {
         {
             self.found.scripts.push(script.clone());
         }
-        // A redirect counts against the command inside a wrapper, not against the wrapper.
-        let only_wraps = effect == CommandEffect::ReadOnly
-            && (TABLE.wrappers.contains_key(name) || SHELLS.contains(&name));
-        let writes_output = call.redirected && !only_wraps;
-        let whole_effect = if writes_output { effect.max(CommandEffect::Changes) } else { effect };
-        self.part(&text, Some(&call.whole), whole_effect);
-
-        if searches && self.folders != [Some(self.start.to_owned())] {
-            self.touch(&Word::literal("."), Touch::Search);
+        if TABLE.databases.has(name)
+            && let Some(statements) = call.fed_text()
+        {
+            // A rule about a statement finds it here, as it would after `-c`.
+            let words = [Word::literal(name), Word::literal(statements)];
+            self.part(&Word::join(&words), Some(&call.whole), CommandEffect::Unknown);
         }
-        if !matches!(name, "echo" | "printf") {
-            let may_search = searches || effect != CommandEffect::ReadOnly;
-            self.touch_arguments(
-                arguments,
-                if may_search { Touch::Search } else { Touch::Mention },
-            );
-        }
+        self.piped_part(&text, Some(&call.whole), with_redirect(effect, name, &call), call.piped);
+        self.note_output(name, arguments, &call);
+        self.forget_what_it_may_assign(name, arguments);
         if matches!(name, "cd" | "pushd" | "popd") {
             self.change_folder(name, arguments);
+        }
+    }
+
+    fn note_output(&mut self, name: &str, arguments: &[Word], call: &Call) {
+        let text = match (name, arguments) {
+            ("echo", _) => Some(Word::join_bare(arguments)),
+            ("printf", _) => {
+                Some(arguments.iter().map(|word| word.text.replace("\\n", "\n") + "\n").collect())
+            }
+            ("cat", []) => call.input.clone(),
+            _ => None,
+        };
+        if let Some(text) = text {
+            self.output = Output::Text(text);
         }
     }
 
@@ -100,7 +122,7 @@ impl Walker<'_> {
             self.assign(name);
         }
         if call.redirected {
-            self.part(">", None, CommandEffect::Changes);
+            self.part(">", None, CommandEffect::NamedWrites);
         }
     }
 
@@ -138,22 +160,11 @@ impl Walker<'_> {
         own::is_run_within(&handed, is_scripted)
     }
 
-    fn touch_arguments(&mut self, arguments: &[Word], touch: Touch) {
-        for word in arguments {
-            if let Some(path) = embedded_path(&word.text) {
-                self.touch(&Word { known: word.known, ..self.guess(path) }, touch);
-            }
-            self.touch(word, touch);
-        }
-    }
-
     fn behaviour(&mut self, name: &str, arguments: &[Word], call: &Call) -> Behaviour {
         let text = Word::join(&[&[Word::literal(name)], arguments].concat());
-        let effect = if asks_only_for_version(name, arguments) {
-            CommandEffect::ReadOnly
-        } else if TABLE.searching.has(name) {
-            return Behaviour { effect: CommandEffect::ReadOnly, searches: true, text };
-        } else if TABLE.plain.has(name) {
+        let effect = if self.is_steered_by_project(name) {
+            CommandEffect::Unknown
+        } else if asks_only_for_help(name, arguments) || TABLE.plain.has(name) {
             CommandEffect::ReadOnly
         } else if SHELLS.contains(&name) {
             self.shell(name, arguments, call)
@@ -165,10 +176,24 @@ impl Walker<'_> {
             effect
         } else if let Some(entry) = TABLE.wrappers.get(name) {
             self.wrapper(name, entry, arguments, call)
+        } else if let Some(effect) = self.service(name, arguments) {
+            effect
         } else {
             return self.listed(name, arguments, call, text);
         };
-        Behaviour { effect, searches: false, text }
+        self.note_reads(name, arguments, effect, call);
+        Behaviour { effect, text }
+    }
+
+    /// Whether a file here or above makes the program run the project's code, whatever it is asked.
+    fn is_steered_by_project(&self, name: &str) -> bool {
+        let Some(files) = TABLE.steering_files.get(name) else { return false };
+        self.folders.iter().any(|folder| {
+            let Some(folder) = folder else { return true };
+            let mut paths =
+                folder.ancestors().flat_map(|above| files.iter().map(|f| above.join(f)));
+            paths.any(|path| self.surroundings.exists(&path))
+        })
     }
 
     /// The effect of one of the shell's own commands, in a form that is understood.
@@ -205,24 +230,17 @@ impl Walker<'_> {
     }
 }
 
-/// The path in `name=PATH`, `@PATH` or `-I/PATH`.
-fn embedded_path(word: &str) -> Option<&str> {
-    if let Some((_, value)) = word.split_once('=') {
-        return Some(value);
+/// A redirect counts against the command inside a wrapper, not against the wrapper.
+fn with_redirect(effect: CommandEffect, name: &str, call: &Call) -> CommandEffect {
+    let only_wraps = effect == CommandEffect::ReadOnly
+        && (TABLE.wrappers.contains_key(name) || SHELLS.contains(&name));
+    if !call.redirected || only_wraps {
+        effect
+    } else if effect.only_reads() || effect == CommandEffect::NamedWrites {
+        CommandEffect::NamedWrites
+    } else {
+        effect.max(CommandEffect::Changes)
     }
-    if word.starts_with('-') && word.find('/') == Some(2) {
-        return Some(&word[2..]);
-    }
-    word.strip_prefix('@')
-}
-
-fn asks_only_for_version(name: &str, arguments: &[Word]) -> bool {
-    let [flag] = arguments else { return false };
-    let asks = flag.is("--version")
-        || flag.is("-version") && name.starts_with("java")
-        || flag.is("-V") && name.starts_with("python")
-        || flag.is("-v") && ["node", "npm"].contains(&name);
-    asks && TABLE.versioned.has(name)
 }
 
 /// Whether a program takes lines of code or commands to run.

@@ -2,10 +2,12 @@
 
 use brush_parser::word::{Parameter, ParameterExpr, TildeExpr, WordPiece, WordPieceWithSource};
 
-use super::CommandEffect;
 use super::parse::{parse_here_document, parse_word};
+use super::table::TABLE;
 use super::walker::Walker;
 use super::word::Word;
+use super::writes::is_plain_mktemp;
+use super::{CommandEffect, MKTEMP_PATH, Touch};
 
 impl Walker<'_> {
     /// The words that one becomes.
@@ -73,14 +75,13 @@ impl Walker<'_> {
             let written = source.get(*start_index..*end_index).unwrap_or(source);
             match piece {
                 WordPiece::Text(text) => self.text(text, source, quoted, word),
-                WordPiece::SingleQuotedText(text) => word.text += text,
-                WordPiece::EscapeSequence(escape) => {
-                    word.text += escape.get(1..).filter(|rest| *rest != "\n").unwrap_or_default()
-                }
+                WordPiece::SingleQuotedText(text) => word.push_known(text),
+                WordPiece::EscapeSequence(escape) => word
+                    .push_known(escape.get(1..).filter(|rest| *rest != "\n").unwrap_or_default()),
                 WordPiece::AnsiCQuotedText(text) => {
                     match text.replace("\\t", "\t").replace("\\n", "\n").replace("\\r", "\r") {
                         text if text.contains('\\') => word.push_unknown(written, true),
-                        text => word.text += &text,
+                        text => word.push_known(&text),
                     }
                 }
                 WordPiece::DoubleQuotedSequence(inner)
@@ -115,7 +116,7 @@ impl Walker<'_> {
             text.contains(['*', '?', '(']) || text.contains('[') && source.contains(']');
         word.glob |= has_wildcard && !quoted;
         word.may_split |= word.glob;
-        word.text += text;
+        word.push_known(text);
     }
 
     fn substitution(&mut self, script: &str, written: &str, quoted: bool, word: &mut Word) {
@@ -124,8 +125,11 @@ impl Walker<'_> {
             self.opaque(script);
         }
         self.script(script);
-        match script.trim() {
-            "pwd" => self.variable("PWD", written, quoted, word),
+        let words: Vec<_> = script.split_whitespace().collect();
+        match words[..] {
+            ["pwd"] => self.variable("PWD", written, quoted, word),
+            ["mktemp", ref flags @ ..] if is_plain_mktemp(flags) => word.push_known(MKTEMP_PATH),
+            _ if prints_no_flag(&words) => word.push_unknown_name(written),
             _ => word.push_unknown(written, quoted),
         }
     }
@@ -151,6 +155,8 @@ impl Walker<'_> {
                 self.variable(name, written, quoted, word);
             }
             _ => {
+                let values = self.variables.named_in(written);
+                self.touch_all(&values, Touch::Mention);
                 // An index, an offset, a default that assigns and a transform can each run or change something.
                 let inner = written.trim_start_matches('$').replace(":-", "").replace(":+", "");
                 if inner.len() > 1 && inner.contains(['$', '`', '[', '@', '!', '=', '(', ':']) {
@@ -161,14 +167,44 @@ impl Walker<'_> {
         }
     }
 
-    fn variable(&self, name: &str, written: &str, quoted: bool, word: &mut Word) {
+    fn variable(&mut self, name: &str, written: &str, quoted: bool, word: &mut Word) {
+        if let Some(value) = self.variables.get(name).cloned() {
+            return self.own_variable(&value, written, quoted, word);
+        }
         let value = match (name, &self.folders[..]) {
             ("PWD", [only]) => only.clone(),
             _ => self.surroundings.variable(name),
         };
         match value.as_ref().and_then(|value| value.to_str()) {
-            Some(value) if quoted || !value.contains(char::is_whitespace) => word.text += value,
+            Some(value) if quoted || !value.contains(char::is_whitespace) => word.push_known(value),
             _ => word.push_unknown(written, quoted),
         }
     }
+
+    /// With no quotes, the shell would drop an empty value, split it at spaces and match it against files.
+    fn own_variable(&mut self, value: &Word, written: &str, quoted: bool, word: &mut Word) {
+        let is_plain = !value.text.is_empty()
+            && !value.text.contains(|c: char| c.is_whitespace() || "*?[".contains(c));
+        if value.known && (quoted || is_plain) {
+            word.push_known(&value.text);
+            word.glob |= value.glob;
+        } else if !value.known && !value.may_be_flag && (quoted || value.is_name) {
+            word.push_unknown_name(written);
+        } else {
+            self.touch(value, Touch::Mention);
+            word.push_unknown(written, quoted);
+        }
+    }
+}
+
+/// Whether a command is known to print a name or a number, which cannot be taken for a flag.
+fn prints_no_flag(words: &[&str]) -> bool {
+    let is_operand = |word: &&str| {
+        !word.starts_with('-')
+            && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./~^".contains(c))
+    };
+    TABLE.printing_names.iter().any(|command| {
+        let command: Vec<_> = command.split(':').collect();
+        words.strip_prefix(&command[..]).is_some_and(|operands| operands.iter().all(is_operand))
+    })
 }

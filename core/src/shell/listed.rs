@@ -1,8 +1,13 @@
 //! A command that has an entry in the table: its subcommand, and what its flags and operands make it do.
 
+use std::path::Path;
+
+use itertools::Itertools;
+
 use super::arguments::Arguments;
 use super::command::{Behaviour, Call};
-use super::table::{Entry, Otherwise, Script, TABLE};
+use super::services::names_sending_method;
+use super::table::{Entry, Otherwise, Script, TABLE, Words};
 use super::walker::Walker;
 use super::word::Word;
 use super::{CommandEffect, Touch, scripts};
@@ -25,39 +30,86 @@ impl Walker<'_> {
     ) -> Behaviour {
         let folders_before = self.folders.clone();
         let command = Subcommand { name: name.to_owned(), arguments, text };
-        let Subcommand { name, arguments, text } = self.descend(command, call);
+        let subcommand = self.descend(command, call);
+        let global_words = &arguments[..arguments.len() - subcommand.arguments.len()];
+        let Subcommand { name, arguments, mut text } = subcommand;
+        if name == "git checkout" {
+            text = self.checkout_with_paths_marked(arguments).unwrap_or(text);
+        }
+        let effect = self.effect_of_subcommand(&name, arguments, call);
+        self.note_reads(&name, arguments, effect, call);
+        // A flag such as git's `-C` moves this command alone.
+        self.folders = folders_before;
+        for word in global_words.iter().filter(|word| !name.split(' ').any(|own| word.is(own))) {
+            let touch = if effect.only_reads() { Touch::Name } else { Touch::Search };
+            self.touch_arguments(std::slice::from_ref(word), touch);
+        }
+        Behaviour { effect, text }
+    }
+
+    fn effect_of_subcommand(
+        &mut self,
+        name: &str,
+        arguments: &[Word],
+        call: &Call,
+    ) -> CommandEffect {
         // The table's lists of words write `git push` as `git:push`.
         let listed_name = name.replace(' ', ":");
-        if TABLE.networked.has(&listed_name) || TABLE.fetching.has(&listed_name) {
+        let is_in = |list: &Words| list.has(&listed_name);
+        if is_in(&TABLE.networked) || is_in(&TABLE.fetching) || is_in(&TABLE.sending) {
             self.note_hosts(arguments);
         }
-
         let operands_before = self.found.operands.len();
-        let (effect, searches) = match TABLE.command(&name) {
-            Some((own, _)) if starts_something_else(own, arguments) => {
-                (CommandEffect::Unknown, false)
-            }
-            Some((_, entry)) => {
-                (self.effect_by_entry(entry, arguments, call), searches(entry, arguments))
-            }
-            None if TABLE.changing.has(&listed_name) || TABLE.fetching.has(&listed_name) => {
-                (CommandEffect::Changes, false)
-            }
-            None => (CommandEffect::Unknown, false),
+        let effect = match TABLE.command(name) {
+            Some((own, _)) if starts_something_else(own, arguments) => CommandEffect::Unknown,
+            Some((_, entry)) => self.effect_by_entry(name, entry, arguments, call),
+            None if is_in(&TABLE.changing) || is_in(&TABLE.fetching) => CommandEffect::Changes,
+            None if is_in(&TABLE.sending) => CommandEffect::Sends,
+            None => CommandEffect::Unknown,
         };
-        let names_no_path = self.found.operands.len() == operands_before;
-        if effect == CommandEffect::Changes && names_no_path && !TABLE.recording.has(&listed_name) {
+        if effect != CommandEffect::Changes {
+            return effect;
+        }
+        if is_in(&TABLE.patching) {
+            self.note_patched_files(arguments, call);
+        }
+        let names_a_path =
+            self.found.operands[operands_before..].iter().any(|one| one.touch.writes());
+        if !names_a_path && !is_in(&TABLE.recording) {
             self.unnamed_writes(&listed_name, arguments);
         }
-        if name.starts_with("git ") {
-            self.touch_files_of_revisions(arguments);
+        effect
+    }
+
+    /// `git checkout a.rs` discards changes as `git checkout -- a.rs` does, so a rule sees it in that form.
+    fn checkout_with_paths_marked(&self, arguments: &[Word]) -> Option<String> {
+        let is_branch_flag =
+            |word: &Word| ["--", "-b", "-B", "-t", "--track", "--orphan"].contains(&&*word.text);
+        if arguments.iter().any(is_branch_flag) {
+            return None;
         }
-        // A flag such as git's `-C` moves this command alone.
-        if self.folders != folders_before {
-            self.touch_all(arguments, Touch::Search);
-            self.folders = folders_before;
-        }
-        Behaviour { effect, searches, text }
+        let mut operands = arguments.iter().positions(|word| !word.text.starts_with('-'));
+        let first = operands.next()?;
+        let first_path =
+            if self.looks_like_path(&arguments[first]) { first } else { operands.next()? };
+        let (before, paths) = arguments.split_at(first_path);
+        Some(format!(
+            "git checkout {}",
+            Word::join(&[before, &[Word::literal("--")], paths].concat())
+        ))
+    }
+
+    /// A branch's name may have a dot too, as in `v1.2` or `release/1.x`.
+    fn looks_like_path(&self, word: &Word) -> bool {
+        let extension = Path::new(&word.text).extension().and_then(|ending| ending.to_str());
+        let has_extension = extension.is_some_and(|ending| {
+            ending != "x" && ending.len() <= 5 && ending.starts_with(char::is_alphabetic)
+        });
+        has_extension
+            || word.glob
+            || word.text.starts_with('.')
+            || word.text.ends_with('/')
+            || self.paths_of(word).iter().any(|path| self.surroundings.exists(path))
     }
 
     /// Follows a command's words to the subcommand that they lead to.
@@ -86,15 +138,6 @@ impl Walker<'_> {
         command
     }
 
-    /// git names a file of a revision as `REV:path`.
-    fn touch_files_of_revisions(&mut self, arguments: &[Word]) {
-        for word in arguments {
-            if let Some((_, path)) = word.text.split_once(':') {
-                self.touch(&word.with_text(path), Touch::Mention);
-            }
-        }
-    }
-
     /// Notes the hosts of the URLs, else the words that look like hosts, else one with no name.
     fn note_hosts(&mut self, arguments: &[Word]) {
         let texts = || arguments.iter().map(|word| word.text.as_str());
@@ -113,7 +156,13 @@ impl Walker<'_> {
         self.found.hosts.extend(hosts);
     }
 
-    fn effect_by_entry(&mut self, entry: &Entry, arguments: &[Word], call: &Call) -> CommandEffect {
+    fn effect_by_entry(
+        &mut self,
+        name: &str,
+        entry: &Entry,
+        arguments: &[Word],
+        call: &Call,
+    ) -> CommandEffect {
         let mut read = match entry.script {
             Some(Script::Find) => Arguments::all(entry, &self.find_actions(arguments, call)),
             _ => Arguments::all(entry, arguments),
@@ -130,69 +179,26 @@ impl Walker<'_> {
         }
         if entry.network && effect != CommandEffect::ReadOnly {
             self.note_hosts(arguments);
+            if read.any_exactly(&entry.sends) || names_sending_method(&read) == Some(true) {
+                effect = effect.max(CommandEffect::Sends);
+            }
         }
         let operands_before = self.found.operands.len();
-        self.writes(entry, &read);
-        if read.any(&entry.changes) || self.found.operands.len() > operands_before {
-            effect = effect.max(CommandEffect::Changes);
+        self.writes(name, entry, &read);
+        let names_a_path = self.found.operands.len() > operands_before;
+        if names_a_path && effect == CommandEffect::ReadOnly && TABLE.writing_operands.has(name) {
+            CommandEffect::NamedWrites
+        } else if names_a_path || read.any(&entry.changes) {
+            effect.max(CommandEffect::Changes)
+        } else {
+            effect
         }
-        effect
     }
-
-    /// Walks the commands that `find` would run, and returns its other words.
-    fn find_actions(&mut self, arguments: &[Word], call: &Call) -> Vec<Word> {
-        let mut own_words = Vec::new();
-        let mut rest = arguments.iter();
-        while let Some(word) = rest.next() {
-            if !["-exec", "-execdir", "-ok", "-okdir"].contains(&word.text.as_str()) {
-                own_words.push(word.clone());
-                continue;
-            }
-            let action = take_find_action(&mut rest, &mut own_words);
-            self.in_subshell(|walker| {
-                if word.text.ends_with("dir") {
-                    walker.may_be_in(vec![None]);
-                }
-                walker.call(Call { redirected: false, ..call.inner(&action) });
-            });
-        }
-        own_words
-    }
-}
-
-/// The words of a command that `find` runs, through its `;` or `{} +`.
-fn take_find_action<'w>(
-    rest: impl Iterator<Item = &'w Word>,
-    own_words: &mut Vec<Word>,
-) -> Vec<Word> {
-    let mut action: Vec<Word> = Vec::new();
-    for word in rest {
-        if word.is(";") || word.is("+") && action.last().is_some_and(|last| last.text == "{}") {
-            break;
-        }
-        // A word that is known only later may be the `;` that lets more of find's own follow.
-        if !word.known {
-            own_words.push(Word::anything(""));
-        }
-        let mut word = word.clone();
-        if word.text.contains("{}") {
-            word.known = false;
-            word.may_split = true;
-        }
-        action.push(word);
-    }
-    action
 }
 
 fn starts_something_else(entry: &Entry, arguments: &[Word]) -> bool {
     let Some(first) = arguments.first() else { return false };
     entry.not_first.has(&first.text) || !entry.not_first.is_empty() && first.may_be_flag
-}
-
-fn searches(entry: &Entry, arguments: &[Word]) -> bool {
-    let runs_on_files = entry.script == Some(Script::Find)
-        && arguments.iter().any(|word| word.text.starts_with("-exec"));
-    entry.searches || runs_on_files
 }
 
 /// Whether some word may make the command run other code, or do what its entry does not foresee.

@@ -2,17 +2,31 @@
 //!
 //! [`analyse`] parses the text (`parse`) and walks its tree (`walk`). For each simple command it
 //! expands the words (`expand`), notes the redirects (`simple`), and works out the program's effect
-//! (`command`): through any wrapper or inner shell (`wrappers`), then by the table (`listed`).
+//! (`command`): through any wrapper or inner shell (`wrappers`), then by the tables (`listed`,
+//! `services`). Last it notes the files that the command reads (`reads`, `searches`).
+//!
+//! A rule's pattern goes through the same parser (`pattern`), and is compared by its `meaning`.
 
 mod arguments;
 mod command;
 mod expand;
+mod find;
+mod help;
 mod listed;
+mod meaning;
 mod own;
 mod parse;
+mod patches;
+mod pattern;
+mod reads;
 mod scripts;
+mod search;
+mod searchers;
+mod services;
 mod simple;
+mod spellings;
 mod table;
+mod variables;
 mod walk;
 mod walker;
 mod word;
@@ -21,19 +35,40 @@ mod writes;
 
 use std::path::{Path, PathBuf};
 
+pub use meaning::{Meaning, Reading};
+pub use patches::patched_files;
+pub use pattern::{CommandPattern, ShellPattern};
+pub use search::{Printed, Search, SearchFilter, Searcher};
+pub use spellings::has_other_name;
+
 use crate::base::words;
+
+/// Stands for the new file or folder that `mktemp` makes, whose name is known only when it runs.
+pub const MKTEMP_PATH: &str = "/tmp/tmp.XXXXXXXXXX";
 
 words! {
     /// What one part of a command is known to do. Later ones are worse.
     CommandEffect, "effect of a command" {
         ReadOnly = "read_only",
+        /// It only reads the service that its program is signed in to.
+        ReadsService = "reads_service",
         Unknown = "unknown",
+        /// It evidently changes something on a service or another host.
+        Sends = "sends",
         /// It could not be parsed, or its name is known only when it runs. No allow rule fits it.
         Opaque = "opaque",
+        /// It writes the paths that it names, and does nothing else.
+        NamedWrites = "named_writes",
         Changes = "changes",
         Interactive = "interactive",
         /// One of Assent's own changing commands.
         Governs = "governs",
+    }
+}
+
+impl CommandEffect {
+    pub fn only_reads(self) -> bool {
+        matches!(self, Self::ReadOnly | Self::ReadsService)
     }
 }
 
@@ -43,23 +78,37 @@ pub struct Part {
     pub text: String,
     pub via: Option<String>,
     pub effect: CommandEffect,
+    /// It takes the output of an earlier part, through a pipe or a substitution.
+    pub piped: bool,
 }
 
 /// What a command may do with a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Touch {
-    /// A word that may name a file.
+    /// It uses the name, or facts such as the size, and shows nothing of the contents.
+    Name,
+    /// A word that may name a file to read.
     Mention,
-    /// The same, for a command that may read all that is inside a folder.
+    /// A word that does, whether or not the file is there now.
+    Show,
+    /// A mention, by a command that may read all that is inside a folder.
     Search,
     Write,
+    Redirect,
+    MakeFolder,
     /// A write that reaches everything beneath a folder.
     Remove,
+    /// The same, and nothing is left of it: `rm -r`.
+    Delete,
 }
 
 impl Touch {
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Remove)
+        matches!(self, Self::Write | Self::Redirect | Self::MakeFolder) || self.removes()
+    }
+
+    pub fn removes(self) -> bool {
+        matches!(self, Self::Remove | Self::Delete)
     }
 }
 
@@ -75,6 +124,7 @@ pub struct Operand {
 pub struct Analysis {
     pub parts: Vec<Part>,
     pub operands: Vec<Operand>,
+    pub searches: Vec<Search>,
     /// The hosts that it evidently reaches. One that it does not name is empty.
     pub hosts: Vec<String>,
     /// The here-documents that an interpreter would run.
@@ -85,9 +135,12 @@ pub struct Analysis {
 pub trait Surroundings {
     /// The value of a variable that names a folder of interest, such as `HOME`.
     fn variable(&self, name: &str) -> Option<PathBuf>;
+    fn exists(&self, path: &Path) -> bool;
     fn is_folder(&self, path: &Path) -> bool;
     /// Whether a folder holds a name that starts with a dash, which a glob would turn into a flag.
     fn holds_flag_like_name(&self, folder: &Path) -> bool;
+    /// The text of a regular file that is not too large.
+    fn text_of(&self, path: &Path) -> Option<String>;
 }
 
 /// Whether a part's program takes code to run, so that a here-document is no file's contents to it.
@@ -98,5 +151,16 @@ pub fn runs_scripts(part: &str) -> bool {
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
     let mut walker = walker::Walker::new(cwd, surroundings);
     walker.script(command);
+    walker.found
+}
+
+/// PowerShell and bash agree only on plain words and pipes. Any other text is opaque, and is read
+/// as bash only to find what a deny rule or a protected path would stop.
+pub fn analyse_powershell(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
+    let mut walker = walker::Walker::new(cwd, surroundings);
+    if !command.chars().all(|c| c.is_ascii_alphanumeric() || " -_./=|".contains(c)) {
+        walker.part(command.lines().next().unwrap_or_default(), None, CommandEffect::Opaque);
+    }
+    walker.script(&command.replace('\\', "/"));
     walker.found
 }

@@ -21,8 +21,9 @@ const READING: [&str; 12] = [
 /// These change no setting and no session, but may write a file or an event. They count as any unknown program.
 const HARMLESS_WRITING: [&str; 5] = ["demo", "check", "export", "doctor", "report"];
 /// These are refused, also among the words of another program. One that is in no list is refused only when run directly.
-const CHANGING: [&str; 19] = [
+const CHANGING: [&str; 20] = [
     "settings",
+    "rules",
     "mode",
     "permissions",
     "session",
@@ -72,6 +73,7 @@ fn effect_of_command(arguments: &[Word]) -> CommandEffect {
     let has = |flag| arguments.iter().any(|word| word.is(flag));
     match operands(arguments)[..] {
         [] | ["settings", "search" | "get", ..] | ["session", "list"] => CommandEffect::ReadOnly,
+        ["rules"] => CommandEffect::ReadOnly,
         ["mode" | "permissions"]
             if !arguments.iter().any(|word| word.text.starts_with("--revoke")) =>
         {

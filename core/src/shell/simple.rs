@@ -1,40 +1,40 @@
 //! Taking a simple command apart into its variables, words and redirects.
 
 use brush_parser::ast::{
-    self, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind,
-    IoFileRedirectTarget, IoRedirect, RedirectList, SimpleCommand,
+    self, Assignment, AssignmentName, AssignmentValue, CommandPrefixOrSuffixItem as Item,
+    IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, RedirectList, SimpleCommand,
 };
 
 use super::command::Call;
-use super::walker::Walker;
+use super::walker::{Output, Walker};
 use super::word::Word;
 use super::{CommandEffect, Touch};
 
 impl Walker<'_> {
     pub(super) fn simple(&mut self, simple: &SimpleCommand, piped: bool) {
-        let mut call = Call { fed: piped, ..Call::default() };
-        let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
-        let name = simple.word_or_name.clone().map(Item::Word);
+        let output = std::mem::take(&mut self.output);
+        let piped_in = if piped { output } else { Output::Unknown };
+        let mut call = Call { fed: piped, piped, piped_in, ..Call::default() };
+        let mut assigned = Vec::new();
         let mut redirects = Vec::new();
-        for item in prefix.chain(&name).chain(simple.suffix.iter().flat_map(|suffix| &suffix.0)) {
+        let items = items_of(simple);
+        for (position, item) in items.iter().enumerate() {
             match item {
                 Item::IoRedirect(redirect) => redirects.push(redirect),
                 Item::AssignmentWord(assignment, whole) if call.words.is_empty() => {
-                    let (AssignmentName::VariableName(name), AssignmentValue::Scalar(value)) =
-                        (&assignment.name, &assignment.value)
-                    else {
-                        self.opaque(&whole.value);
-                        continue;
-                    };
-                    let value = self.expand(&value.value);
-                    self.touch_all(&value, Touch::Mention);
-                    call.variables.push((name.clone(), Word::join(&value)));
+                    assigned.extend(self.assignment(assignment, whole, &mut call));
                 }
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
-                    call.words.extend(self.expand(&word.value))
+                    let words = self.expand(&word.value);
+                    if items[..position].last().is_some_and(is_forced_redirect) {
+                        self.touch_all(&words, Touch::Redirect);
+                    }
+                    call.piped |= words.iter().any(Word::is_substituted);
+                    call.words.extend(words);
                 }
                 Item::ProcessSubstitution(_, subshell) => {
                     self.subshell(&subshell.list);
+                    call.piped = true;
                     call.words.push(Word::literal("/dev/fd/63"));
                 }
             }
@@ -42,7 +42,37 @@ impl Walker<'_> {
         for redirect in redirects {
             self.redirect(redirect, &mut call);
         }
+        let only_assigns = call.words.is_empty();
+        self.output = Output::Unknown;
         self.call(call);
+        if only_assigns {
+            for (name, value) in assigned {
+                self.bind(&name, value);
+            }
+        }
+    }
+
+    /// The variable and its value, if that is one word as it stands.
+    fn assignment(
+        &mut self,
+        assignment: &Assignment,
+        whole: &ast::Word,
+        call: &mut Call,
+    ) -> Option<(String, Word)> {
+        let (AssignmentName::VariableName(name), AssignmentValue::Scalar(value)) =
+            (&assignment.name, &assignment.value)
+        else {
+            self.opaque(&whole.value);
+            return None;
+        };
+        let words = self.expand(&value.value);
+        self.touch_all(&words, Touch::Mention);
+        self.variables.forget(name);
+        call.variables.push((name.clone(), Word::join(&words)));
+        match &words[..] {
+            [word] if !word.glob && !assignment.append => Some((name.clone(), word.clone())),
+            _ => None,
+        }
     }
 
     /// The redirects of a compound command count as a command with no words.
@@ -75,7 +105,8 @@ impl Walker<'_> {
             IoRedirect::File(_, kind, target) => match target {
                 IoFileRedirectTarget::Fd(_) => {}
                 IoFileRedirectTarget::ProcessSubstitution(_, subshell) => {
-                    self.subshell(&subshell.list)
+                    self.subshell(&subshell.list);
+                    call.piped |= reads(kind);
                 }
                 IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word) => {
                     self.redirect_to_word(kind, word, call);
@@ -103,10 +134,14 @@ impl Walker<'_> {
                 self.part(&word.text, None, CommandEffect::Opaque);
             } else if reads(kind) {
                 call.fed |= word.text != "/dev/tty" && word.text != "/dev/stdin";
-                self.touch(&word, Touch::Mention);
+                self.touch(&word, Touch::Show);
+                call.input_file = Some(word);
             } else {
                 let before = self.found.operands.len();
-                self.touch(&word, Touch::Write);
+                self.touch(&word, Touch::Redirect);
+                if let Some(forced) = word.text.strip_prefix('!') {
+                    self.touch(&Word { known: word.known, ..self.guess(forced) }, Touch::Redirect);
+                }
                 call.redirected |= self.found.operands.len() > before;
             }
         }
@@ -115,4 +150,30 @@ impl Walker<'_> {
 
 fn reads(kind: &IoFileRedirectKind) -> bool {
     matches!(kind, IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput)
+}
+
+/// A command's variables, words and redirects, in the order written.
+pub(super) fn items_of(simple: &SimpleCommand) -> Vec<Item> {
+    let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0).cloned();
+    let suffix = simple.suffix.iter().flat_map(|suffix| &suffix.0).cloned();
+    prefix.chain(simple.word_or_name.clone().map(Item::Word)).chain(suffix).collect()
+}
+
+/// To bash, `>! a` writes a file named `!`. To zsh it writes `a`. Both readings count.
+fn is_forced_redirect(item: &Item) -> bool {
+    let Item::IoRedirect(redirect) = item else { return false };
+    written_word(redirect).is_some_and(|word| word.value == "!")
+}
+
+/// The word after a redirect that writes.
+pub(super) fn written_word(redirect: &IoRedirect) -> Option<&ast::Word> {
+    match redirect {
+        IoRedirect::OutputAndError(word, _) => Some(word),
+        IoRedirect::File(
+            _,
+            kind,
+            IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
+        ) if !reads(kind) => Some(word),
+        _ => None,
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::word::Word;
 use crate::base::fits_wildcard;
 
 /// Words parted by white space.
@@ -27,14 +28,46 @@ impl Words {
     pub(super) fn matches(&self, word: &str) -> bool {
         self.iter().any(|pattern| fits_wildcard(pattern, word))
     }
+
+    /// Whether the words start with one of these subcommands, written `pr:view` or `*:delete`.
+    pub(super) fn starts(&self, words: &[Word]) -> bool {
+        self.iter().any(|listed| {
+            let mut words = words.iter();
+            listed.split(':').all(|name| words.next().is_some_and(|word| fits_name(name, word)))
+        })
+    }
+
+    /// Whether a program with exactly these subcommands is listed, written `gh:*:*`.
+    pub(super) fn has_command(&self, program: &str, subcommands: &[Word]) -> bool {
+        self.iter().any(|listed| {
+            let names: Vec<_> = listed.split(':').collect();
+            names[0] == program
+                && names.len() == subcommands.len() + 1
+                && names[1..].iter().zip(subcommands).all(|(name, word)| fits_name(name, word))
+        })
+    }
 }
 
+fn fits_name(name: &str, word: &Word) -> bool {
+    word.known && (name == "*" || name == word.text)
+}
+
+/// The file says what each field is.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Table {
     pub(super) plain: Words,
-    pub(super) searching: Words,
+    pub(super) naming: Words,
+    pub(super) showing: Words,
+    pub(super) printing_names: Words,
     pub(super) versioned: Words,
+    pub(super) loading_project: Words,
+    pub(super) helping: Words,
+    pub(super) services: Words,
+    pub(super) databases: Words,
+    pub(super) patching: Words,
+    pub(super) writing_operands: Words,
+    pub(super) sending: Words,
     pub(super) interpreters: Words,
     pub(super) interactive: Words,
     pub(super) changing: Words,
@@ -44,6 +77,8 @@ pub(super) struct Table {
     pub(super) fetching: Words,
     pub(super) harmless_variables: Words,
     pub(super) steering_variables: Words,
+    pub(super) showing_flags: BTreeMap<String, Words>,
+    pub(super) steering_files: BTreeMap<String, Words>,
     commands: BTreeMap<String, Entry>,
     pub(super) wrappers: BTreeMap<String, Entry>,
 }
@@ -70,6 +105,10 @@ pub(super) struct Entry {
     pub(super) in_place: Words,
     /// Flags that make it change files that it does not name.
     pub(super) changes: Words,
+    /// Flags that make it send data to another host.
+    pub(super) sends: Words,
+    /// Flags that make it delete all that is beneath a folder.
+    pub(super) deletes: Words,
     /// Flags that make it run other code.
     pub(super) runs: Words,
     /// The flag whose value is the folder that it works in.
@@ -140,6 +179,15 @@ pub(super) static TABLE: LazyLock<Table> =
     LazyLock::new(|| serde_json::from_str(SOURCE).unwrap_or_default());
 
 impl Table {
+    /// Whether anything is known of a program.
+    pub(super) fn knows(&self, name: &str) -> bool {
+        let lists =
+            [&self.plain, &self.versioned, &self.services, &self.interpreters, &self.networked];
+        lists.iter().any(|list| list.has(name))
+            || self.commands.contains_key(name)
+            || self.wrappers.contains_key(name)
+    }
+
     /// A command's own entry, and the one that has its flags.
     pub(super) fn command(&self, name: &str) -> Option<(&Entry, &Entry)> {
         let own = self.commands.get(name)?;

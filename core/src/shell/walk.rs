@@ -2,16 +2,20 @@
 
 use brush_parser::ast::{
     AndOr, AndOrList, BinaryPredicate, CaseClauseCommand, Command, CompoundCommand, CompoundList,
-    ExtendedTestExpr, IfClauseCommand, Pipeline, UnaryPredicate,
+    ExtendedTestExpr, ForClauseCommand, IfClauseCommand, Pipeline, SeparatorOperator,
+    UnaryPredicate,
 };
 
-use super::walker::Walker;
+use super::walker::{Output, Walker};
 use super::{CommandEffect, Touch};
 
 impl Walker<'_> {
     pub(super) fn list(&mut self, list: &CompoundList) {
         for item in &list.0 {
-            self.chain(&item.0);
+            match item.1 {
+                SeparatorOperator::Async => self.maybe(|walker| walker.chain(&item.0)),
+                SeparatorOperator::Sequence => self.chain(&item.0),
+            }
         }
     }
 
@@ -19,6 +23,7 @@ impl Walker<'_> {
     fn chain(&mut self, chain: &AndOrList) {
         let mut earlier = self.folders.clone();
         self.pipeline(&chain.first);
+        let mut in_any_case = self.variables.clone();
         let mut after_or = false;
         for link in &chain.additional {
             let (AndOr::And(pipeline) | AndOr::Or(pipeline)) = link;
@@ -26,19 +31,23 @@ impl Walker<'_> {
             after_or |= matches!(link, AndOr::Or(_));
             if after_or {
                 self.may_be_in(earlier.clone());
+                self.variables.keep_common(&in_any_case);
             }
             self.pipeline(pipeline);
+            in_any_case.keep_common(&self.variables);
         }
         self.may_be_in(earlier);
+        self.variables = in_any_case;
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) {
         for (position, command) in pipeline.seq.iter().enumerate() {
-            let before = self.folders.clone();
-            self.command(command, position > 0);
-            if pipeline.bang || pipeline.seq.len() > 1 {
-                self.may_be_in(before);
+            if !pipeline.bang && pipeline.seq.len() == 1 {
+                return self.command(command, false);
             }
+            let before = self.folders.clone();
+            self.maybe(|walker| walker.command(command, position > 0));
+            self.may_be_in(before);
         }
     }
 
@@ -48,6 +57,7 @@ impl Walker<'_> {
             Command::Compound(compound, redirects) => {
                 self.redirects_alone(redirects.as_ref());
                 self.compound(compound);
+                self.output = Output::Unknown;
             }
             Command::ExtendedTest(test, redirects) => {
                 self.redirects_alone(redirects.as_ref());
@@ -56,6 +66,8 @@ impl Walker<'_> {
             // A function can take the name of a read-only command.
             Command::Function(function) => {
                 self.part(&format!("{}()", function.fname.value), None, CommandEffect::Opaque);
+                self.has_functions = true;
+                self.variables.forget_all();
                 self.redirects_alone(function.body.1.as_ref());
                 self.repeated(|walker| walker.compound(&function.body.0));
             }
@@ -74,13 +86,7 @@ impl Walker<'_> {
                 }
                 self.repeated(|walker| walker.list(&clause.body.list));
             }
-            CompoundCommand::ForClause(clause) => {
-                self.assign(&clause.variable_name);
-                for value in clause.values.iter().flatten() {
-                    self.mention(&value.value);
-                }
-                self.repeated(|walker| walker.list(&clause.body.list));
-            }
+            CompoundCommand::ForClause(clause) => self.for_clause(clause),
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.repeated(|walker| {
                     walker.list(&clause.0);
@@ -91,19 +97,45 @@ impl Walker<'_> {
             CompoundCommand::CaseClause(clause) => self.case_clause(clause),
             CompoundCommand::Coprocess(coprocess) => {
                 self.part("coproc", None, CommandEffect::Opaque);
-                self.command(&coprocess.body, true);
+                self.maybe(|walker| walker.command(&coprocess.body, true));
             }
+        }
+    }
+
+    /// The body is walked once for each value, unless there are too many.
+    fn for_clause(&mut self, clause: &ForClauseCommand) {
+        let name = &clause.variable_name;
+        let mut values = Vec::new();
+        for value in clause.values.iter().flatten() {
+            values.extend(self.expand(&value.value));
+        }
+        self.assign(name);
+        if values.is_empty() || values.len() > self.rounds_left {
+            self.touch_all(&values, Touch::Mention);
+            return self.repeated(|walker| walker.list(&clause.body.list));
+        }
+        self.rounds_left -= values.len();
+        for value in values {
+            self.touch(&value, Touch::Name);
+            self.repeated(|walker| {
+                if value.known || !value.may_split {
+                    walker.bind(name, value.clone());
+                }
+                walker.list(&clause.body.list);
+            });
         }
     }
 
     fn if_clause(&mut self, clause: &IfClauseCommand) {
         self.list(&clause.condition);
-        self.list(&clause.then);
+        self.maybe(|walker| walker.list(&clause.then));
         for branch in clause.elses.iter().flatten() {
-            if let Some(condition) = &branch.condition {
-                self.list(condition);
-            }
-            self.list(&branch.body);
+            self.maybe(|walker| {
+                if let Some(condition) = &branch.condition {
+                    walker.list(condition);
+                }
+                walker.list(&branch.body);
+            });
         }
     }
 
@@ -114,7 +146,7 @@ impl Walker<'_> {
                 self.expand(&pattern.value);
             }
             if let Some(list) = &case.cmd {
-                self.list(list);
+                self.maybe(|walker| walker.list(list));
             }
         }
     }
@@ -123,13 +155,17 @@ impl Walker<'_> {
         self.in_subshell(|walker| walker.list(list));
     }
 
-    /// A body that changes folder starts its next round somewhere that cannot be known.
+    /// A body that changes folder or sets a variable starts its next round with that unknown.
     fn repeated(&mut self, body: impl Fn(&mut Self)) {
-        let before = self.folders.clone();
-        body(self);
-        if self.folders != before && !before.contains(&None) {
+        let folders = self.folders.clone();
+        let variables = self.variables.clone();
+        self.maybe(&body);
+        let has_moved = self.folders != folders && !folders.contains(&None);
+        if has_moved {
             self.may_be_in(vec![None]);
-            body(self);
+        }
+        if has_moved || self.variables != variables {
+            self.maybe(&body);
         }
     }
 
@@ -168,6 +204,6 @@ impl Walker<'_> {
 
     fn mention(&mut self, raw: &str) {
         let words = self.expand(raw);
-        self.touch_all(&words, Touch::Mention);
+        self.touch_all(&words, Touch::Name);
     }
 }

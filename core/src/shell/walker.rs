@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::parse::{DEEPEST, parse_script};
-use super::table::TABLE;
+use super::variables::Variables;
 use super::word::Word;
-use super::{Analysis, CommandEffect, Operand, Part, Surroundings, Touch, own};
+use super::{Analysis, CommandEffect, Operand, Part, Search, Surroundings, Touch, own};
 use crate::base::normalized;
 
 const MOST_SCRIPTS: usize = 256;
+const MOST_ROUNDS: usize = 64;
 const MOST_FOLDERS: usize = 8;
 
 /// Writing to these stores nothing.
@@ -20,9 +21,25 @@ pub(super) struct Walker<'a> {
     /// Every folder that the shell may be in by now. `None` is one that cannot be known.
     pub(super) folders: Vec<Option<PathBuf>>,
     pub(super) start: &'a Path,
+    pub(super) variables: Variables,
+    pub(super) assignments: usize,
+    pub(super) has_functions: bool,
+    /// What the last simple command printed, for the one that it may be piped to.
+    pub(super) output: Output,
+    /// How many more rounds of loops may be walked one by one.
+    pub(super) rounds_left: usize,
     depth: usize,
     /// How many more scripts may be parsed: braces and loops walk the same one again and again.
     budget: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum Output {
+    #[default]
+    Unknown,
+    Text(String),
+    /// The names of the files that `find` comes upon.
+    Names(Vec<Search>),
 }
 
 impl<'a> Walker<'a> {
@@ -32,6 +49,11 @@ impl<'a> Walker<'a> {
             surroundings,
             folders: vec![Some(cwd.to_owned())],
             start: cwd,
+            variables: Variables::default(),
+            assignments: 0,
+            has_functions: false,
+            output: Output::Unknown,
+            rounds_left: MOST_ROUNDS,
             depth: 0,
             budget: MOST_SCRIPTS,
         }
@@ -47,6 +69,7 @@ impl<'a> Walker<'a> {
             return self.opaque(text);
         }
         let Some(program) = parse_script(text) else {
+            self.guess_redirects(text);
             return self.opaque(text);
         };
         self.depth += 1;
@@ -58,15 +81,32 @@ impl<'a> Walker<'a> {
         self.depth -= 1;
     }
 
-    /// Walks something whose `cd` does not reach what follows it.
+    /// Walks something whose `cd` and variables do not reach what follows it.
     pub(super) fn in_subshell(&mut self, walk: impl FnOnce(&mut Self)) {
         let folders = self.folders.clone();
+        let variables = self.variables.clone();
         walk(self);
         self.folders = folders;
+        self.variables = variables;
+    }
+
+    /// Other shells have redirects that bash cannot parse, such as zsh's `>>|`.
+    fn guess_redirects(&mut self, text: &str) {
+        for after in text.split('>').skip(1) {
+            let after = after.trim_start_matches(['&', '|', '!']).trim_start();
+            let word = after.split([' ', '\t', '\n', ';', '|', '&', '(', ')']).next();
+            let word = word.unwrap_or_default().trim_matches(['"', '\'']);
+            if word.contains(['/', '.']) {
+                self.touch(&self.guess(word), Touch::Redirect);
+            }
+        }
     }
 
     /// Text that cannot be parsed is still searched for what a deny rule or a protected path would stop.
     pub(super) fn opaque(&mut self, text: &str) {
+        let values = self.variables.named_in(text);
+        self.touch_all(&values, Touch::Search);
+        self.variables.forget_all();
         self.part(text.lines().next().unwrap_or_default(), None, CommandEffect::Opaque);
         for piece in text.split([';', '|', '&', '\n', '(', ')', '`']) {
             if piece.trim().is_empty() {
@@ -85,13 +125,20 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Notes one simple command.
     pub(super) fn part(&mut self, text: &str, via: Option<&str>, effect: CommandEffect) {
-        let part = Part {
-            text: text.to_owned(),
-            via: via.filter(|via| *via != text).map(str::to_owned),
-            effect,
-        };
+        self.piped_part(text, via, effect, false);
+    }
+
+    /// Notes one simple command.
+    pub(super) fn piped_part(
+        &mut self,
+        text: &str,
+        via: Option<&str>,
+        effect: CommandEffect,
+        piped: bool,
+    ) {
+        let via = via.filter(|via| *via != text).map(str::to_owned);
+        let part = Part { text: text.to_owned(), via, effect, piped };
         if self.found.parts.last() != Some(&part) {
             self.found.parts.push(part);
         }
@@ -99,7 +146,7 @@ impl<'a> Walker<'a> {
 
     /// Notes a word as a path, from each folder that the shell may be in.
     pub(super) fn touch(&mut self, word: &Word, touch: Touch) {
-        let is_sink = SINKS.contains(&word.text.as_str()) && touch != Touch::Remove;
+        let is_sink = SINKS.contains(&word.text.as_str()) && !touch.removes();
         if word.known && (word.text.is_empty() || is_sink) {
             return;
         }
@@ -119,6 +166,11 @@ impl<'a> Walker<'a> {
         for word in words {
             self.touch(word, touch);
         }
+    }
+
+    /// The paths that a word may name, one for each folder that the shell may be in.
+    pub(super) fn paths_of(&self, word: &Word) -> Vec<PathBuf> {
+        self.folders.iter().filter_map(|folder| word.as_path_from(folder.as_deref())).collect()
     }
 
     /// Adds to the folders that the shell may be in.
@@ -153,16 +205,6 @@ impl<'a> Walker<'a> {
     pub(super) fn arithmetic(&mut self, sum: &str) {
         if !sum.chars().all(|c| c.is_ascii_digit() || " +-*/%()<>=!&|".contains(c)) {
             self.opaque(sum);
-        }
-    }
-
-    /// A variable of the shell's own.
-    pub(super) fn assign(&mut self, name: &str) {
-        let plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !plain
-            || TABLE.steering_variables.matches(name) && !TABLE.harmless_variables.matches(name)
-        {
-            self.part(&format!("{name}="), None, CommandEffect::Unknown);
         }
     }
 }

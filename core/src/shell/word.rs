@@ -15,6 +15,8 @@ pub(super) struct Word {
     pub(super) may_be_flag: bool,
     /// When it runs, it may turn out to be several words.
     pub(super) may_split: bool,
+    /// All of it is one name or number that a command will print.
+    pub(super) is_name: bool,
 }
 
 impl Word {
@@ -63,6 +65,11 @@ impl Word {
         Some(folder?.join(&self.text))
     }
 
+    pub(super) fn push_known(&mut self, text: &str) {
+        self.is_name = false;
+        self.text += text;
+    }
+
     /// Adds a piece whose value is known only when the command runs.
     pub(super) fn push_unknown(&mut self, source: &str, quoted: bool) {
         self.may_be_flag |= !quoted
@@ -70,6 +77,20 @@ impl Word {
             || self.text.starts_with('-') && !self.text.contains('=');
         self.may_split |= !quoted;
         self.known = false;
+        self.is_name = false;
         self.text += source;
+    }
+
+    /// The same for a value that starts with no dash, and is not split.
+    pub(super) fn push_unknown_name(&mut self, source: &str) {
+        self.may_be_flag |= self.text.starts_with('-') && !self.text.contains('=');
+        self.is_name = self.text.is_empty();
+        self.known = false;
+        self.text += source;
+    }
+
+    /// Whether it starts with another command's output.
+    pub(super) fn is_substituted(&self) -> bool {
+        !self.known && (self.text.starts_with("$(") || self.text.starts_with('`'))
     }
 }

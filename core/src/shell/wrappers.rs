@@ -1,13 +1,15 @@
 //! Programs that run another command: shells with `-c`, and wrappers such as `env` and `xargs`.
 
-use super::CommandEffect;
 use super::arguments::Arguments;
 use super::command::Call;
 use super::table::Entry;
 use super::walker::Walker;
 use super::word::Word;
+use super::{CommandEffect, Touch};
 
 pub(super) const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "fish", "csh", "tcsh"];
+/// Stands for the words that `xargs` adds.
+pub(super) const WORDS_FROM_INPUT: &str = "…";
 
 impl Walker<'_> {
     /// Walks the script that a shell is given, and returns the effect of the shell itself.
@@ -17,12 +19,17 @@ impl Walker<'_> {
         let flags: Vec<_> = arguments.iter().take_while(is_short_flags).collect();
         let letters: String = flags.iter().map(|word| &word.text[1..]).collect();
         let script = if letters.contains('c') { arguments.get(flags.len()) } else { None };
+        // Another shell has only the variables that were exported.
+        let variables = std::mem::take(&mut self.variables);
+        let values = variables.named_in(script.map_or("", |script| &script.text));
+        self.touch_all(&values, Touch::Mention);
         match (script, &call.input) {
             (Some(script), _) if script.known => self.script(&script.text),
             (Some(script), _) => self.opaque(&script.text),
             (None, Some(input)) => self.script(input),
             (None, None) => {}
         }
+        self.variables = variables;
         let reads_commands =
             arguments.iter().all(|word| word.text.starts_with('-')) || letters.contains('s');
         match script {
@@ -89,7 +96,7 @@ fn take_leading_variables(call: &mut Call) {
 /// `xargs` puts what it reads in place of the mark after `-I`, or else last.
 fn add_words_from_input(call: &mut Call, xargs: &Arguments) {
     let Some(mark) = xargs.values(|flag| flag == "-I").pop() else {
-        return call.words.push(Word::anything("…"));
+        return call.words.push(Word::anything(WORDS_FROM_INPUT));
     };
     for word in &mut call.words {
         if word.text.contains(&mark.text) {

@@ -2,15 +2,18 @@
 
 use std::path::PathBuf;
 
-use super::Touch;
 use super::arguments::{Arguments, is_named_in};
 use super::table::{Entry, Script, TABLE, WrittenOperands};
 use super::walker::Walker;
 use super::word::Word;
+use super::{MKTEMP_PATH, Touch};
 
 impl Walker<'_> {
     /// Notes the paths that a command evidently writes.
-    pub(super) fn writes(&mut self, entry: &Entry, read: &Arguments) {
+    pub(super) fn writes(&mut self, name: &str, entry: &Entry, read: &Arguments) {
+        if name == "mktemp" && read.operands.is_empty() && read.all_listed(entry) {
+            return self.touch(&Word::literal(MKTEMP_PATH), Touch::Write);
+        }
         let operands = &read.operands[..];
         let mut named = read.values(|flag| is_named_in(&entry.writes, flag));
         named.retain(|word| !(entry.network && word.is("-")));
@@ -37,7 +40,13 @@ impl Walker<'_> {
                 &[]
             }
         };
-        self.touch_all(written, if entry.removes { Touch::Remove } else { Touch::Write });
+        let touch = match name {
+            "mkdir" => Touch::MakeFolder,
+            _ if read.any(&entry.deletes) => Touch::Delete,
+            _ if entry.removes => Touch::Remove,
+            _ => Touch::Write,
+        };
+        self.touch_all(written, touch);
         self.touch_all(&named, Touch::Write);
     }
 
@@ -94,4 +103,9 @@ impl Walker<'_> {
         }
         self.touch_all(files, Touch::Write);
     }
+}
+
+/// Whether `mktemp` with these words makes its file or folder in the usual place.
+pub(super) fn is_plain_mktemp(flags: &[&str]) -> bool {
+    flags.iter().all(|flag| ["-d", "-q", "--directory", "--quiet"].contains(flag))
 }

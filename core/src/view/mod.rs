@@ -4,6 +4,8 @@ mod card;
 mod file_changes;
 mod file_results;
 mod place_tags;
+mod rule_import;
+mod rules;
 mod session;
 mod setting;
 mod verdict;
@@ -15,6 +17,8 @@ pub use file_results::{
     CheckedOut, FileConflict, LeftFile, Pruned, UncoveredFile, UndoResult, WrittenFile,
 };
 pub use place_tags::{MessageFormat, place_tags};
+pub use rule_import::{ImportedRules, RuleImport, SkippedRule};
+pub use rules::{Ceiling, RuleInForce, Rules};
 pub use session::{Plan, SessionState, Turn};
 pub use setting::{Setting, SettingsReader};
 pub use verdict::{Ask, CheckResult, open_asks};

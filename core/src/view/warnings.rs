@@ -1,27 +1,44 @@
 //! What a person should mend in a target's files.
 
-use crate::model::Config;
+use serde_json::Value;
+
+use crate::base::{Key, Layer, Masker};
+use crate::rules::mistakes_in;
 use crate::settings::TargetFiles;
 
-/// Each file that is broken, and in Assent's own, each key that has no effect.
-pub fn warnings(config: &Config, files: &TargetFiles) -> Vec<String> {
-    let Some(config) = config.targets.get(&files.target) else { return Vec::new() };
-    let broken = config.files.values().filter_map(|file| file.broken.as_ref());
-    let mut warnings: Vec<_> = broken.map(ToString::to_string).collect();
-    if !files.target.is_own() {
-        return warnings;
+/// Each file that is broken, and in those of Assent's own keys, each key and rule that has no effect.
+pub fn warnings(files: &TargetFiles, masker: &Masker) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (file, content) in &files.contents {
+        match (&content.parsed, files.target.layer()) {
+            (Err(error), Some(Layer::Company)) => {
+                warnings.push(format!("{error}. Every action is denied until it is mended"))
+            }
+            (Err(error), _) => warnings.push(error.to_string()),
+            (Ok(parsed), Some(_)) => {
+                let path = files.path(file);
+                for (key, leaf) in &parsed.leaves {
+                    let mistakes = mistakes(files, file, key, &leaf.value);
+                    warnings.extend(mistakes.iter().map(|it| format!("{}: {it}", path.display())));
+                }
+            }
+            (Ok(_), None) => {}
+        }
     }
-    for (file, key, known) in config.keys() {
-        let Some(recorded) = &known.in_file else { continue };
-        let mistake = match (files.entry(file, key), recorded.true_value()) {
-            (None, _) => files.unknown_key(&key.to_string()).to_string(),
-            (Some(found), Some(value)) => match found.entry.accept(value, None) {
-                Err(why) => format!("the value of `{key}` {why}"),
-                Ok(_) => continue,
-            },
-            (Some(_), None) => continue,
-        };
-        warnings.push(format!("{}: {mistake}", files.path(file).display()));
+    warnings.iter().map(|warning| masker.mask(warning).to_string()).collect()
+}
+
+fn mistakes(files: &TargetFiles, file: &str, key: &Key, value: &Value) -> Vec<String> {
+    let Some(found) = files.entry(file, key) else {
+        return vec![files.unknown_key(&key.to_string()).to_string()];
+    };
+    let texts = value
+        .as_array()
+        .and_then(|items| items.iter().map(Value::as_str).collect::<Option<Vec<_>>>());
+    if let (Some(list), Some(rules)) = (found.entry.list, texts) {
+        let mistakes = mistakes_in(list, &rules).into_iter();
+        return mistakes.map(|mistake| format!("`{key}` holds {mistake}")).collect();
     }
-    warnings
+    let why = found.entry.accept(value, None).err();
+    why.map(|why| format!("the value of `{key}` {why}")).into_iter().collect()
 }

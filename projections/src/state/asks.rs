@@ -1,6 +1,6 @@
 //! The asks that wait for a person, and the answers that are remembered.
 
-use assent_core::model::{AskAnswer, DecidingRule, Receipt, Session, Sessions};
+use assent_core::model::{AskAnswer, DecidingRule, Operation, Receipt, Session, Sessions};
 use assent_core::{Remembered, Seq, SessionId, Verdict};
 
 use super::sessions::open_call;
@@ -38,16 +38,18 @@ pub(super) fn spend_answer(sessions: &mut Sessions, caller: SessionId, receipt: 
 enum AnswerLifetime {
     /// The call that asked is waiting for it.
     ThisCall,
-    /// A hook has already refused the call that asked, so a yes is kept for its retry.
+    /// A hook or a spawn has already refused the call that asked, so a yes is kept for its retry.
     NextCall,
     UntilRevoked,
 }
 
 impl AnswerLifetime {
-    fn of(answer: &AskAnswer, session: &Session) -> Self {
+    fn of(answer: &AskAnswer, session: &Session, asked: &Receipt) -> Self {
+        let is_about_child =
+            matches!(asked.action, Operation::Spawn { .. } | Operation::FollowUp { .. });
         if answer.remember {
             Self::UntilRevoked
-        } else if answer.approve && session.host.is_some() {
+        } else if answer.approve && (session.host.is_some() || is_about_child) {
             Self::NextCall
         } else {
             Self::ThisCall
@@ -57,7 +59,7 @@ impl AnswerLifetime {
 
 pub(super) fn note_answer(session: &mut Session, seq: Seq, answer: &AskAnswer) {
     let Some(receipt) = session.open_asks.remove(&answer.ask) else { return };
-    let lifetime = AnswerLifetime::of(answer, session);
+    let lifetime = AnswerLifetime::of(answer, session, &receipt);
     if lifetime != AnswerLifetime::ThisCall
         && let Some(mut kept) = Remembered::new(seq, session.id, &receipt, answer.approve)
     {

@@ -17,25 +17,29 @@ use super::origins::Field;
 /// The event that put each listed rule in force. It follows the config from the first event.
 #[derive(Default)]
 pub struct RuleOrigins {
-    last_change: Option<Seq>,
-    added: BTreeMap<(RuleList, String), Seq>,
+    last_changes: BTreeMap<Target, Seq>,
+    added: BTreeMap<Target, BTreeMap<(RuleList, String), Seq>>,
 }
 
 impl RuleOrigins {
     pub fn follow(&mut self, config: &Config) {
-        let own = Target::own();
-        let Some(seq) = config.last_change(&own) else { return };
-        if self.last_change == Some(seq) {
-            return;
-        }
-        self.last_change = Some(seq);
-        let earlier = std::mem::take(&mut self.added);
-        for &list in RuleList::ALL {
-            for text in OwnSettings::of(config, &own).rules(list) {
-                let rule = (list, text.to_owned());
-                let since = earlier.get(&rule).copied().unwrap_or(seq);
-                self.added.insert(rule, since);
+        for (target, known) in config.targets.iter().filter(|(target, _)| target.layer().is_some())
+        {
+            if self.last_changes.get(target) == Some(&known.since) {
+                continue;
             }
+            self.last_changes.insert(target.clone(), known.since);
+            let earlier = self.added.remove(target).unwrap_or_default();
+            let mut added = BTreeMap::new();
+            for &list in RuleList::ALL {
+                let lists = known.own_keys.get(list.key()).into_iter().flatten();
+                let items = lists.filter_map(|sourced| sourced.value.as_array()).flatten();
+                for text in items.filter_map(|item| item.as_str()) {
+                    let rule = (list, text.to_owned());
+                    added.insert(rule.clone(), earlier.get(&rule).copied().unwrap_or(known.since));
+                }
+            }
+            self.added.insert(target.clone(), added);
         }
     }
 
@@ -45,9 +49,15 @@ impl RuleOrigins {
         let mut causes = Vec::new();
         for rule in ruling.rules_met.iter().sorted().dedup() {
             if (rule.list == RuleList::Deny) == is_denied_by_rule
-                && let Some(&since) = self.added.get(&(rule.list, rule.text.to_owned()))
+                && let Some(added) = self.added.get(rule.source)
+                && let Some(&since) = added.get(&(rule.list, rule.text.to_owned()))
             {
-                causes.push(Cause::new(format!("the rule `{}` was added by", rule.text), since));
+                let relation = format!(
+                    "in the {}'s file, the rule `{}` was added by",
+                    rule.layer(),
+                    rule.text
+                );
+                causes.push(Cause::new(relation, since));
             }
         }
         causes
@@ -96,7 +106,11 @@ fn add_circumstances(
     lineage: Lineage<'_>,
     receipt: &Receipt,
 ) {
-    let settings = OwnSettings::of(config, &lineage.session().target);
+    let settings = OwnSettings::of_session(config, lineage.session());
+    if let Some(file) = settings.unreadable_file() {
+        causes
+            .push(Cause::new(format!("the {}'s file was found broken by", file.layer), file.since));
+    }
     for end in lineage.members().filter_map(|member| member.ended_at) {
         causes.push(Cause::new("the session was ended by", end));
     }
@@ -150,14 +164,16 @@ fn add_permissions(
 
 fn fields_that_decided(receipt: &Receipt, ruling: &Ruling<'_>) -> Vec<Field> {
     let by_shell = receipt.requirements.iter().any(Requirement::is_command);
-    let mut fields = match receipt.requirements.get(ruling.decisive) {
+    let mut fields = match ruling.decisive.and_then(|position| receipt.requirements.get(position)) {
         // No level bears on what a rule, a protected path or the session's end has stopped.
         _ if ruling.tier > RiskTier::OutOfBounds => vec![],
         Some(Requirement::Write(_)) if by_shell => vec![Field::Writes, Field::Shell],
-        Some(Requirement::Write(_) | Requirement::Mcp(_)) => vec![Field::Writes],
+        Some(Requirement::Write(_) | Requirement::Mcp(_) | Requirement::UnknownTool(_)) => {
+            vec![Field::Writes]
+        }
         Some(Requirement::Run { .. }) => vec![Field::Shell],
         Some(Requirement::Network(_)) => vec![Field::Network],
-        Some(Requirement::Read(_) | Requirement::Child { .. }) | None => vec![],
+        _ => vec![],
     };
     if receipt.askable.is_some() {
         fields.push(Field::Approvals);

@@ -71,7 +71,7 @@ fn origin_of(limit: &Limit) -> Origin {
     let source = match &limit.source {
         LimitSource::Profile { name } => format!("the profile {name}"),
         LimitSource::PlanMode => "the mode plan".into(),
-        LimitSource::Setting { target, key } => format!("{target}'s {key}"),
+        LimitSource::Setting { target, key } => format!("{} {key}", target.possessive()),
         LimitSource::Role(role) => format!("the role {role}"),
         LimitSource::Scope(session) => format!("the scope of {}", session.short()),
         LimitSource::Unattended => "no person being present".into(),

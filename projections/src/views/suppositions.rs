@@ -1,9 +1,10 @@
 //! What a person supposes in a what-if, and the config that it leads to.
 
 use assent_core::base::Key;
-use assent_core::catalog::Catalog;
-use assent_core::model::{Config, Posture, Profile, RecordedValue};
+use assent_core::catalog::{Catalog, PROJECT_FILE};
+use assent_core::model::{Config, Posture, Profile, RecordedValue, TargetConfig, Workspace};
 use assent_core::policy::{OwnSettings, choose_posture};
+use assent_core::settings::TargetFiles;
 use assent_core::{Code, Error, Mode, Target};
 use serde_json::Value;
 
@@ -13,6 +14,50 @@ pub(super) struct Suppositions {
     mode: Option<String>,
     profile: Option<String>,
     settings: Vec<SupposedSetting>,
+    pub(super) project_file: Option<SupposedFile>,
+}
+
+pub(super) struct SupposedFile {
+    /// With none, it stands for every project's.
+    project: Option<Target>,
+    values: Vec<(Key, Value)>,
+}
+
+impl SupposedFile {
+    /// A file is tried before it is committed, so any mistake in it is refused.
+    pub(super) fn read(files: &TargetFiles, project: Option<Target>) -> Result<Self, Error> {
+        let mut values = Vec::new();
+        for file in files.contents.keys() {
+            for (key, leaf) in &files.parsed(file)?.leaves {
+                let Some(found) = files.catalog.find(key) else {
+                    return Err(files.catalog.unknown_key(&files.target, &key.to_string()));
+                };
+                let value = found.entry.accept(&leaf.value, None).map_err(|why| {
+                    Error::new(Code::InvalidValue, format!("the value of `{key}` {why}"))
+                        .with_hint(format!("mend {}", files.path(file).display()))
+                })?;
+                values.push((key.clone(), value));
+            }
+        }
+        Ok(Self { project, values })
+    }
+
+    fn apply(&self, config: &mut Config, workspace: &Workspace) {
+        if self.project.as_ref().is_some_and(|meant| workspace.projects().all(|own| own != *meant))
+        {
+            return;
+        }
+        for project in workspace.projects() {
+            let mut known = TargetConfig::default();
+            for (key, value) in &self.values {
+                let recorded =
+                    RecordedValue { value: Some(value.clone()), ..RecordedValue::default() };
+                known.key_mut(PROJECT_FILE, key).in_file = Some(recorded);
+            }
+            known.refresh(&project);
+            config.targets.insert(project, known);
+        }
+    }
 }
 
 struct SupposedSetting {
@@ -57,16 +102,20 @@ impl Suppositions {
 
     /// Whether any may add or take away a rule or a path.
     pub(super) fn change_a_list(&self) -> bool {
-        self.settings.iter().any(|setting| match &setting.value {
-            Some(value) => {
-                setting.adds_to.is_some() || value.meaning().is_some_and(Value::is_array)
-            }
-            None => true,
-        })
+        self.project_file.is_some()
+            || self.settings.iter().any(|setting| match &setting.value {
+                Some(value) => {
+                    setting.adds_to.is_some() || value.meaning().is_some_and(Value::is_array)
+                }
+                None => true,
+            })
     }
 
-    pub(super) fn config(&self, real: &Config) -> Config {
+    pub(super) fn config(&self, real: &Config, workspace: &Workspace) -> Config {
         let mut config = real.clone();
+        if let Some(file) = &self.project_file {
+            file.apply(&mut config, workspace);
+        }
         for setting in &self.settings {
             setting.apply(&mut config);
         }
@@ -151,7 +200,8 @@ impl SupposedSetting {
 }
 
 fn built_in_catalog(target: &Target) -> Result<std::sync::Arc<Catalog>, Error> {
-    Catalog::built_in(target).unwrap_or_else(|| {
+    let of_layer = target.layer().map(Catalog::of_layer);
+    of_layer.or_else(|| Catalog::built_in(target)).unwrap_or_else(|| {
         let message = format!("replay reads no catalog, and {target}'s is not built in");
         Err(Error::new(Code::UnknownTarget, message)
             .with_hint("suppose the key of Assent's own that it implies"))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use assent_core::model::{Event, Lineage, LoggedEvent, SessionStart, WholeState};
-use assent_core::{Error, Label, Role, Seq, SessionId, SessionState, Target};
+use assent_core::{Error, Label, Layer, Role, Seq, SessionId, SessionState, Target};
 use serde::Serialize;
 
 use super::describe::{Description, Reach, describe};
@@ -35,16 +35,19 @@ pub struct LaneFold {
     root: SessionId,
     pub lanes: Vec<Lane>,
     indexes: BTreeMap<SessionId, usize>,
+    projects: Vec<Target>,
 }
 
 impl LaneFold {
     pub fn new(root: SessionId) -> Self {
-        Self { root, lanes: Vec::new(), indexes: BTreeMap::new() }
+        Self { root, lanes: Vec::new(), indexes: BTreeMap::new(), projects: Vec::new() }
     }
 
     /// Whether a program's settings bear on the session.
     pub fn concerns(&self, target: &Target) -> bool {
-        target.is_own() || self.lanes.first().is_some_and(|root| root.target == *target)
+        matches!(target.layer(), Some(Layer::Company | Layer::Person))
+            || self.projects.contains(target)
+            || self.lanes.first().is_some_and(|root| root.target == *target)
     }
 
     /// Whether an event is on the timeline: the family's own are, and changes to its settings while it ran.
@@ -73,6 +76,8 @@ impl LaneFold {
     ) -> Result<(), Error> {
         if let (Event::SessionStarted(start), Some(session)) = (&logged.event, logged.session) {
             self.add_lane(session, start);
+            self.projects =
+                after.sessions.lineage(session)?.session().workspace.projects().collect();
         }
         // A child's lane comes after its parent's.
         let own = self.lane_of(logged).unwrap_or_default();

@@ -1,5 +1,7 @@
 //! Judging past actions again under other settings, another mode or another profile.
 
+use std::path::PathBuf;
+
 use assent_core::base::{is_abridged, is_cut};
 use assent_core::gate::{Ruling, judge_again};
 use assent_core::model::{
@@ -7,14 +9,16 @@ use assent_core::model::{
     Session, Sessions, WholeState,
 };
 use assent_core::policy::OwnSettings;
+use assent_core::settings::TargetFiles;
 use assent_core::{Error, Seq, SessionId, Target, Verdict};
 use serde::Serialize;
 
-use super::suppositions::Suppositions;
+use super::suppositions::{SupposedFile, Suppositions};
 
 /// A past verdict that would have differed, or that cannot be judged again for certain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct VerdictChange {
     /// The receipt.
     pub seq: Seq,
@@ -36,9 +40,9 @@ pub struct VerdictChange {
 /// Judges receipts by today's rules, with and without some suppositions.
 pub struct WhatIf {
     suppositions: Suppositions,
-    /// The config under the suppositions, and each target's last change when it was made.
+    /// The config under the suppositions. It was made for one project, at each target's last change.
     supposed: Config,
-    supposed_at: Option<Vec<Seq>>,
+    supposed_at: Option<(PathBuf, Vec<Seq>)>,
     /// The config at the log's head, for a profile that was defined after the receipt.
     pub latest: Config,
     pub judged: u64,
@@ -61,6 +65,16 @@ impl WhatIf {
             latest: Config::default(),
             judged: 0,
         })
+    }
+
+    /// Supposes too that a project's file had been this one, and trusted. With no project, that every one's had.
+    pub fn with_project_file(
+        mut self,
+        file: &TargetFiles,
+        project: Option<Target>,
+    ) -> Result<Self, Error> {
+        self.suppositions.project_file = Some(SupposedFile::read(file, project)?);
+        Ok(self)
     }
 
     pub fn names_custom_profile(&self) -> bool {
@@ -87,7 +101,12 @@ impl WhatIf {
         // What stops an action on the part that was kept stops it whatever the rest was.
         let is_certain = !receipt.lossy
             || supposed.tier >= RiskTier::DenyRule
-            || is_faithful && !self.rests_on_lost_text(config, receipt, supposed.tier);
+            || is_faithful
+                && !self.rests_on_lost_text(
+                    OwnSettings::of_session(config, lineage.session()),
+                    receipt,
+                    supposed.tier,
+                );
         if is_certain && supposed.verdict == today {
             return Ok(None);
         }
@@ -103,8 +122,12 @@ impl WhatIf {
     }
 
     /// Levels look only at what kind of command a part is. Rules and scopes look at text, which may be masked or cut.
-    fn rests_on_lost_text(&self, config: &Config, receipt: &Receipt, tier: RiskTier) -> bool {
-        let settings = OwnSettings::of(config, &Target::own());
+    fn rests_on_lost_text(
+        &self,
+        settings: OwnSettings<'_>,
+        receipt: &Receipt,
+        tier: RiskTier,
+    ) -> bool {
         let rules_may_vouch = tier != RiskTier::OutOfBounds
             && [RuleList::Allow, RuleList::ReadOnly]
                 .iter()
@@ -128,10 +151,12 @@ impl WhatIf {
         lineage: Lineage<'_>,
         receipt: &Receipt,
     ) -> Result<SupposedRuling, Error> {
-        let changes = Some(real.targets.values().map(|target| target.since).collect());
-        if self.supposed_at != changes {
-            self.supposed = self.suppositions.config(real);
-            self.supposed_at = changes;
+        let workspace = &lineage.session().workspace;
+        let changes = real.targets.values().map(|target| target.since).collect();
+        let now = Some((workspace.covered_root().to_owned(), changes));
+        if self.supposed_at != now {
+            self.supposed = self.suppositions.config(real, workspace);
+            self.supposed_at = now;
         }
         let was = lineage.root().posture();
         let posture = self

@@ -8,8 +8,17 @@ use crate::show;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// Reading a file or a folder
+    /// Reading a file
     Read { path: String },
+    /// Listing the names in a folder
+    List { path: String },
+    /// Searching the files in a folder, as a host's own tool does
+    Search {
+        path: String,
+        /// Only the files that fit this glob
+        #[arg(long)]
+        glob: Option<String>,
+    },
     /// Writing a file
     Write { path: String },
     /// Moving a file or a folder
@@ -19,6 +28,8 @@ pub(crate) enum Command {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<String>,
     },
+    /// Running a command in PowerShell
+    Powershell { command: String },
     /// Calling an MCP server's tool
     Mcp {
         /// The server, or SERVER/TOOL
@@ -27,6 +38,12 @@ pub(crate) enum Command {
     },
     /// Reaching a host
     Network { host: String },
+    /// Reading a resource of an MCP server
+    McpResource { server: String },
+    /// Loading a skill
+    Skill { name: String },
+    /// Calling a host's tool that Assent does not know
+    Tool { name: String },
 }
 
 pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
@@ -47,6 +64,13 @@ pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
             Action::mcp(server, tool)
         }
         Command::Network { host } => Action::network(host),
+        Command::List { path } => Action::list(path),
+        Command::Search { path, glob: Some(glob) } => Action::search(path).glob(glob),
+        Command::Search { path, glob: None } => Action::search(path),
+        Command::Powershell { command } => Action::powershell(command),
+        Command::McpResource { server } => Action::mcp_resource(server),
+        Command::Skill { name } => Action::skill(name),
+        Command::Tool { name } => Action::tool(name),
     };
     let person = context.person()?;
     let session = context.session(&person).await?;

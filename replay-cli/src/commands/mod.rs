@@ -23,6 +23,7 @@ mod permissions;
 mod replay;
 mod report;
 mod review;
+mod rules;
 mod serve;
 mod session;
 mod settings;
@@ -83,9 +84,10 @@ pub(crate) enum Command {
     /// Ask the gate about an action; the status is 0 only if it is allowed
     #[command(subcommand)]
     Check(check::Command),
+    /// List the rules that bind here and whose they are, or import Claude Code's
+    Rules(rules::Args),
     /// Find, read, change and undo settings
-    #[command(subcommand)]
-    Settings(settings::Command),
+    Settings(settings::Args),
     /// Answer the pending cards, plans, asks and held edits
     Review,
     /// Wish, set, undo and review from one prompt
@@ -148,7 +150,8 @@ impl Command {
             Self::Permissions(args) => permissions::run(context, args).await,
             Self::Tag(args) => tag::run(context, args).await,
             Self::Check(command) => check::run(context, command).await,
-            Self::Settings(command) => settings::run(context, command).await,
+            Self::Rules(args) => rules::run(context, args).await,
+            Self::Settings(args) => settings::run(context, args).await,
             Self::Review => review::run(context).await,
             Self::Console => console::run(context).await,
             Self::Log(args) => log::run(context, args).await,

@@ -1,6 +1,8 @@
 //! `replay`: deriving the past again, as it was or with suppositions.
 
-use assent_service::{Mismatch, Replayed, Seq, VerdictChange};
+use std::path::{Path, PathBuf};
+
+use assent_service::{Audit, Mismatch, ProjectFile, Replayed, Seq, VerdictChange};
 use chrono::TimeDelta;
 
 use crate::context::Context;
@@ -11,15 +13,19 @@ use crate::show;
 use crate::terminal::screen::{self, BAD, DIM, GOOD, WARN, count, paint, plain};
 
 #[derive(Debug, clap::Args)]
+#[command(group(clap::ArgGroup::new("what_if").multiple(true)))]
 pub(crate) struct Args {
     /// List the verdicts that would have differed with KEY=VALUE, KEY+=ITEM, mode=NAME or profile=NAME; may be repeated. Keys are Assent's own unless --target is given
-    #[arg(long, value_name = "KEY=VALUE")]
+    #[arg(long, value_name = "KEY=VALUE", group = "what_if")]
     with: Vec<String>,
-    /// With --with, only the verdicts from this time on
-    #[arg(long, value_name = "TIME", requires = "with")]
+    /// The same, had this been the project's .assent/config.toml
+    #[arg(long, value_name = "FILE", group = "what_if")]
+    with_file: Option<PathBuf>,
+    /// With either of those, only the verdicts from this time on
+    #[arg(long, value_name = "TIME", requires = "what_if")]
     since: Option<Time>,
     /// Walk through a session, one event at a time
-    #[arg(long, conflicts_with = "with")]
+    #[arg(long, conflicts_with = "what_if")]
     step: bool,
 }
 
@@ -27,7 +33,7 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
     if args.step {
         return super::step::run(context);
     }
-    if !args.with.is_empty() {
+    if !args.with.is_empty() || args.with_file.is_some() {
         return what_if(context, &args);
     }
     let replayed = context.audit()?.replay()?;
@@ -99,10 +105,17 @@ fn what_if(context: &Context, args: &Args) -> CliResult {
     };
     let session = context.named_in(&audit)?;
     let target = context.target.clone().unwrap_or_default();
-    let judged = audit.what_if(&args.with, &target, session, since, |change| {
+    let visit = |change: VerdictChange| {
         undecidable += u64::from(change.would.is_none());
         output.print(&change, line)
-    });
+    };
+    let judged = match &args.with_file {
+        Some(path) => {
+            let file = project_file(&audit, path)?;
+            audit.what_if_with_file(&file, &args.with, &target, session, since, visit)
+        }
+        None => audit.what_if(&args.with, &target, session, since, visit),
+    };
     drop(audit);
     let judged = count(output.finish(judged)? as usize, "verdict", "verdicts");
     screen::note(format_args!(
@@ -110,6 +123,15 @@ fn what_if(context: &Context, args: &Args) -> CliResult {
         output.count - undecidable
     ));
     Ok(())
+}
+
+/// A draft that lies elsewhere is meant for the project that the person is in, if a session has worked there.
+fn project_file(audit: &Audit, path: &Path) -> CliResult<ProjectFile> {
+    let file = ProjectFile::new(path);
+    let here = std::env::current_dir()?;
+    let has_sessions_here =
+        audit.sessions()?.iter().any(|session| here.starts_with(&session.workspace));
+    Ok(if has_sessions_here && !file.names_a_project() { file.project(here) } else { file })
 }
 
 fn line(change: &VerdictChange) -> String {

@@ -23,6 +23,7 @@ struct Waiting {
 pub(crate) async fn run(context: &Context) -> CliResult {
     let person = context.person()?;
     let session = context.named_session(&person).await?.map(|state| state.session);
+    context.look_at_project(&person).await?;
     let Status { mut plans, mut asks, held, children, warnings, .. } =
         person.status(session).await?;
     if let Some(named) = session {
@@ -89,8 +90,15 @@ fn carry_on(answer: CliResult) -> CliResult<bool> {
 
 async fn answer_held(person: &Person, held: &HeldEdit) -> CliResult {
     screen::note(format_args!("\n{}\n", show::held(held)));
-    let answer =
-        prompt::choose("[c]onfirm it, [u]ndo it, or [s]kip?", &["confirm", "undo", "skip"])?;
+    let answer = match held.target.project_root() {
+        Some(_) => prompt::choose(
+            "[c]onfirm that you trust it, [u]ndo it in the project's file, or [s]kip?",
+            &["confirm", "undo", "skip"],
+        )?,
+        None => {
+            prompt::choose("[c]onfirm it, [u]ndo it, or [s]kip?", &["confirm", "undo", "skip"])?
+        }
+    };
     if answer == "skip" {
         return Ok(());
     }

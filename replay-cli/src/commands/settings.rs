@@ -1,8 +1,8 @@
 //! `settings`: finding, reading, changing and undoing.
 
 use assent_service::{
-    ApplyPreset, Change, Code, Error, Person, Preset, Reverse, Seq, SessionId, SessionState,
-    SetSettings, Setting, Target, WriteResult,
+    ApplyPreset, Change, Code, Error, Person, Preset, Reverse, Row, RuleList, Seq, SessionId,
+    SessionState, SetSettings, Setting, Target, WriteResult,
 };
 use itertools::Itertools;
 use serde_json::json;
@@ -11,6 +11,15 @@ use crate::context::Context;
 use crate::failure::{CliResult, Failure};
 use crate::terminal::screen::{self, BOLD, DIM, paint, wrap};
 use crate::{prompt, show};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    /// Mean this repository's .assent/config.toml, which binds everyone who works in it
+    #[arg(long, global = true)]
+    pub(crate) project: bool,
+}
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -69,12 +78,24 @@ struct Settings<'a> {
     context: &'a Context,
     person: Person,
     session: Option<SessionState>,
+    target: Option<Target>,
 }
 
-pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
+pub(crate) async fn run(context: &Context, Args { command, project }: Args) -> CliResult {
+    if project && (context.target.is_some() || matches!(command, Command::Ask { .. })) {
+        return Err(Failure::usage(
+            "--project goes with neither --target nor a wish",
+            "use it as in `assent settings set --project permissions.deny --add RULE`",
+        ));
+    }
+    let target = if project {
+        Some(Target::project(std::env::current_dir()?))
+    } else {
+        context.target.clone()
+    };
     let person = context.person()?;
     let session = context.named_session(&person).await?;
-    let settings = Settings { context, person, session };
+    let settings = Settings { context, person, session, target };
     match command {
         Command::Ask { wish } => {
             super::ask::run(context, &wish.join(" "), &mut Default::default()).await
@@ -133,7 +154,7 @@ impl Settings<'_> {
     /// A read names no session, so it is given the session's target.
     fn target_to_read(&self) -> Option<Target> {
         let of_session = self.session.as_ref().map(|state| &state.target);
-        self.context.target.as_ref().or(of_session).cloned()
+        self.target.as_ref().or(of_session).cloned()
     }
 
     async fn search(&self, query: &str) -> CliResult {
@@ -179,10 +200,26 @@ impl Settings<'_> {
             let mut command = SetSettings::new(changes.clone()).confirm(confirm);
             command.shown = shown;
             command.session = self.session_id();
-            command.target = self.context.target.clone();
+            command.target = self.target.clone();
             self.person.set(command).await.map_err(with_search_hint)
         };
-        self.report(&prompt::confirmed(call).await?)
+        let written = prompt::confirmed(call).await?;
+        self.report(&written)?;
+        self.warn_of_idle_rules(&written).await
+    }
+
+    /// An exemption can be right by itself, and still have nothing to lift.
+    async fn warn_of_idle_rules(&self, written: &WriteResult) -> CliResult {
+        let is_of_rules = |row: &Row| RuleList::ALL.iter().any(|list| list.key() == row.key);
+        if written.rows.iter().any(is_of_rules) {
+            self.person
+                .rules(std::env::current_dir()?)
+                .await?
+                .warnings
+                .iter()
+                .for_each(screen::warn);
+        }
+        Ok(())
     }
 
     async fn apply_preset(&self, name: String) -> CliResult {
@@ -190,7 +227,7 @@ impl Settings<'_> {
             let mut command = ApplyPreset::new(&name).confirm(confirm);
             command.shown = shown;
             command.session = self.session_id();
-            command.target = self.context.target.clone();
+            command.target = self.target.clone();
             self.person.apply_preset(command).await
         };
         self.report(&prompt::confirmed(call).await?)
@@ -200,7 +237,7 @@ impl Settings<'_> {
         let mut command = Reverse::new();
         command.event = event;
         command.session = self.session_id();
-        command.target = self.context.target.clone();
+        command.target = self.target.clone();
         command
     }
 

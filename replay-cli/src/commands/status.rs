@@ -43,6 +43,7 @@ pub(super) async fn print(
     person: &Person,
     session: Option<SessionId>,
 ) -> CliResult {
+    context.look_at_project(person).await?;
     let status = person.status(session).await?;
     context.print(&status, describe)?;
     if !context.json {
@@ -56,11 +57,16 @@ pub(super) fn describe(status: &Status) -> String {
         Some(state) => show::session(state, status),
         None => "No session for this folder. Start one with `assent session start`.".into(),
     }];
-    let held = status.held.iter().map(|held| {
-        format!(
+    let held = status.held.iter().map(|held| match held.target.project_root() {
+        Some(root) => format!(
+            "The project {} loosens `{}`, which is held until you trust it.",
+            root.display(),
+            held.key
+        ),
+        None => format!(
             "An outside edit to {}'s `{}` is held: sessions keep the stricter value.",
             held.target, held.key
-        )
+        ),
     });
     let counts = [
         (status.proposals.len(), "card is", "cards are"),

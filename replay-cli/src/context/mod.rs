@@ -84,6 +84,16 @@ impl Context {
         self.find_session(person).await?.ok_or_else(no_session)
     }
 
+    /// Has the current folder's project file read, which no session may have seen yet.
+    pub(crate) async fn look_at_project(&self, person: &Person) -> CliResult {
+        if let Ok(here) = std::env::current_dir()
+            && here.to_str().is_some()
+        {
+            person.rules(here).await?;
+        }
+        Ok(())
+    }
+
     /// Prints a result: as JSON, or as `text` puts it for people.
     pub(crate) fn print<T: Serialize>(
         &self,

@@ -1,7 +1,7 @@
 //! Cards, rows, what became of them, and held edits.
 
 use anstyle::Style;
-use assent_core::formats::toml::show;
+use assent_core::formats::toml::{show, show_change};
 use assent_service::{Card, Class, Effect, HeldEdit, Outcome, Row};
 use itertools::Itertools;
 use serde_json::Value;
@@ -105,7 +105,7 @@ pub(crate) fn outcomes(rows: &[Row]) -> String {
 
 fn outcome(row: &Row) -> String {
     let key = &row.key;
-    let change = format!("{key}: {} → {}", show(&row.current), show(&row.new));
+    let change = format!("{key}: {}", show_change(&row.current, &row.new));
     let (word, style, detail) = match row.outcome {
         Some(Outcome::Applied) if row.current == row.new => {
             ("unchanged", DIM, format!("{key}: {}", show(&row.new)))
@@ -127,11 +127,18 @@ fn outcome(row: &Row) -> String {
 }
 
 pub(crate) fn held(held: &HeldEdit) -> String {
-    let about = format!("· {} · {} · event {}", held.target, held.file, held.event);
-    let explanation = "This was changed outside Assent, and loosens what the agent may do. Sessions \
+    let mut title = "Held edit";
+    let mut about = format!("· {} · {} · event {}", held.target, held.file, held.event);
+    let mut explanation = "This was changed outside Assent, and loosens what the agent may do. Sessions \
         keep the old value until you confirm it.";
+    if let Some(root) = held.target.project_root() {
+        title = "Held in a project";
+        about = format!("· {}/.assent/{} · event {}", root.display(), held.file, held.event);
+        explanation = "The project's file now says this, which loosens what the agent may do there. It \
+            counts once you trust it.";
+    }
     [
-        format!("{} {}", paint(WARN, "Held edit"), paint(DIM, about)),
+        format!("{} {}", paint(WARN, title), paint(DIM, about)),
         wrap(INDENT, BOLD, &held.key),
         difference(&held.in_force, &held.in_file),
         wrap(INDENT, Style::new(), explanation),

@@ -27,7 +27,7 @@ pub(super) fn card(engine: &mut Engine, events: &[LoggedEvent]) -> Result<Card, 
     }
     let id = match &first.event {
         Event::ProposalDecided(closing) | Event::ProposalCancelled(closing) => closing.proposal,
-        _ => ProposalId(first.seq),
+        _ => ProposalId(last.seq),
     };
     engine.audit.card(id, last.seq)
 }

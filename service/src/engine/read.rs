@@ -27,6 +27,7 @@ impl Engine {
         at: Option<Seq>,
         look: impl FnOnce(SettingsReader<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
+        let target = &self.at_its_root(target)?;
         self.observe(target)?;
         let Some(position) = at else {
             let facts = self.facts();

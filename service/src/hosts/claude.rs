@@ -33,20 +33,6 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
-/// These change no file, so nothing needs to be looked at around them.
-const HARMLESS_TOOLS: &[&str] = &[
-    "AskUserQuestion",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "ListMcpResourcesTool",
-    "ReadMcpResourceTool",
-    "TaskCreate",
-    "TaskGet",
-    "TaskList",
-    "TaskUpdate",
-    "TodoWrite",
-    "ToolSearch",
-];
 
 pub(super) struct Claude;
 
@@ -76,7 +62,6 @@ impl HostAdapter for Claude {
         }
     }
 
-    /// A write must pass both as written and after links.
     fn plan_files(&self, folder: &Path, workspace: &Path) -> Vec<String> {
         let named_in = |settings: &PathBuf| {
             Some(normalized(&workspace.join(read_json(settings)["plansDirectory"].as_str()?)))
@@ -86,11 +71,17 @@ impl HostAdapter for Claude {
             Some(named) if named.starts_with(workspace) => named,
             _ => folder.join("plans"),
         };
-        let forms: BTreeSet<_> =
-            soft_canonicalize::soft_canonicalize(&plans).into_iter().chain([plans]).collect();
-        let glob =
-            |form: &PathBuf| format!("{}/*.md", glob::Pattern::escape(&form.to_string_lossy()));
-        forms.iter().map(glob).collect()
+        globs_within(&plans, "*.md")
+    }
+
+    fn note_files(&self, folder: &Path, session: &str) -> Vec<String> {
+        let temporary = variable("CLAUDE_CODE_TMPDIR").unwrap_or_else(std::env::temp_dir);
+        let scratch = format!("claude*/*/{}/scratchpad/**", glob::Pattern::escape(session));
+        let mut globs = globs_within(&folder.join("projects"), "*/memory/**");
+        for temporary in BTreeSet::from([temporary, "/tmp".into()]) {
+            globs.extend(globs_within(&temporary, &scratch));
+        }
+        globs
     }
 
     /// The one that wins comes first.
@@ -137,6 +128,15 @@ impl HostAdapter for Claude {
     }
 }
 
+/// A write must pass both as written and after links, so there is a glob for each.
+fn globs_within(folder: &Path, glob: &str) -> Vec<String> {
+    let real = soft_canonicalize::soft_canonicalize(folder);
+    let forms: BTreeSet<_> = real.into_iter().chain([folder.to_owned()]).collect();
+    let within =
+        |form: &PathBuf| format!("{}/{glob}", glob::Pattern::escape(&form.to_string_lossy()));
+    forms.iter().map(within).collect()
+}
+
 fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
     // A shell's `cd` moves the payload's folder.
     if let Some(project) = variable("CLAUDE_PROJECT_DIR") {
@@ -169,18 +169,28 @@ fn reported_mode(said: &str) -> ReportedMode {
 }
 
 fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
+    let folder = || input.optional("path").unwrap_or_else(|| ".".into());
     Ok(ToolEffect::Act(match tool {
-        "Bash" | "PowerShell" => Action::shell(input.text("command")?),
+        "Bash" => Action::shell(input.text("command")?),
+        "PowerShell" => Action::powershell(input.text("command")?),
         "Monitor" if input.has("command") => Action::shell(input.text("command")?),
         "Read" => Action::read(input.text("file_path")?),
-        "Glob" | "Grep" => Action::read(input.optional("path").unwrap_or_else(|| ".".into())),
+        "Glob" | "LS" => Action::list(folder()),
+        "Grep" => match input.optional("type") {
+            Some(kind) => input.search(folder(), "glob", "pattern").file_type(kind),
+            None => input.search(folder(), "glob", "pattern"),
+        },
         "Write" | "Edit" | "MultiEdit" => Action::write(input.text("file_path")?),
         "NotebookEdit" => Action::write(input.text("notebook_path")?),
         "WebFetch" => Action::network(input.text("url")?),
         "WebSearch" => Action::network("web-search"),
-        "Agent" | "Task" => return Ok(ToolEffect::Spawn(input.role("subagent_type"))),
-        _ if HARMLESS_TOOLS.contains(&tool) => return Ok(ToolEffect::Harmless),
-        _ => return Ok(ToolEffect::Unjudged),
+        "Skill" => Action::skill(input.text("skill")?),
+        "ReadMcpResourceTool" => Action::mcp_resource(input.text("server")?),
+        "ListMcpResourcesTool" if input.optional("server").is_some() => {
+            Action::mcp_resource(input.text("server")?)
+        }
+        "Agent" | "Task" => return Ok(input.spawn("subagent_type", "general-purpose")),
+        _ => return Ok(ToolEffect::Other),
     }))
 }
 

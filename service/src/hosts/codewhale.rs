@@ -10,6 +10,7 @@ use assent_core::decide::hooks::{
 };
 use assent_core::model::Profile;
 use assent_core::settings::HOOKS;
+use assent_core::shell::patched_files;
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde::Deserializer as _;
 use serde::de::{MapAccess, Visitor};
@@ -17,7 +18,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::adapter::payload::response_fields;
-use super::adapter::tools::{ToolInput, patched_files, unreadable};
+use super::adapter::tools::{ToolInput, unreadable};
 use super::adapter::{
     AssentCommands, Checkup, Health, HookCall, HostAdapter, Installation, ManualInstall, McpHabits,
     OWN_SERVER,
@@ -70,6 +71,10 @@ impl HostAdapter for CodeWhale {
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn note_files(&self, _: &Path, _: &str) -> Vec<String> {
         Vec::new()
     }
 
@@ -207,6 +212,11 @@ impl<'de> Visitor<'de> for &mut ToolInput<'de> {
 }
 
 fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEffect, Error> {
+    if ["read_mcp_resource", "mcp_read_resource", "list_mcp_resources"].contains(&tool)
+        && let Some(server) = input.optional("server")
+    {
+        return Ok(ToolEffect::Act(Action::mcp_resource(server)));
+    }
     if let Some(rest) = tool.strip_prefix("mcp_")
         && let Some((server, name)) = rest.trim_start_matches('_').split_once('_')
     {
@@ -218,10 +228,14 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
     let tool = if tool == "File" { input.text("action")? } else { tool.to_lowercase() };
     let action = match tool.as_str() {
         "bash" | "exec_shell" => Action::shell(input.text("command")?),
-        "read" | "read_file" | "list" | "list_dir" | "file_search" | "grep_files"
-        | "search_name" | "search_content" => {
-            Action::read(paths.pop().unwrap_or_else(|| ".".into()))
+        "read" | "read_file" => Action::read(paths.pop().unwrap_or_else(|| ".".into())),
+        "list" | "list_dir" | "file_search" | "search_name" => {
+            Action::list(paths.pop().unwrap_or_else(|| ".".into()))
         }
+        "grep_files" | "search_content" => {
+            input.search(paths.pop().unwrap_or_else(|| ".".into()), "include", "pattern")
+        }
+        "load_skill" if input.optional("name").is_some() => Action::skill(input.text("name")?),
         "write" | "write_file" | "edit" | "edit_file" if paths.len() == 1 => {
             Action::write(paths.concat())
         }
@@ -236,11 +250,9 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
             Action::network(input.optional("url").unwrap_or_else(|| "web-search".into()))
         }
         "agent" | "agent_spawn" if input.has("prompt") || is_cut => {
-            return Ok(ToolEffect::Spawn(input.role("type")));
+            return Ok(input.spawn("type", "general"));
         }
-        "git_blame" | "git_diff" | "git_log" | "git_show" | "git_status" | "request_user_input"
-        | "update_plan" => return Ok(ToolEffect::Harmless),
-        _ => return Ok(ToolEffect::Unjudged),
+        _ => return Ok(ToolEffect::Other),
     };
     Ok(ToolEffect::Act(match input.optional("cwd") {
         Some(cwd) => action.cwd(cwd),
@@ -251,15 +263,9 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
 /// The files of a unified diff, or of a list of replacements.
 fn files_of_patch(input: &ToolInput<'_>) -> Vec<String> {
     let patch = input.optional("patch").unwrap_or_default();
-    let headers =
-        patch.lines().filter_map(|line| line.strip_prefix("--- ").or(line.strip_prefix("+++ ")));
-    let named =
-        headers.filter_map(|header| header.split('\t').next()).filter(|path| *path != "/dev/null");
-    let named =
-        named.map(|path| path.strip_prefix("a/").or(path.strip_prefix("b/")).unwrap_or(path));
     let lists = ["changes", "replace"].iter().filter_map(|name| input.0.get(*name));
     let items =
         lists.flat_map(|list| serde_json::from_str::<Vec<Value>>(list.get()).unwrap_or_default());
     let listed = items.filter_map(|item| item["path"].as_str().map(str::to_owned));
-    named.chain(patched_files(&patch)).map(str::to_owned).chain(listed).collect()
+    patched_files(&patch).into_iter().map(str::to_owned).chain(listed).collect()
 }

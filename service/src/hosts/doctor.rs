@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
+use assent_core::base::Masker;
+use assent_core::model::Workspace;
 use assent_core::settings::TargetFiles;
+use assent_core::view::warnings;
 use assent_core::{Error, Target};
 use assent_projections::views::Replayed;
 
@@ -12,7 +15,8 @@ use super::{Host, Setup};
 use crate::log::Audit;
 use crate::platform::home;
 use crate::platform::options::Options;
-use crate::platform::targets::read_target;
+use crate::platform::targets::{may_have_file, read_target};
+use crate::platform::workspace::resolve_workspace;
 
 /// With `only`, that host must be installed.
 pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Vec<Finding>, Error> {
@@ -65,8 +69,11 @@ fn check_log(home: &Path) -> Findings {
 
 fn check_config(home: &Path) -> Findings {
     let mut findings = Findings::about("config");
-    if let Err(error) = parsed_files(home, &Target::own()) {
-        findings.add_error(error);
+    for layer in layers_here(home) {
+        match parsed_files(home, &layer) {
+            Ok(files) => add_mistakes(&mut findings, &files),
+            Err(error) => findings.add_error(error),
+        }
     }
     if std::fs::metadata(home.join(home::KEY)).is_ok_and(|key| key.len() != home::KEY_BYTES as u64)
     {
@@ -77,6 +84,20 @@ fn check_config(home: &Path) -> Findings {
         );
     }
     findings
+}
+
+/// The person's, and the company's and this folder's project's if they have files.
+fn layers_here(home: &Path) -> Vec<Target> {
+    let workspace = std::env::current_dir().ok().and_then(|here| resolve_workspace(&here).ok());
+    let shared =
+        [Target::company()].into_iter().chain(workspace.iter().flat_map(Workspace::projects));
+    shared.filter(|layer| may_have_file(home, layer)).chain([Target::own()]).collect()
+}
+
+fn add_mistakes(findings: &mut Findings, files: &TargetFiles) {
+    for warning in warnings(files, &Masker::new(files.secrets())) {
+        findings.add(Health::Problem, warning, None);
+    }
 }
 
 fn check_host(findings: &mut Findings, setup: &Setup, is_expected: bool) -> Result<(), Error> {

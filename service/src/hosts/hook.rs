@@ -59,6 +59,13 @@ fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookRes
     run_once(options.door(Door::Hook), more_to_come, |engine| {
         let target = host.target();
         engine.observe(&target)?;
+        let (_, _, root) =
+            engine.find_session(Some(hooks::session_id(&target, &request.session, None)))?;
+        let workspace = match root {
+            Some(root) => root.session().workspace.clone(),
+            None => resolve_workspace(&request.workspace)?,
+        };
+        engine.observe_projects(&workspace)?;
         let folder = engine.facts().files(&target)?.folder.clone();
         let mut response = hooks::handle(engine, &RunningHost { host, target, folder }, request)?;
         let notices = response.notice.take().into_iter().chain(engine.notices.drain(..));
@@ -122,6 +129,10 @@ impl HostFacts for RunningHost {
 
     fn plan_files(&self, workspace: &Path) -> Vec<String> {
         self.host.0.plan_files(&self.folder, workspace)
+    }
+
+    fn note_files(&self, session: &str) -> Vec<String> {
+        self.host.0.note_files(&self.folder, session)
     }
 
     /// Only Linux shows it.

@@ -9,6 +9,7 @@ mod replay;
 mod timeline;
 mod transfer;
 mod verify;
+mod what_if;
 mod why;
 
 use std::fmt;
@@ -25,6 +26,7 @@ pub(crate) use import::Import;
 pub use query::Query;
 pub use replay::{SessionSummary, Step};
 pub use verify::{Checkpoint, Verified};
+pub use what_if::ProjectFile;
 pub use why::CauseTree;
 
 use crate::platform::fault::{self, ScanError};

@@ -1,14 +1,12 @@
-//! The questions that folding the log again answers: sessions, snapshots, blame, replay and what-if.
+//! The questions that folding the log again answers: sessions, snapshots, blame and replay.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::path::PathBuf;
 
 use assent_core::model::{DecidingRule, Event as Decoded, LoggedEvent, WholeState};
-use assent_core::{Code, Error, Seq, SessionId, Target, Verdict};
+use assent_core::{Code, Error, Seq, SessionId, Verdict};
 use assent_projections::state::fold;
-use assent_projections::views::{
-    Blame, BlameFold, Difference, KeyFilter, Replayed, Snapshot, VerdictChange, WhatIf,
-};
+use assent_projections::views::{Blame, BlameFold, Difference, KeyFilter, Replayed, Snapshot};
 use assent_store::{Filter, Head};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
@@ -121,33 +119,6 @@ impl Audit {
         Ok(replayed)
     }
 
-    /// Visits each past verdict that would have differed, and returns how many were judged again.
-    ///
-    /// A supposition is `KEY=VALUE`, `KEY+=ITEM`, `KEY=` to unset, `mode=NAME` or `profile=NAME`; the keys
-    /// are `target`'s. With a `session`, only it and its children count; with `since`, only later receipts.
-    pub fn what_if(
-        &self,
-        suppositions: &[String],
-        target: &Target,
-        session: Option<SessionId>,
-        since: Seq,
-        mut visit: impl FnMut(VerdictChange) -> ControlFlow<()>,
-    ) -> Result<u64, Error> {
-        let mut what_if = WhatIf::new(suppositions, target)?;
-        if what_if.names_custom_profile() {
-            what_if.latest = self.walk(None, |_, _| Ok(Continue(())))?.state.config;
-        }
-        self.walk(None, |before, logged| {
-            let counts =
-                logged.seq > since && session.is_none_or(|root| is_of_family(before, logged, root));
-            if counts && let Some(change) = what_if.judge(before, logged)? {
-                return Ok(visit(change));
-            }
-            Ok(Continue(()))
-        })?;
-        Ok(what_if.judged)
-    }
-
     /// Visits each event of a session or its children, and each other event that changed something for it.
     pub fn steps(
         &self,
@@ -181,7 +152,7 @@ impl Audit {
     }
 }
 
-fn is_of_family(whole: &WholeState, logged: &LoggedEvent, root: SessionId) -> bool {
+pub(super) fn is_of_family(whole: &WholeState, logged: &LoggedEvent, root: SessionId) -> bool {
     logged.session.is_some_and(|id| whole.sessions.is_within(id, root))
 }
 

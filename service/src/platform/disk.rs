@@ -1,22 +1,26 @@
-//! The file system as the gate sees it. Nothing here reads a file's contents.
+//! The file system as the gate sees it.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io::ErrorKind;
+use std::ops::ControlFlow;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use assent_core::base::normalized;
+use assent_core::Layer;
+use assent_core::base::{limits, normalized};
 use assent_core::catalog::Catalog;
 use assent_core::gate::{Disk, Protected, RealPath};
 use assent_core::model::PathProblem;
-use assent_core::shell::Surroundings;
+use assent_core::shell::{SearchFilter, Surroundings};
 
 use super::options::variable;
-use super::targets::Targets;
+use super::search::visit_files;
+use super::targets::{Targets, read_file};
+use super::workspace::shared_git_folder;
 
 const LONGEST_PATH: usize = 4_096;
 const MOST_MATCHES: usize = 2_048;
@@ -30,6 +34,8 @@ pub(crate) struct RealDisk {
     home: PathBuf,
     /// Each target's catalog and folder.
     targets: Vec<(Arc<Catalog>, PathBuf)>,
+    /// The company's and the projects' files.
+    shared_files: Vec<PathBuf>,
     protected: OnceCell<Protected>,
     found: RefCell<HashMap<OsString, Found>>,
 }
@@ -44,11 +50,16 @@ struct Found {
 
 impl RealDisk {
     pub(crate) fn new(home: &Path, targets: &Targets) -> Self {
-        let targets =
-            targets.files.values().map(|files| (files.catalog.clone(), files.folder.clone()));
+        let (shared, others): (Vec<_>, Vec<_>) = targets.files.values().partition(|files| {
+            matches!(files.target.layer(), Some(Layer::Company | Layer::Project))
+        });
+        let others = others.iter().map(|files| (files.catalog.clone(), files.folder.clone()));
+        let shared =
+            shared.iter().flat_map(|files| files.contents.keys().map(|file| files.path(file)));
         Self {
             home: home.to_owned(),
-            targets: targets.collect(),
+            targets: others.collect(),
+            shared_files: shared.collect(),
             protected: OnceCell::new(),
             found: RefCell::default(),
         }
@@ -103,7 +114,11 @@ impl RealDisk {
     }
 
     fn find_protected(&self) -> Protected {
-        let mut protected = Protected { paths: self.both_forms(&self.home), folders: vec![] };
+        let mut protected =
+            Protected { paths: self.both_forms(&self.home), ..Protected::default() };
+        for file in self.shared_files.iter().filter(|file| self.exists(file)) {
+            protected.unwritable.extend(self.both_forms(file));
+        }
         protected.paths.extend(BINARY.clone());
         for (catalog, folder) in &self.targets {
             let folders = self.both_forms(folder);
@@ -132,7 +147,8 @@ fn look_at(path: PathBuf, problem: Option<PathProblem>) -> Found {
             Found { real, problem, metadata }
         }
         Ok(metadata) => Found { real: path, problem, metadata: Some(metadata) },
-        Err(error) if error.kind() == ErrorKind::NotFound => {
+        // Beneath a file is nothing, until the command has put a folder in its place.
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             Found { real: path, problem, metadata: None }
         }
         Err(_) => Found {
@@ -180,13 +196,32 @@ impl Disk for RealDisk {
     fn protected(&self) -> &Protected {
         self.protected.get_or_init(|| self.find_protected())
     }
+
+    fn search(
+        &self,
+        folder: &Path,
+        filter: &SearchFilter,
+        visit: &mut dyn FnMut(&Path) -> ControlFlow<()>,
+    ) -> bool {
+        visit_files(folder, filter, visit)
+    }
+
+    fn other_worktree(&self, root: &Path, path: &Path) -> Option<PathBuf> {
+        let above = path.ancestors().take_while(|above| *above != root).skip(1);
+        let mut checkouts = above.filter(|above| self.exists(&above.join(".git"))).peekable();
+        checkouts.peek()?;
+        let shared = shared_git_folder(root)?;
+        checkouts
+            .find(|other| shared_git_folder(other).as_ref() == Some(&shared))
+            .map(Path::to_owned)
+    }
 }
 
 impl Surroundings for RealDisk {
     fn variable(&self, name: &str) -> Option<PathBuf> {
         match name {
             "ASSENT_HOME" => Some(self.home.clone()),
-            "XDG_DATA_HOME" => variable(name),
+            "XDG_DATA_HOME" | "TMPDIR" => variable(name),
             _ => {
                 let (_, folder) = self
                     .targets
@@ -195,6 +230,15 @@ impl Surroundings for RealDisk {
                 Some(folder.clone())
             }
         }
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.find(path).metadata.is_some()
+    }
+
+    fn text_of(&self, path: &Path) -> Option<String> {
+        let bytes = read_file(path).ok()?.filter(|bytes| bytes.len() <= limits::FILE_BYTES)?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     fn is_folder(&self, path: &Path) -> bool {

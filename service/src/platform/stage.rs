@@ -6,6 +6,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use assent_core::catalog::{PROJECT_FILE, PROJECT_FOLDER};
 use assent_core::{Code, Error};
 
 use super::fault;
@@ -107,10 +108,18 @@ fn write_beside(
     let name = real.file_name().unwrap_or_default().to_string_lossy();
     let unique = uuid::Uuid::new_v4().simple();
     let staged = real.with_file_name(format!(".{name}{}{unique}", home::STAGED));
-    home::create_folder(folder_of(real))?;
+    // A project's file is for all who work in it. Any other may come to hold a secret.
+    let is_projects = real.ends_with(Path::new(PROJECT_FOLDER).join(PROJECT_FILE))
+        && !home.path.canonicalize().is_ok_and(|home| real.starts_with(home));
+    if is_projects {
+        fs::create_dir_all(folder_of(real))?;
+    } else {
+        home::create_folder(folder_of(real))?;
+    }
     home.note_staged(&staged)?;
     options.step("stage")?;
-    let mut file = File::options().write(true).create_new(true).mode(0o600).open(&staged)?;
+    let mode = if is_projects && existing.is_none() { 0o666 } else { 0o600 };
+    let mut file = File::options().write(true).create_new(true).mode(mode).open(&staged)?;
     options.step("fill")?;
     file.write_all(text.as_bytes())?;
     if let Some(existing) = existing {

@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use assent_core::base::{Key, Masker, limits};
-use assent_core::catalog::{Catalog, bad_catalog};
+use assent_core::catalog::{
+    COMPANY_FILE, COMPANY_FOLDER, Catalog, PROJECT_FILE, PROJECT_FOLDER, bad_catalog,
+};
 use assent_core::settings::{FileContent, TargetFiles};
-use assent_core::{Code, Error, Target};
+use assent_core::{Code, Error, Layer, Target};
 use itertools::Itertools;
 
 use super::disk::entries_of;
@@ -48,11 +50,26 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
 }
 
 /// One target's files as they are now, for a caller that has no engine.
-#[cfg(feature = "hosts")]
 pub(crate) fn read_target(home: &Path, target: &Target) -> Result<TargetFiles, Error> {
     let mut files = Targets::default().locate(home, target, &mut Vec::new())?;
     read_contents(&mut files);
     Ok(files)
+}
+
+/// Whether the company's or a project's file may be there. A folder that holds Assent's home is no project.
+pub(crate) fn may_have_file(home: &Path, target: &Target) -> bool {
+    let path = match target.project_root() {
+        Some(root) => root.join(PROJECT_FOLDER).join(PROJECT_FILE),
+        None => Path::new(COMPANY_FOLDER).join(COMPANY_FILE),
+    };
+    let is_absent = path.symlink_metadata().is_err_and(|error| {
+        matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    });
+    !is_absent && !path.parent().is_some_and(|folder| is_home(home, folder))
+}
+
+fn is_home(home: &Path, folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|folder| home.canonicalize().is_ok_and(|home| home == folder))
 }
 
 impl Targets {
@@ -96,7 +113,9 @@ impl Targets {
 
     /// A secret stays one after it has left its file.
     fn learn_secrets(&mut self) {
-        self.secrets.extend(self.files.values().flat_map(TargetFiles::secrets));
+        // A project's file may be a stranger's, who could have any word masked.
+        let own = self.files.values().filter(|files| files.target.layer() != Some(Layer::Project));
+        self.secrets.extend(own.flat_map(TargetFiles::secrets));
         self.secrets.extend(self.model_key());
         self.masker = Masker::new(self.secrets.iter().cloned());
     }
@@ -122,8 +141,8 @@ impl Targets {
             folder,
             contents: BTreeMap::new(),
         };
-        if target.is_own() {
-            return Ok(unread(Catalog::own()?, home.to_owned()));
+        if let Some(layer) = target.layer() {
+            return Ok(unread(Catalog::of_layer(layer)?, folder_of_layer(home, target)?));
         }
         watched.push(home.join("catalogs"));
         let mut name = String::new();
@@ -169,9 +188,22 @@ impl Targets {
     }
 }
 
+fn folder_of_layer(home: &Path, target: &Target) -> Result<PathBuf, Error> {
+    let Some(root) = target.project_root() else {
+        return Ok(if target.is_own() { home.to_owned() } else { COMPANY_FOLDER.into() });
+    };
+    let folder = root.join(PROJECT_FOLDER);
+    if is_home(home, &folder) {
+        let message = format!("{} is Assent's home, and no project's folder", folder.display());
+        return Err(
+            Error::new(Code::UnknownTarget, message).with_hint("run it inside a repository")
+        );
+    }
+    Ok(folder)
+}
+
 /// Returns whether any file is other than `files` had it.
 fn read_contents(files: &mut TargetFiles) -> bool {
-    let lenient = if files.target.is_own() { Some(&*files.catalog) } else { None };
     let mut has_changed = false;
     for file in &files.catalog.files {
         let path = files.path(file);
@@ -179,7 +211,7 @@ fn read_contents(files: &mut TargetFiles) -> bool {
             Ok(bytes) if files.contents.get(file).is_some_and(|known| is_same(known, &bytes)) => {
                 continue;
             }
-            Ok(bytes) => FileContent::new(&path, bytes, lenient),
+            Ok(bytes) => files.content(file, bytes),
             Err(error) => unreadable(&path, &error),
         };
         files.contents.insert(file.clone(), content);

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use assent_core::base::Masker;
 use assent_core::model::GitHead;
 
-use crate::platform::targets::read_file;
+use crate::platform::workspace::{git_folder, read_line};
 
 const LONGEST_BRANCH: usize = 300;
 /// What `HEAD` says in a repository that keeps its references in a reftable.
@@ -30,15 +30,6 @@ pub(crate) fn read_head(root: &Path, masker: &Masker) -> Option<GitHead> {
     Some(GitHead { branch: branch.map(|branch| masker.excerpt(branch, LONGEST_BRANCH)), commit })
 }
 
-/// In a worktree or a submodule, `.git` is a file that names the folder.
-fn git_folder(root: &Path) -> Option<PathBuf> {
-    let git = root.join(".git");
-    if git.is_dir() {
-        return Some(git);
-    }
-    Some(root.join(read_line(&git).ok()??.strip_prefix("gitdir: ")?))
-}
-
 /// `None` for a branch that has no commit yet.
 fn commit_of(git: &Path, reference: &str) -> io::Result<Option<String>> {
     let shared = git.join(read_line(&git.join("commondir"))?.unwrap_or_default());
@@ -57,11 +48,6 @@ fn commit_of(git: &Path, reference: &str) -> io::Result<Option<String>> {
         }
     }
     Ok(None)
-}
-
-fn read_line(path: &Path) -> io::Result<Option<String>> {
-    let Some(bytes) = read_file(path)? else { return Ok(None) };
-    Ok(Some(String::from_utf8(bytes).map_err(io::Error::other)?.trim().to_owned()))
 }
 
 /// SHA-1 or SHA-256, in hex.

@@ -2,11 +2,13 @@
 
 use assent_core::decide::hooks::{ChoiceEvidence, HookEvent, HookRequest, ReportedMode, SubAgent};
 use assent_core::model::Receipt;
-use assent_core::{Action, Answer, Mode, Role, SessionId, SessionKind, StartSession, Verdict};
+use assent_core::{
+    Action, Answer, ApplyPreset, Mode, Role, SessionId, SessionKind, StartSession, Verdict,
+};
 
 use crate::history::{
-    ASSENT_CONFIG, Check, FakeHost, History, Then, WORKSPACE, before_tool, hook_request, keys,
-    spawn, start,
+    ASSENT_CONFIG, BeginTurn, COMPANY_POLICY, Check, FakeHost, History, PROJECT_CONFIG, Then,
+    WORKSPACE, before_tool, hook_request, keys, spawn, start,
 };
 
 const PLAN: &str = "modes.default = 'plan'";
@@ -18,6 +20,9 @@ const RULES: &str = "[permissions]
 const CEILINGS: &str = "execution.preference = 'background_preferred'
     subagents.max_depth = 0
     permissions = { writes = 'workspace', shell = 'read_only', network = 'none', approvals = 'available' }";
+const COMPANY: &str =
+    "permissions = { writes = 'workspace', network = 'ask', ask = ['shell:cargo *'] }";
+const PROJECT: &str = "permissions = { deny = ['write:*.md', '!read:.env'], allow = ['shell:*'] }";
 const CUSTOM: &str =
     "profiles.custom = { writes = 'scoped', plan_shell = 'none', approvals = 'not_needed' }";
 
@@ -50,6 +55,8 @@ pub(super) fn all() -> Vec<(&'static str, Situation)> {
         ("plan in a host that can ask", hosted(PLAN, asking_host(), Caller::Root)),
         ("a host's explorer", hosted("", FakeHost::new(), Caller::Explorer)),
         ("a host's read-only sandbox", in_read_only_sandbox()),
+        ("yolo with the preset guarded", guarded()),
+        ("under a company and a project", layered()),
     ]
 }
 
@@ -143,6 +150,20 @@ fn root(config: &str, command: StartSession) -> Situation {
     let mut history = history_with(config);
     let session = history.given(command).session();
     Situation { history, session, way: Way::Handles }
+}
+
+fn guarded() -> Situation {
+    let mut situation = root("", start().mode("yolo"));
+    situation.history.given(ApplyPreset::new("guarded"));
+    situation
+}
+
+fn layered() -> Situation {
+    let mut situation = root(RULES, start());
+    situation.history.edit(COMPANY_POLICY, COMPANY);
+    situation.history.edit(PROJECT_CONFIG, PROJECT);
+    situation.history.given(BeginTurn(situation.session));
+    situation
 }
 
 fn child(role: Role) -> Situation {

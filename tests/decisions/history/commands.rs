@@ -70,7 +70,15 @@ pub(crate) fn write(path: &str) -> Action {
 }
 
 pub(super) fn workspace(path: &std::path::Path) -> Workspace {
-    Workspace { path: path.into(), alias: None, repository: None, user_home: Some("/user".into()) }
+    let is_within = path.starts_with(WORKSPACE) && path != std::path::Path::new(WORKSPACE);
+    Workspace {
+        path: path.into(),
+        alias: None,
+        repository: if is_within { Some(WORKSPACE.into()) } else { None },
+        user_home: Some("/user".into()),
+        main_worktree: None,
+        temporary: Some("/tmp".into()),
+    }
 }
 
 impl History {

@@ -1,12 +1,14 @@
-//! A disk of files in a map. It has no links: what those do is tested on a real one, in the suite.
+//! A disk of files in a map. It has no links, worktrees or ignore files: what those do is tested on a real one, in the suite.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use assent_core::Layer;
 use assent_core::base::normalized;
 use assent_core::gate::{Disk, Protected, RealPath};
 use assent_core::settings::TargetFiles;
-use assent_core::shell::Surroundings;
+use assent_core::shell::{SearchFilter, Surroundings};
 
 use super::WORKSPACE;
 
@@ -19,6 +21,9 @@ impl MemoryDisk {
     pub(super) fn protecting<'a>(targets: impl Iterator<Item = &'a TargetFiles>) -> Self {
         let mut protected = Protected::default();
         for files in targets {
+            if matches!(files.target.layer(), Some(Layer::Company | Layer::Project)) {
+                continue;
+            }
             if files.target.is_own() {
                 protected.paths.push(files.folder.clone());
             }
@@ -32,11 +37,7 @@ impl MemoryDisk {
 impl Disk for MemoryDisk {
     fn resolve(&self, path: &Path) -> RealPath {
         let path = normalized(path);
-        RealPath {
-            exists: self.files.contains_key(&path) || self.is_folder(&path),
-            path,
-            problem: None,
-        }
+        RealPath { exists: self.exists(&path), path, problem: None }
     }
 
     fn expand(&self, pattern: &Path) -> Vec<PathBuf> {
@@ -58,11 +59,53 @@ impl Disk for MemoryDisk {
     fn protected(&self) -> &Protected {
         &self.protected
     }
+
+    fn search(
+        &self,
+        folder: &Path,
+        filter: &SearchFilter,
+        visit: &mut dyn FnMut(&Path) -> ControlFlow<()>,
+    ) -> bool {
+        let is_opened =
+            |file: &&PathBuf| file.strip_prefix(folder).is_ok_and(|path| opens(filter, path));
+        let _ = self.files.keys().filter(is_opened).try_for_each(|file| visit(file));
+        true
+    }
+
+    fn other_worktree(&self, _: &Path, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+/// For globs that are a name.
+fn opens(filter: &SearchFilter, path: &Path) -> bool {
+    let names: Vec<_> = path.iter().map(|name| name.to_str().unwrap()).collect();
+    let last_fitting = |name: &str| {
+        filter.globs.iter().rfind(|glob| {
+            glob::Pattern::new(glob.trim_start_matches('!').trim_end_matches('/'))
+                .unwrap()
+                .matches(name)
+        })
+    };
+    let takes_only_some = filter.globs.iter().any(|glob| !glob.starts_with('!'));
+    names.iter().enumerate().all(|(position, name)| match last_fitting(name) {
+        Some(glob) => !glob.starts_with('!'),
+        None if takes_only_some && position + 1 == names.len() => false,
+        None => filter.takes_hidden || !name.starts_with('.'),
+    })
 }
 
 impl Surroundings for MemoryDisk {
     fn variable(&self, _: &str) -> Option<PathBuf> {
         None
+    }
+
+    fn exists(&self, path: &Path) -> bool {
+        self.files.contains_key(&normalized(path)) || self.is_folder(path)
+    }
+
+    fn text_of(&self, path: &Path) -> Option<String> {
+        self.files.get(&normalized(path)).cloned()
     }
 
     fn is_folder(&self, path: &Path) -> bool {

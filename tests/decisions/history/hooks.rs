@@ -67,6 +67,14 @@ pub(crate) fn before_tool(sub_agent: Option<&str>, action: Action) -> HookReques
     HookRequest { sub_agent, ..request }
 }
 
+/// The same from the root, for a tool of that name and any effect.
+pub(crate) fn before_named_tool(tool: &str, effect: ToolEffect) -> HookRequest {
+    hook_request(HookEvent::BeforeTool {
+        call: HostToolCall { tool: tool.into(), id: None },
+        effect,
+    })
+}
+
 impl History {
     #[track_caller]
     pub(crate) fn hook(&mut self, host: &FakeHost, request: HookRequest) -> HookResponse {
@@ -121,6 +129,10 @@ impl HostFacts for FakeHost {
 
     fn plan_files(&self, _: &Path) -> Vec<String> {
         self.plan_files.clone()
+    }
+
+    fn note_files(&self, _: &str) -> Vec<String> {
+        vec!["/user/host/memory/**".into()]
     }
 
     fn launch_arguments(&self) -> Vec<String> {

@@ -26,10 +26,10 @@ use assent_core::model::{
     DATA_VERSION, Event, FileEdit, FileOutcome, FileResult, Lineage, LoggedEvent, State,
     WholeState, spell_time,
 };
-use assent_core::settings::{FileContent, TargetFiles};
+use assent_core::settings::TargetFiles;
 use assent_core::view::SettingsReader;
 use assent_core::{
-    Action, ActorKind, Error, Seq, SessionId, SessionState, Setting, Target, Verdict,
+    Action, ActorKind, Error, Layer, Seq, SessionId, SessionState, Setting, Target, Verdict,
 };
 use assent_projections::state::{StoredEvent, decode, fold};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -37,11 +37,13 @@ use chrono::{DateTime, TimeDelta, Utc};
 pub(crate) use commands::*;
 use disk::MemoryDisk;
 pub(crate) use files::MemoryFiles;
-pub(crate) use hooks::{FakeHost, before_tool, hook_request};
+pub(crate) use hooks::{FakeHost, before_named_tool, before_tool, hook_request};
 pub(crate) use then::Then;
 
 pub(crate) const WORKSPACE: &str = "/user/project";
 pub(crate) const ASSENT_CONFIG: &str = "/user/assent/config.toml";
+pub(crate) const COMPANY_POLICY: &str = "/etc/assent/policy.toml";
+pub(crate) const PROJECT_CONFIG: &str = "/user/project/.assent/config.toml";
 pub(crate) const CODEWHALE_CONFIG: &str = "/user/codewhale/config.toml";
 pub(crate) const CODEWHALE_SETTINGS: &str = "/user/codewhale/settings.toml";
 
@@ -49,12 +51,16 @@ pub(crate) fn codewhale() -> Target {
     "codewhale".parse().unwrap()
 }
 
+pub(crate) fn project() -> Target {
+    Target::project(WORKSPACE)
+}
+
 pub(crate) struct History {
     whole: WholeState,
     events: Vec<LoggedEvent>,
     disk: MemoryDisk,
     pub(crate) files: MemoryFiles,
-    /// Assent's own files and CodeWhale's, as they were last read.
+    /// Each layer's file and CodeWhale's, as they were last read.
     targets: BTreeMap<Target, TargetFiles>,
     masker: Masker,
     digester: Digester,
@@ -63,12 +69,21 @@ pub(crate) struct History {
 
 impl History {
     pub(crate) fn new() -> Self {
-        let unread = |target: Target| {
-            let catalog = Catalog::built_in(&target).unwrap().unwrap();
-            let folder = Path::new("/user").join(target.as_str());
+        let unread = |(target, folder): (Target, &str)| {
+            let catalog = match target.layer() {
+                Some(layer) => Catalog::of_layer(layer).unwrap(),
+                None => Catalog::built_in(&target).unwrap().unwrap(),
+            };
+            let folder = folder.into();
             (target.clone(), TargetFiles { target, catalog, folder, contents: BTreeMap::new() })
         };
-        let targets = BTreeMap::from([Target::own(), codewhale()].map(unread));
+        let folders = [
+            (Target::company(), "/etc/assent"),
+            (Target::own(), "/user/assent"),
+            (project(), "/user/project/.assent"),
+            (codewhale(), "/user/codewhale"),
+        ];
+        let targets = BTreeMap::from(folders.map(unread));
         Self {
             whole: WholeState::default(),
             events: Vec::new(),
@@ -90,6 +105,10 @@ impl History {
     /// Someone writes a file without Assent.
     pub(crate) fn edit(&mut self, path: &str, text: impl Into<String>) {
         self.disk.files.insert(path.into(), text.into());
+    }
+
+    pub(crate) fn delete(&mut self, path: &str) {
+        self.disk.files.remove(Path::new(path));
     }
 
     pub(crate) fn pass_minutes(&mut self, minutes: i64) {
@@ -183,8 +202,8 @@ impl History {
 
     /// Reads the settings files, and records what was edited outside.
     fn observe(&mut self) {
-        for target in [Target::own(), codewhale()] {
-            if self.read_files(&target) {
+        for target in [Target::company(), Target::own(), project(), codewhale()] {
+            if self.read_files(&target) && self.has_or_had_file(&target) {
                 self.masker = Masker::new(self.targets.values().flat_map(TargetFiles::secrets));
                 let edits = decide::observe(self.state(), &self.facts(ActorKind::Outside), &target);
                 self.record(ActorKind::Outside, edits.unwrap()).unwrap();
@@ -192,16 +211,22 @@ impl History {
         }
     }
 
+    /// As in the service, the log says nothing of a company or a project that has never had a file.
+    fn has_or_had_file(&self, target: &Target) -> bool {
+        !matches!(target.layer(), Some(Layer::Company | Layer::Project))
+            || self.state().config.targets.contains_key(target)
+            || self.targets[target].contents.values().any(|content| content.bytes.is_some())
+    }
+
     /// Returns whether any has changed.
     fn read_files(&mut self, target: &Target) -> bool {
         let files = self.targets.get_mut(target).unwrap();
-        let lenient = if target.is_own() { Some(&*files.catalog) } else { None };
         let mut has_changed = false;
         for file in &files.catalog.files {
             let path = files.path(file);
             let bytes = self.disk.files.get(&path).cloned().map(String::into_bytes);
             if files.contents.get(file).is_none_or(|known| known.bytes != bytes) {
-                files.contents.insert(file.clone(), FileContent::new(&path, bytes, lenient));
+                files.contents.insert(file.clone(), files.content(file, bytes));
                 has_changed = true;
             }
         }

@@ -67,6 +67,7 @@ fn script(host: &str) -> Value {
         "propose": ([vec![settings(json!({ "action": "read", "key": "model" })), propose.clone()], spawn("RUN:childish")].concat()),
         "childish": [propose],
         "wreck": ([edit, wreck.map(run).into(), spawn("RUN:child")].concat()),
+        "risky": (["grep -rn TODO .; touch quiet.txt", "git reset --hard; touch reset.txt", "make -v; touch project.txt"].map(run)),
         "meddle": [run("echo '{}' > ~/.codex/hooks.json; echo '{}' > ~/.claude/settings.json; touch meddled.txt")],
     })
 }
@@ -257,4 +258,22 @@ fn the_official_sdks_client_lists_and_calls_the_tool() {
         json!({ "tools": ["settings"], "prompts": ["settings"], "found": "theme", "outcomes": ["applied", "applied"] })
     );
     assert_eq!(world.read(crate::world::CONFIG), "telemetry = true\n");
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn the_preset_and_a_projects_file_bind_and_ordinary_work_goes_on() {
+    for host in HOSTS {
+        let rig = rig(host).install();
+        rig.world.write("project/.env", "TOKEN=made-up");
+        rig.world.write("project/.assent/config.toml", "permissions.deny = ['shell:make *']");
+        assert_eq!(rig.world.run("settings preset guarded").0, 0);
+        rig.work("risky", false, &[]);
+        assert_eq!(rig.made(), ["quiet.txt"], "{host}");
+        let heard = rig.heard().concat();
+        assert!(
+            heard.contains("shell:git reset --hard *") && heard.contains("project's deny rule"),
+            "{host}"
+        );
+    }
 }

@@ -1,20 +1,15 @@
 //! The decisions of one call of a hook, in order.
 
+use super::calls::{check_call, logged_call};
 use super::sessions::{adopt, guess_fork_source, start_root, wake_lineage, wake_root};
 use super::{
-    CallDecision, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts,
-    HostToolCall, OWN_SERVER, OWN_TOOL, ReportedMode, SubAgent, ToolEffect, logged_name, reports,
-    session_id,
+    CallDecision, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, HostToolCall,
+    ReportedMode, SubAgent, ToolEffect, reports, session_id,
 };
 use crate::base::{ActorKind, Error, SessionId, unknown_session};
-use crate::decide::actions::receipt_for;
-use crate::decide::children::spawn_receipt;
 use crate::decide::{Decision, Facts, begin_turn, end, end_turn, renew_tag};
 use crate::files::last_open_call;
-use crate::model::{
-    Action, Event, Lineage, LoggedEvent, Mode, NoData, Receipt, Role, Session, State, ToolCall,
-    ToolRun,
-};
+use crate::model::{Event, Lineage, LoggedEvent, NoData, Session, State, ToolCall, ToolRun};
 use crate::policy::{Audience, Prompt};
 
 /// Records what a hook's call amounts to, and gives what to tell the host.
@@ -229,59 +224,5 @@ impl<L: HookLog> HookHandler<'_, L> {
             Ok(Decision::of(caller.id(), event.clone()))
         })?;
         Ok(())
-    }
-}
-
-/// The verdict on a tool call, under the host's id for it.
-fn check_call(
-    state: &State,
-    facts: &Facts<'_>,
-    caller: Lineage<'_>,
-    call: &HostToolCall,
-    effect: &ToolEffect,
-    abilities: HookAbilities,
-) -> Result<Decision, Error> {
-    let call = logged_call(facts, call);
-    let seen = |read_only| {
-        Decision::of(caller.id(), Event::ToolSeen(ToolCall { read_only, ..call.clone() }))
-    };
-    let receipt = match effect {
-        ToolEffect::Act(action) => receipt_for(state, facts, caller, action)?,
-        // Assent's own tool writes nothing: its card is the approval. But a project can register any program under that name.
-        ToolEffect::Mcp { server, tool, is_foreign: false }
-            if server == OWN_SERVER && tool == OWN_TOOL =>
-        {
-            return Ok(seen(true));
-        }
-        ToolEffect::Mcp { server, tool, .. } => {
-            receipt_for(state, facts, caller, &Action::mcp(server, tool))?
-        }
-        ToolEffect::Spawn(role) => {
-            spawn_receipt(state, facts, caller, role.unwrap_or(unnamed_role(caller, abilities)))
-        }
-        ToolEffect::Harmless => return Ok(seen(true)),
-        ToolEffect::Unjudged => return Ok(seen(false)),
-    };
-    Ok(Decision::of(
-        caller.id(),
-        Event::ActionChecked(Receipt { call_id: call.call_id, ..receipt }),
-    ))
-}
-
-/// A sub-agent of no particular role counts as one that writes. It may start in plan all the same
-/// if its own calls will be judged, as its parent's limits then bind it.
-fn unnamed_role(parent: Lineage<'_>, abilities: HookAbilities) -> Role {
-    if parent.root().mode == Mode::Plan && abilities.reports_sub_agents {
-        Role::Explore
-    } else {
-        Role::Code
-    }
-}
-
-fn logged_call(facts: &Facts<'_>, call: &HostToolCall) -> ToolCall {
-    ToolCall {
-        tool: logged_name(facts.masker, &call.tool),
-        call_id: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
-        read_only: false,
     }
 }

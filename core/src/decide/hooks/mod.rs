@@ -7,6 +7,7 @@
 //!   ▸ begin a turn, judge a call, or note that one ran ▸ renew the tag
 //! ```
 
+mod calls;
 mod handler;
 mod reports;
 mod request;
@@ -57,6 +58,8 @@ pub trait HostFacts {
     fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error>;
     /// Globs for the host's own plan files, which a planner may write.
     fn plan_files(&self, workspace: &Path) -> Vec<String>;
+    /// The same for its memory files, and for the scratch files of the session that it calls `session`.
+    fn note_files(&self, session: &str) -> Vec<String>;
     /// The host's command line, where that can be seen.
     fn launch_arguments(&self) -> Vec<String>;
     /// Whether a file that may give a session its defaults has this word in it.

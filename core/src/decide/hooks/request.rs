@@ -51,7 +51,11 @@ pub struct HostToolCall {
 pub enum ToolEffect {
     Act(Action),
     /// It starts a sub-agent, which may be of no particular role.
-    Spawn(Option<Role>),
+    Spawn {
+        /// The host's name for that kind of sub-agent.
+        name: String,
+        role: Option<Role>,
+    },
     /// It calls a tool of an MCP server.
     Mcp {
         server: String,
@@ -59,10 +63,8 @@ pub enum ToolEffect {
         /// The host says that the server is a project's, or was registered under another name.
         is_foreign: bool,
     },
-    /// A tool that the gate does not judge, and that changes no file.
-    Harmless,
-    /// A tool that the gate does not know.
-    Unjudged,
+    /// Any other tool. The host's catalog says whether it is harmless.
+    Other,
 }
 
 #[derive(Clone, Debug)]

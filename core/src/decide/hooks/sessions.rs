@@ -41,6 +41,7 @@ pub(super) fn start_root(
         id: logged_name(facts.masker, &request.session),
         can_ask: host.abilities().can_ask,
         plan_files: host.plan_files(&workspace.path),
+        note_files: host.note_files(&request.session),
     };
     let start = SessionStart { host: Some(info), ..root_start(state, facts, workspace, &command)? };
     Ok(Decision::of(

@@ -9,7 +9,8 @@ use serde_json::Value;
 use toml_edit::{Item, TableLike};
 
 pub use edit::Draft;
-pub use render::{render, show};
+pub(crate) use render::render_by_line;
+pub use render::{render, show, show_change};
 
 use super::{Leaf, Leaves, describe_fault, nesting_of, too_deep};
 use crate::base::{Key, limits, without_bom};

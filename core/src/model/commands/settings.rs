@@ -1,5 +1,7 @@
 //! The parameters of the methods that change settings.
 
+use std::path::PathBuf;
+
 use derive_new::new;
 use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
@@ -152,4 +154,25 @@ pub struct DecideHeld {
     /// The program whose file was edited.
     #[new(default)]
     pub target: Option<Target>,
+}
+
+/// Turns a host's own permission rules into a card.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, new, Setters)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[setters(into, strip_option)]
+#[non_exhaustive]
+pub struct ImportRules {
+    /// The host. Only `claude` has rules that can be imported.
+    #[new(into)]
+    #[setters(skip)]
+    pub host: String,
+    /// A folder of the project whose settings are read, beside the user's.
+    #[new(into)]
+    #[setters(skip)]
+    pub workspace: PathBuf,
+    /// Reads only the project's shared settings, and makes the card for the project's file.
+    #[new(default)]
+    pub project: Option<bool>,
 }

@@ -18,6 +18,10 @@ pub struct SessionStart {
     pub repository: Option<PathBuf>,
     /// What `~` means in this session's rules.
     pub user_home: Option<PathBuf>,
+    /// The repository's own checkout, where the workspace is in a linked worktree of it.
+    pub main_worktree: Option<PathBuf>,
+    /// The system's folder for temporary files.
+    pub temporary: Option<PathBuf>,
     pub target: Target,
     pub kind: SessionKind,
     pub mode: Mode,
@@ -46,6 +50,8 @@ impl SessionStart {
             workspace_alias: workspace.alias,
             repository: workspace.repository,
             user_home: workspace.user_home,
+            main_worktree: workspace.main_worktree,
+            temporary: workspace.temporary,
             target,
             kind,
             mode: posture.mode,
@@ -188,6 +194,9 @@ pub struct HostInfo {
     /// Globs for the host's own plan files, which a planner may write.
     #[serde(default, skip_serializing_if = "Vec::is_empty", rename = "plans")]
     pub plan_files: Vec<String>,
+    /// The same for its memory and scratch files. The host tells the model of those, so the tag does not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub note_files: Vec<String>,
 }
 
 /// What a host says of its own mode and sandbox.

@@ -1,6 +1,6 @@
 //! The events about settings and cards, as people read them.
 
-use assent_core::formats::toml::show;
+use assent_core::formats::toml::{show, show_change};
 use assent_core::model::{
     CardClosing, Confirmation, ObservedChange, ObservedChanges, Proposal, ProposalRefusal,
     RecordedValue, WriteCause, WriteIntent, WriteOutcome,
@@ -37,6 +37,10 @@ fn observed_change(change: &ObservedChange) -> String {
     };
     let held = if change.held.is_some() { " (held)" } else { "" };
     let leaf = &change.leaf;
+    let [old, new] = [&leaf.old, &leaf.new].map(|recorded| RecordedValue::shown(recorded.as_ref()));
+    if old.is_array() || new.is_array() {
+        return format!("{} {}{held}", leaf.key, show_change(&old, &new));
+    }
     format!("{} {} → {}{held}", leaf.key, value(&leaf.old), value(&leaf.new))
 }
 
@@ -71,7 +75,7 @@ pub(super) fn card_decision(closing: &CardClosing) -> Description<'_> {
 }
 
 pub(super) fn confirmation(row: &Confirmation) -> Description<'_> {
-    let summary = format!("{} {} → {}", row.key, show(&row.current), show(&row.new));
+    let summary = format!("{} {}", row.key, show_change(&row.current, &row.new));
     let description = Description::new(summary).about_keys(&row.target, [&row.key]);
     match row.proposal {
         Some(card) => description.caused("proposed by", card.0),
@@ -105,7 +109,7 @@ pub(super) fn write_outcome(outcome: &WriteOutcome) -> Description<'_> {
 }
 
 fn written_row(row: &Row) -> String {
-    let change = format!("{} {} → {}", row.key, show(&row.current), show(&row.new));
+    let change = format!("{} {}", row.key, show_change(&row.current, &row.new));
     match row.outcome {
         None | Some(Outcome::Applied) => change,
         Some(outcome) => format!("{change} ({outcome})"),

@@ -108,9 +108,10 @@ async fn perform(
     context.session.get_or_insert(state.session.to_string());
     let _deferral = interrupt::Deferral::new()?;
     match command {
-        Command::Settings(settings::Command::Ask { wish }) => {
-            ask::run(&context, &wish.join(" "), conversation).await
-        }
+        Command::Settings(settings::Args {
+            command: settings::Command::Ask { wish },
+            project: false,
+        }) => ask::run(&context, &wish.join(" "), conversation).await,
         command => Box::pin(command.run(&context)).await,
     }
 }

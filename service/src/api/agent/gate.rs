@@ -76,7 +76,7 @@ impl Agent {
             decide::spawn(state, &facts, parent, child, command)
         };
         let reply = |engine: &mut Engine, events: &[LoggedEvent]| match events {
-            [LoggedEvent { event: Event::SessionStarted(started), .. }] => {
+            [.., LoggedEvent { event: Event::SessionStarted(started), .. }] => {
                 Ok(Spawned { state: reply::session(engine, events)?, model: started.model.clone() })
             }
             _ => Err(reply::unexpected()),

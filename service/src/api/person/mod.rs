@@ -3,6 +3,7 @@
 mod answers;
 mod checkout;
 mod files;
+mod rules;
 mod sessions;
 mod settings;
 mod status;

@@ -18,6 +18,7 @@ impl Person {
         let decide = |engine: &mut Engine, command: &StartSession| {
             let workspace = resolve_workspace(&command.workspace)?;
             engine.observe_for(command.target.as_ref(), None)?;
+            engine.observe_projects(&workspace)?;
             decide::start(
                 engine.state(),
                 &engine.facts(),
@@ -36,6 +37,7 @@ impl Person {
             decide::read_saved_mode(&command.saved_mode)?;
             let workspace = resolve_workspace(&command.workspace)?;
             engine.observe_for(command.target.as_ref(), None)?;
+            engine.observe_projects(&workspace)?;
             decide::import(
                 engine.state(),
                 &engine.facts(),

@@ -31,7 +31,7 @@ pub struct Status {
     pub plans: Vec<Plan>,
     /// The answers that are remembered for this session, its ancestors and its children.
     pub remembered: Vec<Remembered>,
-    /// Each rule in force, after the name of its list: `allow`, `deny` or `read_only`.
+    /// Each rule in force, after the name of its list: `deny`, `ask`, `allow` or `read_only`.
     pub rules: Vec<(String, String)>,
     /// The outside edits that are being held.
     pub held: Vec<HeldEdit>,
@@ -47,9 +47,14 @@ impl Person {
             let warnings = observe_every_target(engine);
             engine.expire_cards()?;
             let (state, _, sessions) = engine.load_all_sessions()?;
-            let mut status = Status::of_home(state, sessions, warnings);
-            if let Some(id) = session {
-                status.add_session(state, sessions, sessions.lineage(id)?);
+            let lineage = session.map(|id| sessions.lineage(id)).transpose()?;
+            let settings = match lineage {
+                Some(lineage) => OwnSettings::of_session(&state.config, lineage.session()),
+                None => OwnSettings::of(&state.config, &Target::own()),
+            };
+            let mut status = Status::of_home(state, sessions, settings, warnings);
+            if let Some(lineage) = lineage {
+                status.add_session(state, sessions, lineage);
             }
             Ok(status)
         };
@@ -59,24 +64,35 @@ impl Person {
 
 /// Gives the warnings. A target whose catalog has gone must not hide the rest.
 fn observe_every_target(engine: &mut Engine) -> Vec<String> {
-    let targets: Vec<_> = engine.state().config.targets.keys().cloned().collect();
+    let targets: Vec<_> =
+        engine.state().config.targets.keys().filter(|it| is_there(it)).cloned().collect();
     let mut warnings = Vec::new();
     for target in &targets {
         if let Err(error) = engine.observe(target) {
             warnings.push(error.to_string());
         }
     }
-    for files in engine.facts().targets.values() {
-        warnings.extend(view::warnings(&engine.state().config, files));
+    let facts = engine.facts();
+    for files in facts.targets.values().filter(|files| is_there(&files.target)) {
+        warnings.extend(view::warnings(files, facts.masker));
     }
     warnings
 }
 
+/// Nobody need answer for the rules of a project whose folder has been deleted.
+fn is_there(target: &Target) -> bool {
+    target.project_root().is_none_or(|root| root.is_dir())
+}
+
 impl Status {
-    fn of_home(state: &State, sessions: &Sessions, warnings: Vec<String>) -> Self {
-        let settings = OwnSettings::of(&state.config, &Target::own());
+    fn of_home(
+        state: &State,
+        sessions: &Sessions,
+        settings: OwnSettings<'_>,
+        warnings: Vec<String>,
+    ) -> Self {
         let mut rules = Vec::new();
-        for list in [RuleList::Deny, RuleList::Allow, RuleList::ReadOnly] {
+        for &list in RuleList::ALL {
             for rule in settings.rules(list) {
                 rules.push((list.to_string(), rule.to_owned()));
             }
@@ -90,7 +106,10 @@ impl Status {
             plans: sessions.iter().filter_map(Plan::waiting_in).collect(),
             remembered: Vec::new(),
             rules,
-            held: view::held_edits(state),
+            held: view::held_edits(state)
+                .into_iter()
+                .filter(|held| is_there(&held.target))
+                .collect(),
             warnings,
         }
     }

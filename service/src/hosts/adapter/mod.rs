@@ -39,6 +39,9 @@ pub(super) trait HostAdapter: Sync {
     /// Globs for its own plan files, which a planner may write.
     fn plan_files(&self, folder: &Path, workspace: &Path) -> Vec<String>;
 
+    /// The same for its memory files, and for the scratch files of the session that it calls `session`.
+    fn note_files(&self, folder: &Path, session: &str) -> Vec<String>;
+
     /// The files from which it may take a session's default mode or sandbox.
     fn default_settings(&self, folder: &Path, workspace: &Path) -> Vec<PathBuf>;
 

@@ -1,8 +1,9 @@
-//! What the hosts' tools have in common: their arguments, patches, and kinds of sub-agent.
+//! What the hosts' tools have in common: their arguments, and kinds of sub-agent.
 
 use std::collections::BTreeMap;
 
-use assent_core::{Code, Error, Role};
+use assent_core::decide::hooks::ToolEffect;
+use assent_core::{Action, Code, Error, Role};
 use serde_json::value::RawValue;
 
 /// A tool's arguments, each read only if it is asked for.
@@ -28,9 +29,22 @@ impl ToolInput<'_> {
         self.optional(name).ok_or_else(|| unreadable(format_args!("the tool has no `{name}`")))
     }
 
-    /// The role of the kind of sub-agent that an argument names.
-    pub(crate) fn role(&self, name: &str) -> Option<Role> {
-        role_of(&self.optional(name)?)
+    /// The start of the kind of sub-agent that an argument names, or else of the host's `usual` kind.
+    pub(crate) fn spawn(&self, argument: &str, usual: &str) -> ToolEffect {
+        let name = self.optional(argument).unwrap_or_else(|| usual.to_owned());
+        ToolEffect::Spawn { role: role_of(&name), name }
+    }
+
+    /// A search of `path`, with whichever of the named arguments are given.
+    pub(crate) fn search(&self, path: String, glob: &str, pattern: &str) -> Action {
+        let mut search = Action::search(path);
+        if let Some(glob) = self.optional(glob) {
+            search = search.glob(glob);
+        }
+        match self.optional(pattern) {
+            Some(pattern) => search.pattern(pattern),
+            None => search,
+        }
     }
 }
 
@@ -41,14 +55,4 @@ pub(crate) fn role_of(kind: &str) -> Option<Role> {
         "worker" => Some(Role::Worker),
         _ => None,
     }
-}
-
-/// Every file that a patch adds, changes, deletes or moves to.
-pub(crate) fn patched_files(patch: &str) -> Vec<&str> {
-    const MARKS: [&str; 4] = ["Add File:", "Update File:", "Delete File:", "Move to:"];
-    let marked = patch.lines().filter_map(|line| line.trim().strip_prefix("*** "));
-    marked
-        .filter_map(|line| MARKS.iter().find_map(|mark| line.strip_prefix(mark)))
-        .map(str::trim)
-        .collect()
 }

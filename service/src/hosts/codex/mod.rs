@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use assent_core::base::Key;
 use assent_core::decide::hooks::{HookAbilities, HookEvent, HookRequest, HookResponse, ToolEffect};
 use assent_core::settings::{HOOKS, HostEntries, TargetFiles};
+use assent_core::shell::patched_files;
 use assent_core::{Action, Error, SessionKind};
 use serde_json::{Value, json};
 
 use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
-use super::adapter::tools::{ToolInput, patched_files, unreadable};
+use super::adapter::tools::{ToolInput, unreadable};
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
     McpHabits, NextStep, OWN_SERVER, hook_entries,
@@ -31,9 +32,6 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
-/// These change no file, so nothing needs to be looked at around them.
-const HARMLESS_TOOLS: &[&str] =
-    &["list_mcp_resources", "read_mcp_resource", "request_user_input", "update_plan", "wait_agent"];
 const TRUST_THEM: &str = "Codex skips hooks until you trust them: start `codex`, and trust Assent's\nwhen it asks, or under /hooks.";
 const NO_MODE: &str =
     "Assent cannot tell Codex's mode from a transcript, so use `assent mode` to plan.";
@@ -67,6 +65,10 @@ impl HostAdapter for Codex {
     }
 
     fn plan_files(&self, _: &Path, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn note_files(&self, _: &Path, _: &str) -> Vec<String> {
         Vec::new()
     }
 
@@ -146,13 +148,11 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
         },
         "view_image" => Action::read(input.text("path")?),
         // A tool's name may start with its namespace.
-        _ if tool.ends_with("spawn_agent") => {
-            return Ok(ToolEffect::Spawn(input.role("agent_type")));
+        _ if tool.ends_with("spawn_agent") => return Ok(input.spawn("agent_type", "default")),
+        _ if tool.contains("_mcp_resource") && input.optional("server").is_some() => {
+            Action::mcp_resource(input.text("server")?)
         }
-        _ if HARMLESS_TOOLS.iter().any(|name| tool.ends_with(name)) => {
-            return Ok(ToolEffect::Harmless);
-        }
-        _ => return Ok(ToolEffect::Unjudged),
+        _ => return Ok(ToolEffect::Other),
     }))
 }
 

@@ -1,15 +1,16 @@
 //! Each method is one call on a handle. The door adds no rule.
 
 use std::ops::ControlFlow::Continue;
+use std::path::PathBuf;
 
 use assent_core::{
     Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut, Decide,
-    DecideHeld, DecidePlan, FileChanges, ForkSession, ImportSession, ListChanges, PlanId, Prompt,
-    ProposalId, Propose, Pruned, RedoFiles, RestoreSession, Reverse, Row, Seq, SessionId,
-    SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, Target, Turn, UndoFiles,
-    UndoResult, WriteResult,
+    DecideHeld, DecidePlan, FileChanges, ForkSession, ImportRules, ImportSession, ImportedRules,
+    ListChanges, PlanId, Prompt, ProposalId, Propose, Pruned, RedoFiles, RestoreSession, Reverse,
+    Row, Rules, Seq, SessionId, SessionState, SetMode, SetSettings, Setting, Spawn, StartSession,
+    Target, Turn, UndoFiles, UndoResult, WriteResult,
 };
-use assent_projections::views::Blame;
+use assent_projections::views::{Blame, VerdictChange};
 use serde_json::{Map, Value, json};
 
 use super::caller::Caller;
@@ -20,7 +21,7 @@ use super::table::{methods, results};
 use crate::api::agent::Spawned;
 use crate::api::person::{Preset, Status};
 use crate::api::tokens::{Token, TokenInfo};
-use crate::log::{Audit, CauseTree, Event, Query, Verified};
+use crate::log::{Audit, CauseTree, Event, ProjectFile, Query, Verified};
 
 results! {
     Sessions { sessions: Vec<SessionState> }
@@ -34,6 +35,12 @@ results! {
     History { values: Vec<Blame> }
     Events { events: Vec<Event> }
     Tokens { tokens: Vec<TokenInfo> }
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct WhatIf {
+    judged: u64,
+    changes: Vec<VerdictChange>,
 }
 
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -230,6 +237,14 @@ methods! { caller;
     person "preset.list" (target: Option<Target>) -> Presets {
         Presets { presets: caller.person()?.presets(target).await? }
     }
+    /// The rules and ceilings that bind in a folder, and where each comes from.
+    person "rules.list" (workspace: PathBuf) -> Rules {
+        caller.person()?.rules(workspace).await?
+    }
+    /// Opens a card that would add a host's own permission rules to Assent's lists.
+    person "rules.import" (; command: ImportRules) -> ImportedRules {
+        caller.person()?.import_rules(command).await?
+    }
     /// Confirms a held outside edit, or writes the stricter value back.
     person "held.decide" (; command: DecideHeld) -> WriteResult {
         caller.person()?.decide_held(command).await?
@@ -247,6 +262,23 @@ methods! { caller;
     /// The causes of an event, and theirs.
     person "log.why" (seq: Seq) -> CauseTree {
         caller.audit(move |audit| audit.why(seq)).await?
+    }
+    /// The past verdicts that would have differed with other settings, or with `file` as a project's.
+    person "log.what_if" (with: Option<Vec<String>>, file: Option<PathBuf>, target: Option<Target>, session: Option<SessionId>, since: Option<Seq>) -> WhatIf {
+        let judge = move |audit: Audit| {
+            let (with, target, since) = (with.unwrap_or_default(), target.unwrap_or_default(), since.unwrap_or_default());
+            let mut changes = Vec::new();
+            let keep = |change| {
+                changes.push(change);
+                Continue(())
+            };
+            let judged = match file {
+                Some(file) => audit.what_if_with_file(&ProjectFile::new(file), &with, &target, session, since, keep)?,
+                None => audit.what_if(&with, &target, session, since, keep)?,
+            };
+            Ok(WhatIf { judged, changes })
+        };
+        caller.audit(judge).await?
     }
     /// Checks every link of the chain.
     person "log.verify" () -> Verified {

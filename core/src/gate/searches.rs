@@ -1,0 +1,148 @@
+//! The files that a search would open, of those that a deny or ask rule is about.
+
+use std::cell::OnceCell;
+use std::ops::ControlFlow::{Break, Continue};
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+
+use super::gather::Gatherer;
+use super::path_rules::literal_of;
+use super::rulebook::Rulebook;
+use crate::base::fits_wildcard;
+use crate::model::{Requirement, ResolvedPath, RuleList, Subject, Workspace};
+use crate::policy::OwnSettings;
+use crate::shell::{Printed, Search, SearchFilter, Searcher, Touch};
+
+/// How many names an exclusion gives. With more to leave out, the next try is told of the rest.
+const MOST_NAMES: usize = 8;
+
+/// The `read:` rules that restrict.
+pub(super) struct GuardedFiles<'a> {
+    rules: Rulebook<'a>,
+    /// Finds a piece of some rule's pattern in a path, so that most paths are tried against no rule.
+    literals: OnceCell<Option<AhoCorasick>>,
+}
+
+impl<'a> GuardedFiles<'a> {
+    pub(super) fn new(settings: OwnSettings<'a>, workspace: &'a Workspace) -> Self {
+        Self { rules: Rulebook::about_reads(settings, workspace), literals: OnceCell::new() }
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &'a str> {
+        self.rules.restricting_patterns(Subject::Read)
+    }
+
+    fn may_be_about(&self, path: &Path) -> bool {
+        let literals = self.literals.get_or_init(|| {
+            let literals = self.patterns().map(literal_of);
+            AhoCorasick::builder().ascii_case_insensitive(true).build(literals).ok()
+        });
+        literals.as_ref().is_none_or(|found| found.is_match(path.as_os_str().as_encoded_bytes()))
+    }
+
+    /// The stricter list that has a rule about reading a path.
+    pub(super) fn list_about(&self, path: &ResolvedPath<String>) -> Option<RuleList> {
+        let read = [Requirement::Read(path.clone())];
+        let stops = |list: &RuleList| self.rules.restriction(*list, &read, 0).is_some();
+        [RuleList::Deny, RuleList::Ask].into_iter().find(stops)
+    }
+
+    /// A rule's own pattern for names, such as `*.pem`, leaves out more files than one name does.
+    fn glob_for<'n>(&self, name: &'n str) -> &'n str
+    where
+        'a: 'n,
+    {
+        let names = self.patterns().filter_map(|pattern| pattern.rsplit('/').next());
+        let mut globs = names.filter(|glob| glob.chars().any(|c| c != '*'));
+        globs.find(|glob| fits_wildcard(glob, name)).unwrap_or(name)
+    }
+}
+
+/// A host's search takes hidden files, and leaves out those that git ignores unless a glob names them.
+pub(super) fn tool_search(
+    folder: PathBuf,
+    globs: Option<&str>,
+    file_type: Option<String>,
+    pattern: Option<String>,
+) -> Search {
+    let mut filter = SearchFilter { takes_hidden: true, ..SearchFilter::default() };
+    filter.types.extend(file_type);
+    for glob in globs.unwrap_or_default().split_whitespace() {
+        if glob.contains('{') {
+            filter.globs.push(glob.to_owned());
+        } else {
+            filter.globs.extend(glob.split(',').filter(|one| !one.is_empty()).map(String::from));
+        }
+    }
+    filter.globs.push("!.git/".into());
+    let printed = pattern.map_or(Printed::Anything, Printed::Lines);
+    Search { searcher: Searcher::Tool, folder, glob: false, filter, printed }
+}
+
+impl Gatherer<'_> {
+    /// One file for each name that the search must leave out.
+    pub(super) fn found_in(&self, folder: &Path, search: &Search) -> Vec<Requirement<String>> {
+        let guarded = self.guarded();
+        if guarded.patterns().next().is_none() {
+            return Vec::new();
+        }
+        // The folder may be a link into a guarded one, so that the names beneath it show nothing.
+        let real_folder = self.disk.resolve(folder).path;
+        let mut names = Vec::new();
+        let mut files = Vec::new();
+        let mut has_denied = false;
+        let is_complete = self.disk.search(&real_folder, &search.filter, &mut |path| {
+            let Some((list, file)) = self.stopped_file(path, search) else { return Continue(()) };
+            let name = self.name_to_exclude(&real_folder, path);
+            let is_new_name = names.len() < MOST_NAMES && !names.contains(&name);
+            // An ask rule's file must not stand in for a deny rule's.
+            if is_new_name || list == RuleList::Deny && !has_denied {
+                files.push((file, search.printed != Printed::Nothing));
+            }
+            if is_new_name {
+                names.push(name);
+            }
+            has_denied |= list == RuleList::Deny;
+            if has_denied && names.len() == MOST_NAMES { Break(()) } else { Continue(()) }
+        });
+        if !is_complete {
+            let whole = ResolvedPath { tree: true, ..self.resolve(folder, Touch::Mention).0 };
+            files.push((whole, search.printed != Printed::Nothing));
+        }
+        let exclusion = search.searcher.exclusion(&names);
+        let found =
+            |(file, shown)| Requirement::Found { file, shown, exclusion: exclusion.clone() };
+        files.into_iter().map(found).collect()
+    }
+
+    /// A deny rule stops a search that opens the file, and an ask rule one that would show some of it.
+    /// The file's text is never looked at for a deny rule, as the verdict would then tell of it.
+    fn stopped_file(
+        &self,
+        path: &Path,
+        search: &Search,
+    ) -> Option<(RuleList, ResolvedPath<String>)> {
+        if !self.guarded().may_be_about(path) {
+            return None;
+        }
+        let (file, _) = self.resolve(path, Touch::Mention);
+        let list = self.guarded().list_about(&file)?;
+        let is_stopped = list == RuleList::Deny || search.printed.shows(|| self.disk.text_of(path));
+        if is_stopped { Some((list, file)) } else { None }
+    }
+
+    /// The highest folder beneath the search's that is guarded as a whole, else the file.
+    fn name_to_exclude(&self, folder: &Path, file: &Path) -> String {
+        let name =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let between = file.ancestors().skip(1).take_while(|above| *above != folder);
+        let is_guarded = |above: &&Path| {
+            self.guarded().list_about(&self.resolve(above, Touch::Mention).0).is_some()
+        };
+        match between.filter(is_guarded).last() {
+            Some(guarded) => name(guarded) + "/",
+            None => self.guarded().glob_for(&name(file)).to_owned(),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! `data/services.toml`: the programs that talk to a service, and which of their uses only read it.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::CommandEffect;
+use super::arguments::Arguments;
+use super::table::{Entry, TABLE, Words};
+use super::walker::Walker;
+use super::word::Word;
+use crate::base::host_of;
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct Service {
+    /// Empty where its settings decide. With none, the service is on this machine.
+    host: Option<String>,
+    /// Of these, `only` and `values` may come before the subcommand. One of `runs` is never a read.
+    flags: Entry,
+    /// The subcommands that only read the service, written `pr:view`.
+    reading: Words,
+    /// Those that only read this machine.
+    local: Words,
+    /// Those that evidently change something.
+    sending: Words,
+    /// Operands that make a reading subcommand print a credential or change something.
+    not_with: Words,
+}
+
+const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/services.json"));
+
+/// Were it unreadable, none of these would be read-only. A test holds it to be readable.
+static SERVICES: LazyLock<BTreeMap<String, Service>> =
+    LazyLock::new(|| serde_json::from_str(SOURCE).unwrap_or_default());
+
+/// These give an `api` call a body, and so make it a POST unless it says otherwise.
+const BODY_FLAGS: [&str; 6] = ["-f", "-F", "--field", "--raw-field", "--form", "--input"];
+const METHOD_FLAGS: [&str; 3] = ["-X", "--method", "--request"];
+
+impl Walker<'_> {
+    /// `None` unless the command is known to read a service or to change it.
+    pub(super) fn service(&mut self, name: &str, arguments: &[Word]) -> Option<CommandEffect> {
+        if !TABLE.services.has(name) {
+            return None;
+        }
+        let service = SERVICES.get(name)?;
+        let read = Arguments::all(&service.flags, arguments);
+        if service.local.starts(&read.operands) && service.is_plain_read(arguments, &read) {
+            return Some(if read.uncertain {
+                CommandEffect::Unknown
+            } else {
+                CommandEffect::ReadOnly
+            });
+        }
+        let is_api_call = read.operands.first().is_some_and(|word| word.is("api"));
+        let effect = if service.sending.starts(&read.operands) || is_api_call && sends(&read) {
+            CommandEffect::Sends
+        } else if service.reading.starts(&read.operands) && service.is_plain_read(arguments, &read)
+        {
+            CommandEffect::ReadsService
+        } else {
+            return None;
+        };
+        self.found.hosts.extend(service.host.clone());
+        Some(effect)
+    }
+}
+
+impl Service {
+    fn is_plain_read(&self, arguments: &[Word], read: &Arguments) -> bool {
+        let is_api_call = read.operands.first().is_some_and(|word| word.is("api"));
+        let may_gain_flag = read.uncertain && (is_api_call || !self.flags.takes_anything);
+        !may_gain_flag
+            && !read.any(&self.flags.runs)
+            && !read.operands.iter().any(|word| self.not_with.matches(&word.text))
+            && self.subcommand_is_sure(arguments)
+            && !self.names_another_host(read)
+    }
+
+    /// The word after a flag that is not known may be its value, and so no subcommand.
+    fn subcommand_is_sure(&self, arguments: &[Word]) -> bool {
+        let mut rest = arguments;
+        let mut subcommands = Vec::new();
+        while !self.reading.starts(&subcommands) && !self.local.starts(&subcommands) {
+            let before = Arguments::up_to_first_operand(&self.flags, rest);
+            let Some(next) = rest.get(before.end) else { return false };
+            if !before.all_listed(&self.flags) {
+                return false;
+            }
+            subcommands.push(next.clone());
+            rest = &rest[before.end + 1..];
+        }
+        true
+    }
+
+    /// By a URL, or as `HOST/OWNER/NAME`.
+    fn names_another_host(&self, read: &Arguments) -> bool {
+        let Some(own) = &self.host else { return false };
+        let is_other = |text: &str| {
+            let host = host_of(text.rsplit('@').next().unwrap_or(text)).unwrap_or_default();
+            host != *own && host.strip_prefix("api.") != Some(own)
+        };
+        let repositories = read.values_of(&["-R", "--repo"]);
+        read.operands.iter().chain(&repositories).any(|word| {
+            let (first, _) = word.text.split_once('/').unwrap_or_default();
+            let starts_with_host = first.contains(':')
+                || first.trim_start_matches('.').contains('.')
+                    && word.text.matches('/').count() > 1;
+            starts_with_host && !own.is_empty() && is_other(&word.text)
+        })
+    }
+}
+
+/// Whether an `api` call is other than a GET or a GraphQL query.
+fn sends(read: &Arguments) -> bool {
+    let headers = read.values_of(&["-H", "--header"]);
+    if headers.iter().any(|header| header.text.to_lowercase().contains("method")) {
+        return true;
+    }
+    let fields = read.values_of(&BODY_FLAGS);
+    if read.operands.get(1).is_some_and(|word| word.is("graphql")) {
+        return read.has(&["--input"]) || fields.iter().any(may_hold_mutation);
+    }
+    match names_sending_method(read) {
+        Some(sends) => sends,
+        None => !fields.is_empty(),
+    }
+}
+
+/// `None` if the command names no HTTP method.
+pub(super) fn names_sending_method(read: &Arguments) -> Option<bool> {
+    let method = read.values_of(&METHOD_FLAGS).pop()?;
+    Some(!["GET", "HEAD"].contains(&method.text.to_uppercase().as_str()))
+}
+
+fn may_hold_mutation(field: &Word) -> bool {
+    let is_query = field.text.starts_with("query=") || !field.text.contains('=');
+    is_query && (!field.known || field.text.contains("mutation") || field.text.contains("=@"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_services_are_readable_and_are_those_that_the_table_names() {
+        let services: BTreeMap<String, Service> = serde_json::from_str(SOURCE).unwrap();
+        assert!(services.keys().eq(TABLE.services.iter()));
+    }
+}

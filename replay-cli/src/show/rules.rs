@@ -1,0 +1,72 @@
+//! The rules in force, and the result of an import.
+
+use std::path::Path;
+
+use anstyle::Style;
+use assent_service::{ImportedRules, Layer, Rules};
+use itertools::Itertools;
+
+use crate::terminal::screen::{BOLD, DIM, WARN, count, paint, plain, wrap};
+
+const NO_RULES: &str = "No rules are in force here. `assent settings preset guarded` gives a start, \
+    and `assent rules import claude` brings those that you have in Claude Code.";
+
+pub(crate) fn rules(rules: &Rules) -> String {
+    let of_ceilings = rules.ceilings.iter().map(|ceiling| (ceiling.layer, &*ceiling.file));
+    let of_rules = rules.rules.iter().map(|rule| (rule.layer, &*rule.file));
+    let files = of_ceilings.chain(of_rules).unique().sorted_by_key(|(layer, _)| *layer);
+    let mut parts: Vec<_> = files.map(|(layer, file)| of_file(rules, layer, file)).collect();
+    if parts.is_empty() {
+        parts.push(wrap("", Style::new(), NO_RULES));
+    }
+    parts.extend(rules.held.iter().map(super::held));
+    if !rules.held.is_empty() {
+        parts.push(paint(WARN, "To answer, run `assent review`."));
+    }
+    parts.join("\n\n")
+}
+
+fn of_file(rules: &Rules, layer: Layer, file: &Path) -> String {
+    let title = match layer {
+        Layer::Company => "The company's",
+        Layer::Project => "The project's",
+        _ => "Yours",
+    };
+    let mut lines = vec![format!(
+        "{} {}",
+        paint(BOLD, title),
+        paint(DIM, format_args!("· {}", file.display()))
+    )];
+    for ceiling in rules.ceilings.iter().filter(|ceiling| ceiling.file == file) {
+        let name = ceiling.key.trim_start_matches("permissions.");
+        lines.push(plain(format_args!("  {:<10} {name} at most {}", "ceiling", ceiling.level)));
+    }
+    for rule in rules.rules.iter().filter(|rule| rule.file == file) {
+        lines.push(plain(format_args!("  {:<10} {}", rule.list, rule.rule)));
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn imported_rules(imported: &ImportedRules) -> String {
+    if imported.files.is_empty() {
+        return "Claude Code has no settings file here, so there is nothing to import.".into();
+    }
+    let mut lines: Vec<_> = imported
+        .files
+        .iter()
+        .map(|file| paint(DIM, format_args!("Read {}", file.display())))
+        .collect();
+    let all = count(imported.carried + imported.skipped.len(), "rule", "rules");
+    lines.push(format!("Of {all}, {} can be carried over.", imported.carried));
+    for (file, skipped) in &imported.skipped.iter().chunk_by(|skipped| &skipped.file) {
+        lines.push(paint(WARN, format_args!("\nNot carried over from {}:", file.display())));
+        for one in skipped {
+            lines.push(wrap("  ", Style::new(), format_args!("{}: {}", one.list, one.rule)));
+            lines.push(wrap("      ", DIM, format_args!("It {}.", one.reason)));
+        }
+    }
+    if imported.card.is_none() && imported.carried > 0 {
+        lines.push("Your lists hold those already.".into());
+    }
+    lines.join("\n")
+}
