@@ -1,5 +1,5 @@
 //! `cargo bench -p assent-tests`: Assent, the floor and the peers, side by side.
-//! `-- quick` runs only the short logs, and `-- files` only the looks at files.
+//! `-- quick` runs only the short logs, `-- files` only the looks at files, and `-- rules` only the hooks under rules.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
 mod files;
@@ -9,6 +9,7 @@ mod http;
 mod ours;
 #[path = "../../suite/postgres.rs"]
 mod postgres;
+mod rules;
 mod sync;
 
 use std::path::Path;
@@ -268,9 +269,13 @@ fn main() {
     if is_given("files") {
         return files::measure(scratch.path());
     }
+    if is_given("rules") {
+        return rules::measure(scratch.path());
+    }
     short_logs(scratch.path());
     if !is_given("quick") {
         long_logs(scratch.path());
         files::measure(scratch.path());
+        rules::measure(scratch.path());
     }
 }
