@@ -56,9 +56,10 @@ pub use model::{
 };
 pub use policy::Prompt;
 pub use renamed::*;
+pub use settings::SkippedRule;
 pub use view::{
     Ask, CallSummary, Card, CardStatus, Ceiling, ChangedFile, CheckResult, CheckedOut, FileChanges,
     FileConflict, HeldEdit, ImportedRules, LeftFile, MessageFormat, Plan, Pruned, RuleInForce,
-    Rules, SessionState, Setting, SkippedRule, Turn, UncoveredFile, UndoResult, WriteResult,
-    WrittenFile, place_tags,
+    Rules, SessionState, Setting, Turn, UncoveredFile, UndoResult, WriteResult, WrittenFile,
+    place_tags,
 };

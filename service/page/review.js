@@ -98,7 +98,7 @@ function heldItem({ target, file, key, in_force, in_file, event }) {
   const change = () => el("div", "stack close", el("code", "key", key), difference(in_force, in_file));
   const answer = (/** @type {boolean} */ keep) => call("held.decide", { key, event, keep, target }).then(() => tell(keep ? "Confirmed." : `The stricter value is back in ${file}.`));
   const isProject = target.startsWith("project:");
-  const why = isProject ? "The project's file now says this, which loosens. It counts once you confirm that you trust it." : "This was changed outside Assent, and loosens. Sessions keep the old value until you confirm it.";
+  const why = isProject ? "The project's file asks for this change, which loosens. Until you confirm that you trust it, what it adds does not count, and what it drops still binds." : "This was changed outside Assent, and loosens. Sessions keep the old value until you confirm it.";
   return item(
     "A held edit",
     `${target} · ${file} · event ${event}`,

@@ -61,6 +61,7 @@ fn what_may_reach_another_host_run_code_or_print_a_credential_is_no_such_read() 
             "gh extension-name list",
             "kubectl --unknown get delete pod a",
             "kubectl get secret a -o yaml",
+            "kubectl get Secrets.v1",
             "kubectl --kubeconfig a get pods",
             "docker compose config -o a",
             "npm audit fix",
@@ -96,7 +97,7 @@ fn help_is_read_only_unless_the_program_would_run_the_projects_code() {
     let mut trial = planner("");
     trial.gives_commands(
         Allow,
-        &["gzip --help", "rm --help", "gh pr create --help", "cargo test --help"],
+        &["gzip --help", "rm --help", "gh pr create --help", "cargo fmt --help", "git commit -h"],
     );
     trial.gives_commands(
         Ask,
@@ -105,6 +106,8 @@ fn help_is_read_only_unless_the_program_would_run_the_projects_code() {
             "pytest --help",
             "./a --help",
             "mine --help",
+            "git mine a --help",
+            "gh mine --help",
             "cargo xtask --help",
             "docker run a --help",
         ],

@@ -160,7 +160,7 @@ fn a_projects_file_is_tried_on_that_projects_past_work() {
     assert_eq!(each(&everywhere["changes"], "would"), json!(["ask", "ask"]));
 
     world.write("draft.toml", "permissions.ask = ['make deploy']");
-    assert!(world.run("replay --with-file ../draft.toml").2.contains("`shell:make deploy`"));
+    assert!(world.run("replay --with-file ../draft.toml").2.contains("`shell:make deploy *`"));
 }
 
 #[test]
@@ -168,12 +168,19 @@ fn claude_codes_rules_come_as_one_card_and_then_bind_in_codex() {
     let users = json!({ "permissions": { "deny": ["Bash(git push:*)", "git tag"], "allow": ["Skill(review)"] } });
     let world = World::with(".claude/settings.json", format!("\u{feff}{users}"));
     let secret = "Bash(curl -H 'Authorization: Bearer made-up-0123456789abcdef' *)";
-    let locals = json!({ "permissions": { "ask": ["Read(./.env)"], "allow": [secret] } });
+    let locals =
+        json!({ "permissions": { "ask": ["Read(./.env)", "Read(!.env)"], "allow": [secret] } });
     world.write("project/.claude/settings.local.json", locals.to_string());
 
     let (status, shown, _) = world.run("rules import claude");
-    assert!(status == 0 && shown.contains("Of 5 rules, 3 can be carried over."), "{shown}");
-    assert!(shown.contains("deny: git tag") && shown.contains("holds a credential"), "{shown}");
+    assert!(status == 0 && shown.contains("Of 6 rules, 3 can be carried over."), "{shown}");
+    assert!(shown.contains("\n\nNot carried over from ~/.claude/settings.json:\n  deny: git tag"));
+    assert!(
+        shown.contains("settings gave 1 rule")
+            && shown.contains("would lift your own rules")
+            && shown.contains("holds a credential"),
+        "{shown}"
+    );
     assert!(!format!("{shown}{}", world.events()).contains("0123456789abcdef"));
     let cards = world.call("proposal.list", json!({}))["proposals"].take();
     assert_eq!(each(&cards[0]["rows"], "class"), json!(["ordinary", "ordinary", "elevating"]));

@@ -30,6 +30,10 @@ impl Catalog {
         let mut catalog = Self::own_as_written()?;
         catalog.files = vec![file.to_owned()];
         catalog.keys.retain(|_, entry| entry.also_in.contains(&layer));
+        // A project's list adds to the person's, so it starts empty.
+        for entry in catalog.keys.values_mut().filter(|entry| entry.is_list()) {
+            entry.default = Some(serde_json::json!([]));
+        }
         let keys: Vec<_> = catalog.keys.keys().map(ToString::to_string).collect();
         catalog.presets.retain(|_, preset| preset.changes.iter().all(|it| keys.contains(&it.key)));
         Self::completed(layer.as_str(), catalog).map(Arc::new)

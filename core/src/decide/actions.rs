@@ -28,7 +28,8 @@ pub(super) fn requirements_of(
     action: &Action,
 ) -> Result<Vec<Requirement<String>>, Error> {
     let session = lineage.session();
-    gather(OwnSettings::of_session(&state.config, session), &session.workspace, action, facts.disk)
+    let settings = OwnSettings::of_session(&state.config, session);
+    gather(settings, &session.workspace, action, facts.disk, facts.masker)
 }
 
 /// The receipt for an action whose requirements are known. It brings the tag if the model has an older one.

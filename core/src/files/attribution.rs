@@ -76,6 +76,7 @@ pub fn may_change_files(session: &Session, receipt: &Receipt) -> bool {
         // A child's own calls are seen.
         Requirement::Read(_)
         | Requirement::Found { .. }
+        | Requirement::UncheckedFolder { .. }
         | Requirement::McpResource(_)
         | Requirement::Network(_)
         | Requirement::Child { .. }

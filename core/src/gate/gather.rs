@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Disk;
+use super::found_files::{RestrictedFiles, tool_search};
 use super::protection::{is_protected, layers_files_named_in, paths_quoted_in};
-use super::searches::{GuardedFiles, tool_search};
-use crate::base::{Code, Error, host_of, normalized};
+use crate::base::{Code, Error, Masker, host_of, normalized};
 use crate::model::{
     Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace, WriteKind,
 };
@@ -23,6 +23,7 @@ pub fn gather(
     workspace: &Workspace,
     action: &Action,
     disk: &dyn Disk,
+    masker: &Masker,
 ) -> Result<Vec<Requirement<String>>, Error> {
     let mut has_empty_field = false;
     action.operation.map(|text| has_empty_field |= text.is_empty());
@@ -33,7 +34,7 @@ pub fn gather(
         Some(cwd) => workspace.in_user_home(cwd).unwrap_or_else(|| workspace.path.join(cwd)),
         None => workspace.path.clone(),
     };
-    let gatherer = Gatherer { settings, workspace, cwd, disk, guarded: OnceCell::new() };
+    let gatherer = Gatherer { settings, workspace, cwd, disk, masker, restricted: OnceCell::new() };
     match &action.operation {
         Operation::Read { path } => Ok(gatherer.of_paths([path], Touch::Search)),
         Operation::List { path } => Ok(gatherer.of_paths([path], Touch::Name)),
@@ -83,12 +84,13 @@ pub(super) struct Gatherer<'a> {
     pub(super) workspace: &'a Workspace,
     cwd: PathBuf,
     pub(super) disk: &'a dyn Disk,
-    guarded: OnceCell<GuardedFiles<'a>>,
+    masker: &'a Masker,
+    restricted: OnceCell<RestrictedFiles<'a>>,
 }
 
 impl<'a> Gatherer<'a> {
-    pub(super) fn guarded(&self) -> &GuardedFiles<'a> {
-        self.guarded.get_or_init(|| GuardedFiles::new(self.settings, self.workspace))
+    pub(super) fn restricted(&self) -> &RestrictedFiles<'a> {
+        self.restricted.get_or_init(|| RestrictedFiles::new(self.settings, self.workspace))
     }
 
     /// A host may or may not expand `~`, so both readings must pass.
@@ -178,7 +180,7 @@ impl<'a> Gatherer<'a> {
     fn is_read(&self, operand: &Operand, path: &ResolvedPath<String>, exists: bool) -> bool {
         match operand.touch {
             Touch::Name => false,
-            Touch::Show if !exists => !operand.glob && self.guarded().list_about(path).is_some(),
+            Touch::Show if !exists => !operand.glob && self.restricted().list_about(path).is_some(),
             _ => exists,
         }
     }
@@ -262,6 +264,10 @@ impl Surroundings for Gatherer<'_> {
 
     fn exists(&self, path: &Path) -> bool {
         self.disk.exists(path)
+    }
+
+    fn holds_secret(&self, text: &str) -> bool {
+        self.masker.finds(text)
     }
 
     fn text_of(&self, path: &Path) -> Option<String> {

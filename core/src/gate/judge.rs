@@ -2,15 +2,13 @@
 
 use super::ListedRule;
 use super::findings::Findings;
-use super::reasons::{explain, scratch_advice, unreadable_file};
+use super::reasons::{explain, scratch_advice, search_advice, unreadable_file};
 use super::table::{Finding, Table, finding};
 use crate::model::{
     Approvals, Config, DecidingRule, Lineage, Planning, Receipt, Remembered, Requirement, RiskTier,
     Session, SessionKind, Shell, Verdict, Writes,
 };
 use crate::policy::{Limit, LimitSource, OwnSettings, Permissions, effective};
-
-const PLAN_ADVICE: &str = " Keep to read-only investigation, and put this step in your plan.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ruling<'a> {
@@ -70,13 +68,8 @@ pub fn judge<'a, T: AsRef<str>>(
     }
 
     let Conclusion { verdict, rule, advice } = conclusion;
-    let mut reason = explain(found, requirements.get(decisive)) + advice;
-    if advice == PLAN_ADVICE
-        && requirements[decisive].is_redirect()
-        && permissions.shell_may_write_plans()
-    {
-        reason += &scratch_advice(root);
-    }
+    let reason = explain(found)
+        + &whole_advice(advice, found, requirements.get(decisive), root, permissions);
     let host_can_ask = session.host.as_ref().is_some_and(|host| host.can_ask);
     let all_findings = by_requirement.iter().chain(ask.iter().map(|(_, finding)| finding));
     Ruling {
@@ -88,6 +81,25 @@ pub fn judge<'a, T: AsRef<str>>(
         reason,
         decisive: Some(decisive),
         rules_met: all_findings.filter_map(|finding| finding.rule).collect(),
+    }
+}
+
+/// A search can be narrowed, and a planner's output sent elsewhere.
+fn whole_advice<T: AsRef<str>>(
+    usual: &str,
+    found: Finding<'_>,
+    requirement: Option<&Requirement<T>>,
+    root: &Session,
+    permissions: &Permissions,
+) -> String {
+    let is_redirect = requirement.is_some_and(Requirement::is_redirect);
+    match (found.tier, requirement.and_then(search_advice)) {
+        (RiskTier::DenyRule, Some(narrowing)) => narrowing,
+        (RiskTier::AskRule, Some(narrowing)) => narrowing + usual,
+        (RiskTier::OutOfBounds, _) if is_redirect && permissions.shell_may_write_plans() => {
+            usual.to_owned() + &scratch_advice(root)
+        }
+        _ => usual.to_owned(),
     }
 }
 
@@ -145,7 +157,9 @@ fn conclude(finding: Finding<'_>, root: &Session, permissions: &Permissions) -> 
         RiskTier::WantingConsent | RiskTier::AtTheEdge | RiskTier::AskRule | RiskTier::Unproven => {
             ask_if(can.approvals == Approvals::Available)
         }
-        RiskTier::OutOfBounds if can.planning == Planning::PlanOnly => (Verdict::Deny, PLAN_ADVICE),
+        RiskTier::OutOfBounds if can.planning == Planning::PlanOnly => {
+            (Verdict::Deny, " Keep to read-only investigation, and put this step in your plan.")
+        }
         RiskTier::OutOfBounds | RiskTier::DenyRule => {
             (Verdict::Deny, " Do not work around this; tell the person if the task needs it.")
         }
@@ -223,7 +237,9 @@ fn remembered_answer<'a>(
     let applies = |answer: &&Remembered| {
         if answer.approved {
             // A yes stands in for a question that is no graver than the one it answered.
-            assent_asks && tier <= answer.tier
+            assent_asks
+                && tier <= answer.tier
+                && (answer.to_ask_rule || !conclusion.rule.is_ask_rule())
         } else {
             conclusion.verdict != Verdict::Deny && tier > RiskTier::WithinBounds
         }

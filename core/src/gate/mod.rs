@@ -6,6 +6,7 @@
 
 mod disk;
 mod findings;
+mod found_files;
 mod gather;
 mod judge;
 mod name_rules;
@@ -15,7 +16,6 @@ mod protection;
 mod reasons;
 mod receipt;
 mod rulebook;
-mod searches;
 mod shell_rules;
 mod table;
 

@@ -7,10 +7,11 @@
 //! /secrets         that too, and from the project's root, as no disk has such a folder
 //! ```
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::paths::{Case, glob_matches, start_of};
-use crate::base::{Layer, MASK, is_beneath, normalized};
+use crate::base::{Layer, is_beneath, normalized};
 use crate::model::{Rule, Subject, Workspace};
 use crate::rules::starts_at_project;
 
@@ -40,7 +41,7 @@ impl<'a> PathRule<'a> {
         if layer != Layer::Project && workspace.repository.is_some() {
             roots.push(&workspace.path);
         }
-        Self { rule, pattern: usual_spelling(rule), workspace, roots }
+        Self { rule, pattern: usual_spelling(rule.pattern), workspace, roots }
     }
 
     /// `delete:*` is also about a path that is known only when the command runs.
@@ -50,76 +51,82 @@ impl<'a> PathRule<'a> {
 
     /// `path` is absolute. With `tree`, what is beneath it counts too.
     pub(super) fn fits(&self, path: &Path, tree: bool) -> bool {
-        if self.takes_everything() || self.is_name() && self.fits_a_name_in(path) {
+        if self.takes_everything() {
             return true;
         }
         if self.pattern.starts_with("**/") {
-            return matches_or_is_beneath(&self.pattern, self.part_that_counts(path));
+            // The folders above the project are no part of it.
+            let within = path.strip_prefix(self.workspace.covered_root()).unwrap_or(path);
+            return matches_or_is_beneath(&self.pattern, within);
         }
-        self.anchored().iter().any(|(root, pattern)| {
-            let start = normalized(&root.join(start_of(pattern)));
-            let has_start = !start_of(pattern).is_empty();
-            if self.rule.exempts && self.is_sheltered(path, &start) {
-                return false;
-            }
-            tree && !self.rule.exempts && has_start && is_beneath(&start, path)
-                || path
-                    .strip_prefix(root)
-                    .is_ok_and(|within| matches_or_is_beneath(pattern, within))
-        })
+        if self.is_name() && self.names_that_count(path).any(|name| self.fits_name(name)) {
+            return true;
+        }
+        self.anchored().iter().any(|anchored| self.fits_anchored(anchored, path, tree))
+    }
+
+    fn fits_anchored(&self, anchored: &Anchored, path: &Path, tree: bool) -> bool {
+        let within = path.strip_prefix(&anchored.root);
+        let matches = within.is_ok_and(|within| matches_or_is_beneath(&anchored.pattern, within));
+        if self.rule.exempts {
+            return matches && !self.is_sheltered(path, &anchored.start());
+        }
+        let has_start = !start_of(&anchored.pattern).is_empty();
+        matches || (tree && has_start && is_beneath(&anchored.start(), path))
     }
 
     /// Whether it could be about anything beneath a folder.
     pub(super) fn may_fit_beneath(&self, folder: &Path) -> bool {
         self.is_name()
             || self.pattern.starts_with("**/")
-            || self.anchored().iter().any(|(root, pattern)| {
-                let start = normalized(&root.join(start_of(pattern)));
-                is_beneath(&start, folder) || is_beneath(folder, &start)
-            })
+            || self
+                .anchored()
+                .iter()
+                .map(Anchored::start)
+                .any(|start| is_beneath(&start, folder) || is_beneath(folder, &start))
     }
 
     fn is_name(&self) -> bool {
         !self.pattern.contains('/') && !["**", "~", ".", ".."].contains(&self.pattern.as_str())
     }
 
-    /// The folders above the workspace are no part of it, so their names do not count. Elsewhere,
-    /// nor does one at the top of the disk, such as `tmp`. There an exemption fits only the last name.
-    fn fits_a_name_in(&self, path: &Path) -> bool {
+    fn fits_name(&self, name: &OsStr) -> bool {
+        glob_matches(&self.pattern, Path::new(name), Case::Any)
+    }
+
+    /// For a project in `/home/me/app`:
+    ///
+    /// ```text
+    /// /home/me/app/a/b     a, b
+    /// /home/me/.ssh/id     .ssh, id     for an exemption, only id
+    /// /tmp/a               a            so `write:tmp` is not about the system's
+    /// ```
+    fn names_that_count<'p>(&self, path: &'p Path) -> impl Iterator<Item = &'p OsStr> + use<'p> {
+        /// `/`, and the folder in it.
+        const TOP_OF_DISK: usize = 2;
         let root = self.workspace.covered_root();
         let shared = path.iter().zip(root).take_while(|(own, roots)| own == roots).count();
-        let mut skipped = shared;
-        if !is_beneath(path, root) {
-            let all_but_last = path.iter().count().saturating_sub(1);
-            skipped =
-                shared.max(if self.rule.exempts { all_but_last } else { all_but_last.min(2) });
-        }
-        path.iter()
-            .skip(skipped)
-            .any(|name| glob_matches(&self.pattern, Path::new(name), Case::Any))
+        let all_but_last = path.iter().count().saturating_sub(1);
+        let skipped = match (is_beneath(path, root), self.rule.exempts) {
+            (true, _) => 0,
+            (false, true) => all_but_last,
+            (false, false) => all_but_last.min(TOP_OF_DISK),
+        };
+        path.iter().skip(shared.max(skipped))
     }
 
-    /// An exemption for `**/build` is not one for a workspace that happens to be in such a folder.
-    fn part_that_counts<'p>(&self, path: &'p Path) -> &'p Path {
-        match path.strip_prefix(self.workspace.covered_root()) {
-            Ok(within) if self.rule.exempts => within,
-            _ => path,
-        }
-    }
-
-    /// Each folder that the pattern starts from, and the pattern from there.
-    fn anchored(&self) -> Vec<(PathBuf, String)> {
+    fn anchored(&self) -> Vec<Anchored> {
         let pattern = &self.pattern;
         let mut anchored = Vec::new();
         if pattern.starts_with(['/', '~']) {
-            anchored.push(split_at_root(self.workspace, &self.workspace.localize(pattern)));
+            anchored.push(Anchored::of_local(self.workspace, &self.workspace.localize(pattern)));
         }
         if !pattern.starts_with(['/', '~']) || starts_at_project(pattern) {
             for root in &self.roots {
                 let workspace =
                     Workspace { path: root.into(), alias: None, ..self.workspace.clone() };
                 let local = workspace.localize(pattern.trim_start_matches('/'));
-                anchored.push(split_at_root(&workspace, &local));
+                anchored.push(Anchored::of_local(&workspace, &local));
             }
         }
         anchored
@@ -139,25 +146,36 @@ impl<'a> PathRule<'a> {
     }
 }
 
-fn split_at_root(workspace: &Workspace, local: &str) -> (PathBuf, String) {
-    match local.strip_prefix('/') {
-        Some(rest) => ("/".into(), if rest.is_empty() { ".".into() } else { rest.into() }),
-        None => (workspace.path.clone(), local.into()),
+/// A pattern, from one of the folders that it may start at.
+struct Anchored {
+    root: PathBuf,
+    pattern: String,
+}
+
+impl Anchored {
+    fn of_local(workspace: &Workspace, local: &str) -> Self {
+        match local.strip_prefix('/') {
+            Some("") => Self { root: "/".into(), pattern: ".".into() },
+            Some(rest) => Self { root: "/".into(), pattern: rest.into() },
+            None => Self { root: workspace.path.clone(), pattern: local.into() },
+        }
+    }
+
+    /// As far as it has no wildcard.
+    fn start(&self) -> PathBuf {
+        normalized(&self.root.join(start_of(&self.pattern)))
     }
 }
 
 /// With `~` for `$HOME`, no `/` at the end, and `**` only as a whole name.
-fn usual_spelling(rule: Rule<'_>) -> String {
-    // The log holds a rule that names a credential only in masked form.
-    let pattern =
-        if rule.exempts { rule.pattern.to_owned() } else { rule.pattern.replace(MASK, "*") };
+fn usual_spelling(pattern: &str) -> String {
     let name = |(position, name): (usize, &str)| match name {
         "$HOME" | "${HOME}" if position == 0 => "~".to_owned(),
         "**" => name.to_owned(),
         _ => name.replace("***", "*").replace("**", "*"),
     };
     let names: Vec<_> = pattern.trim_end_matches('/').split('/').enumerate().map(name).collect();
-    if pattern == "/" { pattern } else { names.join("/") }
+    if pattern == "/" { pattern.into() } else { names.join("/") }
 }
 
 fn matches_or_is_beneath(pattern: &str, path: &Path) -> bool {

@@ -73,7 +73,7 @@ pub(super) fn paths_quoted_in<'p>(
     quoted
 }
 
-/// The same for the company's and the project's file, which it may then write. So may it as an operand.
+/// The company's or a project's file, where such a program has it in quotes or as an operand. It may write it.
 pub(super) fn layers_files_named_in(workspace: &Workspace, analysis: &Analysis) -> Vec<PathBuf> {
     let project_file = Path::new(PROJECT_FOLDER).join(PROJECT_FILE);
     let mut named = Vec::new();

@@ -6,33 +6,28 @@ use crate::base::Layer;
 use crate::model::{Requirement, RuleList, Session};
 use crate::policy::{OwnSettings, UnreadableFile};
 
-/// One or two sentences on why a requirement is in its tier.
-pub(super) fn explain<T: AsRef<str>>(
-    finding: Finding<'_>,
-    requirement: Option<&Requirement<T>>,
-) -> String {
+/// A sentence on why a requirement is in its tier.
+pub(super) fn explain(finding: Finding<'_>) -> String {
     let why = finding.why;
-    let mut text = match finding.rule {
+    match finding.rule {
         Some(rule) => format!("{} {why}.", name_of(rule)),
-        None if finding.by_company => format!("{why}, under the company's ceiling."),
+        None if finding.by_company => format!("{why}. The company has set that limit."),
         None => format!("{why}."),
-    };
-    if finding.rule.is_some()
-        && let Some(Requirement::Found { file, exclusion, .. }) = requirement
-    {
-        text += &match exclusion.as_ref() {
-            _ if file.tree => {
-                " The folder has too many files to check, so search a smaller one.".into()
-            }
-            glob if glob.starts_with('!') && !glob.starts_with("! ") => {
-                format!(
-                    " The search would open this file. It passes with `{glob}` added to its glob."
-                )
-            }
-            words => format!(" The search would open this file. It passes with `{words}` added."),
-        };
     }
-    text
+}
+
+/// How a search that a rule has stopped can pass.
+pub(super) fn search_advice<T: AsRef<str>>(requirement: &Requirement<T>) -> Option<String> {
+    match requirement {
+        Requirement::Found { exclusion, .. } => Some(format!(
+            " The search would open this file. It passes with `{}` added.",
+            exclusion.as_ref()
+        )),
+        Requirement::UncheckedFolder { .. } => {
+            Some(" The folder has too many files to check, so search a smaller one.".into())
+        }
+        _ => None,
+    }
 }
 
 /// The person who is asked sees only the reason, so it quotes an ask rule.
@@ -58,5 +53,5 @@ pub(super) fn scratch_advice(root: &Session) -> String {
 /// Why nothing is allowed, if a layer's file cannot be read.
 pub(super) fn unreadable_file(settings: OwnSettings<'_>) -> Option<String> {
     let UnreadableFile { layer, why, .. } = settings.unreadable_file()?;
-    Some(format!("everything is denied until a person mends the {layer}'s rules: {why}."))
+    Some(format!("everything is denied until a person mends the {layer}'s rules. {why}"))
 }

@@ -2,13 +2,18 @@
 //!
 //! In a deny or ask list, an exemption lifts the rules before it, and never those of another layer.
 
+use std::borrow::Cow;
+
 use super::name_rules::fits_name;
 use super::path_rules::{PathRule, literal_of};
 use super::shell_rules::{Commands, ShellRule};
 use crate::base::{Layer, MASK, Target};
 use crate::model::{Requirement, ResolvedPath, Rule, RuleList, Subject, Workspace, WriteKind};
 use crate::policy::OwnSettings;
-use crate::shell::Reading;
+use crate::shell::Comparison;
+
+/// Stands for the rule that decided where a whole list cannot be read.
+const NO_LIST: &str = "not a list of rules";
 
 /// A rule as it is written, the list that it is in, and whose list that is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +42,10 @@ pub(super) struct Rulebook<'a> {
 struct Entry<'a> {
     listed: ListedRule<'a>,
     rule: Rule<'a>,
+    /// The rule's pattern. The log holds one that names a credential only in masked form, and
+    /// compared widely, the mask fits anything.
+    pattern: Cow<'a, str>,
+    comparison: Comparison,
     shell: Option<ShellRule>,
 }
 
@@ -74,8 +83,11 @@ impl<'a> Rulebook<'a> {
         may_matter: impl Fn(&Commands, Rule<'_>) -> bool,
     ) {
         for (sourced, texts) in settings.rule_lists(list) {
+            if texts.is_none() && list.restricts() {
+                self.unreadable.push(ListedRule { list, text: NO_LIST, source: &sourced.target });
+            }
             let mut entries = Vec::new();
-            for text in texts.unwrap_or_else(|| vec!["not a list of rules"]) {
+            for text in texts.unwrap_or_default() {
                 let listed = ListedRule { list, text, source: &sourced.target };
                 match Rule::parse(text) {
                     None if list.restricts() => self.unreadable.push(listed),
@@ -90,11 +102,17 @@ impl<'a> Rulebook<'a> {
     }
 
     fn entry(&self, listed: ListedRule<'a>, rule: Rule<'a>) -> Entry<'a> {
+        let is_wide = listed.list.restricts() && !rule.exempts;
+        let comparison = if is_wide { Comparison::Wide } else { Comparison::Strict };
+        let mut pattern = Cow::from(rule.pattern);
+        if is_wide && pattern.contains('[') {
+            pattern = pattern.replace(MASK, "*").into();
+        }
         let mut shell = None;
         if rule.subject == Subject::Shell {
-            shell = Some(ShellRule::new(&unmasked(listed.list, rule), self.workspace));
+            shell = Some(ShellRule::new(&pattern, comparison, self.workspace));
         }
-        Entry { listed, rule, shell }
+        Entry { listed, rule, pattern, comparison, shell }
     }
 
     fn lists(&self, list: RuleList) -> impl Iterator<Item = &Vec<Entry<'a>>> {
@@ -107,9 +125,9 @@ impl<'a> Rulebook<'a> {
         self.unreadable.iter().copied().find(|rule| rule.list == list)
     }
 
-    pub(super) fn restricting_patterns(&self, subject: Subject) -> impl Iterator<Item = &'a str> {
-        let rules = self.lists.iter().flatten().map(|entry| entry.rule);
-        rules.filter(move |rule| rule.subject == subject && !rule.exempts).map(|rule| rule.pattern)
+    /// Of the rules that are no exemptions.
+    pub(super) fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.lists.iter().flatten().filter(|entry| !entry.rule.exempts).map(|entry| &*entry.pattern)
     }
 
     /// The first deny or ask rule that stops the requirement at `position`.
@@ -120,76 +138,76 @@ impl<'a> Rulebook<'a> {
         position: usize,
     ) -> Option<ListedRule<'a>> {
         let requirement = &requirements[position];
-        self.lists(list).find_map(|entries| match requirement {
-            Requirement::Found { shown: false, .. } if list == RuleList::Ask => None,
-            Requirement::Read(path)
-            | Requirement::Write(path)
-            | Requirement::Found { file: path, .. } => {
-                self.path_restriction(entries, requirement, path)
+        self.lists(list).find_map(|entries| {
+            let entries: Vec<_> = entries
+                .iter()
+                .filter(|entry| may_be_about(entry.rule.subject, requirement))
+                .collect();
+            match requirement {
+                Requirement::Found { shown: false, .. }
+                | Requirement::UncheckedFolder { shown: false, .. }
+                    if list == RuleList::Ask =>
+                {
+                    None
+                }
+                Requirement::UncheckedFolder { folder, .. } => {
+                    let folder = self.workspace.absolute(folder.as_ref());
+                    first_without_exemption(&entries, |entry| {
+                        !entry.rule.exempts && self.path_rule(entry).may_fit_beneath(&folder)
+                    })
+                }
+                Requirement::Read(path)
+                | Requirement::Write(path)
+                | Requirement::Found { file: path, .. } => self.path_restriction(&entries, path),
+                _ => first_without_exemption(&entries, |entry| match &entry.shell {
+                    Some(shell) => shell.fits(&self.commands, position),
+                    None => entry.fits_name(requirements, position),
+                }),
             }
-            _ => first_not_lifted(entries, |entry| self.fits(entry, requirements, position)),
         })
     }
 
-    fn fits<T: AsRef<str>>(
-        &self,
-        entry: &Entry<'_>,
-        requirements: &[Requirement<T>],
-        position: usize,
-    ) -> bool {
-        let Entry { listed, rule, shell } = entry;
-        let reading = if rule.exempts { Reading::Narrow } else { Reading::Wide };
-        match shell {
-            Some(shell) => shell.fits(&self.commands, position, reading),
-            None if may_be_about(rule.subject, &requirements[position]) => fits_name(
-                rule.subject,
-                &unmasked(listed.list, *rule),
-                reading,
-                requirements,
-                position,
-            ),
-            None => false,
-        }
+    fn path_rule<'e>(&'e self, entry: &'e Entry<'a>) -> PathRule<'e> {
+        PathRule::new(
+            Rule { pattern: &entry.pattern, ..entry.rule },
+            entry.listed.layer(),
+            self.workspace,
+        )
     }
 
     /// A path is stopped as it is written, after links, and as its counterpart in the session's worktree.
     fn path_restriction<T: AsRef<str>>(
         &self,
-        entries: &[Entry<'a>],
-        requirement: &Requirement<T>,
+        entries: &[&Entry<'a>],
         path: &ResolvedPath<T>,
     ) -> Option<ListedRule<'a>> {
-        let is_about = |entry: &Entry<'_>| {
-            entry.rule.subject.is_path() && may_be_about(entry.rule.subject, requirement)
-        };
-        let rule_of =
-            |entry: &Entry<'a>| PathRule::new(entry.rule, entry.listed.layer(), self.workspace);
         if path.path.is_none() {
-            return first_not_lifted(entries, |entry| {
-                is_about(entry) && rule_of(entry).takes_everything()
+            return first_without_exemption(entries, |entry| {
+                self.path_rule(entry).takes_everything()
             });
         }
-        let is_unchecked = path.tree && matches!(requirement, Requirement::Found { .. });
-        path.forms().chain(path.counterpart.as_ref().map(AsRef::as_ref)).find_map(|form| {
-            let absolute = self.workspace.absolute(form);
-            let text = self.text_for_short_cut(form);
-            first_not_lifted(entries, |entry| {
-                if !is_about(entry) {
-                    false
-                } else if is_unchecked {
-                    !entry.rule.exempts && rule_of(entry).may_fit_beneath(&absolute)
-                } else {
-                    (path.tree || holds_in_any_case(&text, literal_of(entry.rule.pattern)))
-                        && rule_of(entry).fits(&absolute, path.tree)
-                }
-            })
-        })
+        let mut forms = path.forms().chain(path.counterpart.as_ref().map(AsRef::as_ref));
+        forms.find_map(|form| self.form_restriction(entries, form, path.tree))
     }
 
-    /// Every name that a pattern could use for a path, in lower case.
-    fn text_for_short_cut(&self, local: &str) -> String {
-        let alias = self.workspace.alias.as_deref().unwrap_or(&self.workspace.path);
-        format!("{} {} {local}", self.workspace.path.display(), alias.display()).to_lowercase()
+    fn form_restriction(
+        &self,
+        entries: &[&Entry<'a>],
+        local: &str,
+        tree: bool,
+    ) -> Option<ListedRule<'a>> {
+        // A short cut: most rules have a piece that is in no name of the path, nor of the workspace.
+        let Workspace { path: root, alias, .. } = self.workspace;
+        let alias = alias.as_ref().unwrap_or(root);
+        let names = format!("{} {} {local}", root.display(), alias.display()).to_lowercase();
+        let may_fit = |entry: &Entry<'_>| {
+            tree || names.contains(&literal_of(&entry.pattern).to_ascii_lowercase())
+        };
+
+        let path = self.workspace.absolute(local);
+        first_without_exemption(entries, |entry| {
+            may_fit(entry) && self.path_rule(entry).fits(&path, tree)
+        })
     }
 
     /// The first allow or read-only rule that covers the requirement at `position`.
@@ -199,42 +217,50 @@ impl<'a> Rulebook<'a> {
         requirements: &[Requirement<T>],
         position: usize,
     ) -> Option<ListedRule<'a>> {
-        let covers =
-            |Entry { listed, rule, shell }: &&Entry<'a>| match (shell, &requirements[position]) {
-                _ if rule.exempts => false,
-                (Some(shell), _) => shell.covers(&self.commands, position),
-                (None, Requirement::Write(path)) if rule.subject == Subject::Write => {
-                    let pattern = self.workspace.pattern_of_layer(rule.pattern, listed.layer());
-                    path.all_forms(|form| self.workspace.admits(&pattern, form))
-                }
-                (None, _) => {
-                    fits_name(rule.subject, rule.pattern, Reading::Narrow, requirements, position)
-                }
-            };
+        let requirement = &requirements[position];
+        let covers = |entry: &&Entry<'a>| match (&entry.shell, requirement) {
+            _ if entry.rule.exempts || !may_be_about(entry.rule.subject, requirement) => false,
+            (Some(shell), _) => shell.covers(&self.commands, position),
+            (None, Requirement::Write(path)) if entry.rule.subject == Subject::Write => {
+                let pattern = self.workspace.pattern_of_layer(&entry.pattern, entry.listed.layer());
+                path.all_forms(|form| self.workspace.admits(&pattern, form))
+            }
+            (None, _) => entry.fits_name(requirements, position),
+        };
         self.lists(list).flatten().find(covers).map(|entry| entry.listed)
     }
 }
 
-/// The first rule that fits, of those after the last exemption of its kind that does.
-fn first_not_lifted<'a>(
-    entries: &[Entry<'a>],
+impl Entry<'_> {
+    fn fits_name<T: AsRef<str>>(&self, requirements: &[Requirement<T>], position: usize) -> bool {
+        fits_name(self.rule.subject, &self.pattern, self.comparison, requirements, position)
+    }
+}
+
+/// The first rule that fits, and has no exemption after it that does.
+fn first_without_exemption<'a>(
+    entries: &[&Entry<'a>],
     fits: impl Fn(&Entry<'a>) -> bool,
 ) -> Option<ListedRule<'a>> {
-    let is_lifted = |position: usize| {
-        let subject = entries[position].rule.subject;
-        let later = entries[position..].iter();
-        later.filter(|other| other.rule.exempts && other.rule.subject == subject).any(&fits)
-    };
-    let mut rules = entries.iter().enumerate().filter(|(_, entry)| !entry.rule.exempts);
-    let (_, entry) = rules.find(|(position, entry)| fits(entry) && !is_lifted(*position))?;
-    Some(entry.listed)
+    for (position, entry) in entries.iter().enumerate() {
+        let mut later = entries[position..].iter();
+        if !entry.rule.exempts
+            && fits(entry)
+            && !later.any(|other| other.rule.can_exempt_from(entry.rule) && fits(other))
+        {
+            return Some(entry.listed);
+        }
+    }
+    None
 }
 
 /// A `read:` rule also stops writes, as a file that is moved or linked can then be read.
 fn may_be_about<T>(subject: Subject, requirement: &Requirement<T>) -> bool {
     match requirement {
         Requirement::Run { .. } => subject == Subject::Shell,
-        Requirement::Read(_) | Requirement::Found { .. } => subject == Subject::Read,
+        Requirement::Read(_) | Requirement::Found { .. } | Requirement::UncheckedFolder { .. } => {
+            subject == Subject::Read
+        }
         Requirement::Write(path) => {
             matches!(subject, Subject::Read | Subject::Write)
                 || subject == Subject::Delete && path.how == Some(WriteKind::Delete)
@@ -244,22 +270,5 @@ fn may_be_about<T>(subject: Subject, requirement: &Requirement<T>) -> bool {
         Requirement::Skill(_) => subject == Subject::Skill,
         Requirement::Agent(_) | Requirement::Child { .. } => subject == Subject::Agent,
         Requirement::Tool(_) | Requirement::UnknownTool(_) => subject == Subject::Tool,
-    }
-}
-
-/// The log holds a rule that names a credential only in masked form. If it restricts, the mask fits anything.
-fn unmasked(list: RuleList, rule: Rule<'_>) -> String {
-    if list.restricts() && !rule.exempts {
-        rule.pattern.replace(MASK, "*")
-    } else {
-        rule.pattern.to_owned()
-    }
-}
-
-fn holds_in_any_case(lower_text: &str, piece: &str) -> bool {
-    if piece.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        lower_text.contains(&piece.to_ascii_lowercase())
-    } else {
-        lower_text.contains(piece)
     }
 }

@@ -6,33 +6,37 @@ use itertools::Itertools;
 
 use crate::base::fits_wildcard;
 use crate::model::{Requirement, Workspace, with_plain_ending};
-use crate::shell::{CommandEffect, CommandPattern, Meaning, Reading, ShellPattern, has_other_name};
+use crate::shell::{CommandEffect, Comparison, Meaning, ShellPattern, has_several_names};
 
 /// The simple commands of an action, each read at most once however many rules there are.
 #[derive(Default)]
 pub(super) struct Commands {
-    /// By the position of its requirement.
-    parts: Vec<Option<Part>>,
+    /// They come first among the requirements, so each has its requirement's position.
+    parts: Vec<GivenPart>,
     /// The paths that the action redirects to, each as a requirement has it and as an absolute one.
     redirects: Vec<String>,
-    all_words: OnceCell<String>,
+    /// Every part's text, in lower case.
+    all_words: String,
 }
 
-struct Part {
-    /// Its text, and then the whole that it was written in if that differs.
-    forms: Vec<String>,
-    meanings: OnceCell<Vec<Meaning>>,
+struct GivenPart {
+    text: String,
+    /// With the wrappers and variables that it was written in.
+    whole: String,
+    meanings: OnceCell<[Meaning; 2]>,
     is_opaque: bool,
     piped: bool,
 }
 
-impl Part {
-    fn meanings(&self) -> &[Meaning] {
-        self.meanings.get_or_init(|| self.forms.iter().map(|form| Meaning::of(form)).collect())
+impl GivenPart {
+    fn has_text(&self, pattern: &str) -> bool {
+        fits_text(pattern, &self.text) || fits_text(pattern, &self.whole)
     }
 
-    fn has_text(&self, pattern: &str) -> bool {
-        self.forms.iter().any(|form| fits_text(pattern, form))
+    fn has_meaning(&self, pattern: &Meaning, comparison: Comparison) -> bool {
+        let meanings =
+            self.meanings.get_or_init(|| [&self.text, &self.whole].map(|it| Meaning::of(it)));
+        meanings.iter().any(|meaning| pattern.fits(meaning, comparison))
     }
 }
 
@@ -43,20 +47,19 @@ impl Commands {
     ) -> Self {
         let mut commands = Self::default();
         for requirement in requirements {
-            commands.parts.push(match requirement {
-                Requirement::Run { text, via, effect, piped } => Some(Part {
-                    forms: [text]
-                        .into_iter()
-                        .chain(via)
-                        .map(|form| form.as_ref().to_owned())
-                        .collect(),
+            if let Requirement::Run { text, via, effect, piped } = requirement {
+                let whole = via.as_ref().unwrap_or(text).as_ref().to_owned();
+                let text = text.as_ref().to_owned();
+                commands.all_words += &format!("{text} {whole} ").to_lowercase();
+                let is_opaque = *effect == CommandEffect::Opaque;
+                commands.parts.push(GivenPart {
+                    text,
+                    whole,
                     meanings: OnceCell::new(),
-                    is_opaque: *effect == CommandEffect::Opaque,
+                    is_opaque,
                     piped: *piped,
-                }),
-                _ => None,
-            });
-            if requirement.is_redirect()
+                });
+            } else if requirement.is_redirect()
                 && let Some(path) = requirement.subject()
             {
                 let absolute = workspace.absolute(path).to_string_lossy().into_owned();
@@ -68,99 +71,139 @@ impl Commands {
 
     /// A short cut that spares most rules the parser: their first words are nowhere in the action.
     pub(super) fn may_fit(&self, pattern: &str) -> bool {
-        let all_words = self.all_words.get_or_init(|| {
-            let parts = self.parts.iter().flatten();
-            let subcommands = parts.clone().filter_map(|part| part.meanings()[0].first_operand());
-            parts
-                .flat_map(|part| &part.forms)
-                .map(String::as_str)
-                .chain(subcommands)
-                .join(" ")
-                .to_lowercase()
-        });
         let is_plain = |word: &&str| {
             word.starts_with(|c: char| c.is_ascii_lowercase())
-                && word.bytes().all(|byte| {
-                    byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte)
-                })
+                && word.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'))
         };
         let mut words = pattern.trim_end_matches(":*").split(' ').take_while(is_plain);
-        let Some(program) = words.next() else { return !all_words.is_empty() };
-        all_words.contains(program)
-            && words.all(|word| all_words.contains(word) || has_other_name(program, word))
+        let Some(program) = words.next() else { return !self.parts.is_empty() };
+        self.all_words.contains(program)
+            && words.all(|word| self.all_words.contains(word) || has_several_names(program, word))
+    }
+
+    /// Where the pipe starts that the part at `position` is fed by. Its first command may be several
+    /// parts, with its wrappers, and a script that is substituted adds opaque ones.
+    fn start_of_pipe(&self, position: usize) -> usize {
+        let earlier = &self.parts[..position];
+        let Some(head) = earlier.iter().rposition(|part| !part.piped && !part.is_opaque) else {
+            return 0;
+        };
+        earlier[..head]
+            .iter()
+            .rposition(|part| part.whole != earlier[head].whole)
+            .map_or(0, |at| at + 1)
     }
 }
 
 pub(super) struct ShellRule {
-    /// As it is written, and with a `:*` ending as ` *`.
+    comparison: Comparison,
+    /// Its spellings, any of which may fit a part's text.
     texts: Vec<String>,
-    pattern: ShellPattern,
-    meanings: Vec<Meaning>,
+    /// `None` if it is not a command that can be parsed, and so only a text.
+    pattern: Option<ShellPattern>,
 }
 
 impl ShellRule {
-    pub(super) fn new(written: &str, workspace: &Workspace) -> Self {
+    pub(super) fn new(written: &str, comparison: Comparison, workspace: &Workspace) -> Self {
+        let home = workspace.user_home.as_deref();
         let written = written.split_whitespace().join(" ");
-        let plain = with_plain_ending(&written).into_owned();
-        let pattern =
-            ShellPattern::read(&plain, workspace.user_home.as_deref()).unwrap_or_default();
-        let meanings = pattern.commands.iter().map(|command| Meaning::of(&command.text)).collect();
-        Self { texts: vec![written, plain], pattern, meanings }
+        let mut plain = with_plain_ending(&written).into_owned();
+        let mut texts = vec![written, plain.clone()];
+        if comparison == Comparison::Wide {
+            plain = plain.replace(":*", " * ").replace(" ~*", " $HOME*");
+            texts.extend(home.map(|home| with_home_spelled_out(&plain, &home.to_string_lossy())));
+        }
+        Self { comparison, texts, pattern: ShellPattern::read(&plain, home) }
     }
 
-    /// For deny and ask. A rule of several commands is about the last, after the others have come in order.
-    pub(super) fn fits(&self, commands: &Commands, position: usize, reading: Reading) -> bool {
-        let Some(Some(part)) = commands.parts.get(position) else { return false };
-        if reading == Reading::Narrow && part.is_opaque {
-            return false;
+    /// For a deny or ask rule, or an exemption from one.
+    pub(super) fn fits(&self, commands: &Commands, position: usize) -> bool {
+        let Some(part) = commands.parts.get(position) else { return false };
+        match self.comparison {
+            Comparison::Wide if self.texts.iter().any(|text| fits_widely(text, part)) => true,
+            Comparison::Strict if part.is_opaque => false,
+            _ => self.pattern.as_ref().is_some_and(|pattern| {
+                !pattern.has_idle_redirect
+                    && has_redirects(pattern, commands)
+                    && self.fits_by_meaning(pattern, commands, position)
+            }),
         }
-        if self.texts.iter().any(|text| part.has_text(text)) {
-            return true;
-        }
-        let fits = |(command, meaning): (&CommandPattern, &Meaning), part: &Part| {
-            (part.piped || !command.piped)
-                && (part.has_text(&command.text)
-                    || part.meanings().iter().any(|given| meaning.fits(given, reading)))
-        };
-        let mut wanted = self.pattern.commands.iter().zip(&self.meanings);
-        let mut earlier = commands.parts[..position].iter().flatten();
-        self.pattern != ShellPattern::default()
-            && wanted.next_back().is_none_or(|last| fits(last, part))
-            && wanted.all(|one| earlier.any(|part| fits(one, part)))
-            && self.has_its_redirects(commands)
     }
 
-    /// For allow and read-only: the same words in the same order. A rule of several commands covers only all of them together.
+    /// A rule of several commands is about its last. The others must have come before it, in order,
+    /// and may have had any further words.
+    fn fits_by_meaning(
+        &self,
+        pattern: &ShellPattern,
+        commands: &Commands,
+        position: usize,
+    ) -> bool {
+        let mut candidates = position..position + 1;
+        for (count, wanted) in pattern.commands.iter().rev().enumerate() {
+            let is_open = count > 0 && self.comparison == Comparison::Wide;
+            let meaning = Meaning::of(&if is_open {
+                format!("{} *", wanted.text)
+            } else {
+                wanted.text.clone()
+            });
+            let fits = |&at: &usize| {
+                let part = &commands.parts[at];
+                (part.piped || !wanted.piped) && part.has_meaning(&meaning, self.comparison)
+            };
+            let Some(found) = candidates.rfind(fits) else { return false };
+            candidates = if wanted.piped { commands.start_of_pipe(found) } else { 0 }..found;
+        }
+        true
+    }
+
+    /// For an allow or read-only rule: the same words in the same order.
     pub(super) fn covers(&self, commands: &Commands, position: usize) -> bool {
-        let Some(Some(part)) = commands.parts.get(position) else { return false };
-        if part.is_opaque {
+        let Some(part) = commands.parts.get(position).filter(|part| !part.is_opaque) else {
             return false;
-        }
+        };
         if self.texts.iter().any(|text| part.has_text(text)) {
             return true;
         }
-        let is_covered = match &self.pattern.commands[..] {
+        let Some(pattern) = &self.pattern else { return false };
+        // `* 2>&1` and `* | head` would allow every program.
+        if pattern.commands.iter().any(|command| command.text.starts_with('*')) {
+            return false;
+        }
+        match &pattern.commands[..] {
             [] => false,
-            [only] => part.has_text(&only.text),
-            several => {
-                let wholes = commands.parts.iter().flatten().filter_map(|part| part.forms.last());
-                let wholes = wholes.dedup().collect_vec();
-                wholes.len() == several.len()
-                    && several
-                        .iter()
-                        .zip(wholes)
-                        .all(|(command, whole)| fits_text(&command.text, whole))
-            }
-        };
-        is_covered && self.has_its_redirects(commands)
+            [only] => part.has_text(&only.text) && has_redirects(pattern, commands),
+            _ => is_whole_action(pattern, commands) && has_redirects(pattern, commands),
+        }
     }
+}
 
-    fn has_its_redirects(&self, commands: &Commands) -> bool {
-        self.pattern.writes.iter().all(|pattern| {
-            let pattern = pattern.trim_start_matches("./");
-            commands.redirects.iter().any(|path| fits_wildcard(pattern, path))
+/// An allow rule of several commands covers only all of them together.
+fn is_whole_action(pattern: &ShellPattern, commands: &Commands) -> bool {
+    let given = commands.parts.iter().dedup_by(|a, b| a.whole == b.whole).collect_vec();
+    given.len() == pattern.commands.len()
+        && pattern.commands.iter().zip(given).all(|(wanted, part)| {
+            part.piped == wanted.piped && fits_text(&wanted.text, &part.whole)
         })
+}
+
+fn has_redirects(pattern: &ShellPattern, commands: &Commands) -> bool {
+    pattern.writes.iter().all(|wanted| {
+        commands.redirects.iter().any(|path| fits_wildcard(wanted.trim_start_matches("./"), path))
+    })
+}
+
+fn with_home_spelled_out(pattern: &str, home: &str) -> String {
+    let pattern = pattern.replace("${HOME}", home).replace("$HOME", home);
+    pattern.replace("~/", &format!("{home}/")).split_whitespace().join(" ")
+}
+
+/// Letter case tells flags apart, and nothing else.
+fn fits_widely(pattern: &str, part: &GivenPart) -> bool {
+    if pattern.contains('-') {
+        return part.has_text(pattern);
     }
+    let pattern = pattern.to_lowercase();
+    [&part.text, &part.whole].iter().any(|text| fits_text(&pattern, &text.to_lowercase()))
 }
 
 /// A final ` *` also stands for no further words.
@@ -182,10 +225,10 @@ mod tests {
             command in any::<String>(),
         ) {
             prop_assert!(fits_text("*", &text) && fits_text("*", &command));
-            prop_assert!(Meaning::of("*").fits(&Meaning::of(text.trim_start_matches(['-', '\'', ' '])), Reading::Wide));
+            prop_assert!(Meaning::of("*").fits(&Meaning::of(text.trim_start_matches(['-', '\'', ' '])), Comparison::Wide));
             let pattern = ShellPattern::read(&text, None).unwrap_or_default();
             for command in pattern.commands {
-                Meaning::of(&command.text).fits(&Meaning::of(&text), Reading::Wide);
+                Meaning::of(&command.text).fits(&Meaning::of(&text), Comparison::Wide);
             }
         }
     }

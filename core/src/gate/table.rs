@@ -39,9 +39,10 @@ pub(super) struct Table<'a, 'p> {
 impl<'a> Table<'a, '_> {
     pub(super) fn find<T: AsRef<str>>(&self, requirement: &Requirement<T>) -> Finding<'a> {
         match requirement {
-            Requirement::Read(_) | Requirement::Found { .. } | Requirement::McpResource(_) => {
-                finding(WithinBounds, "it is a read")
-            }
+            Requirement::Read(_)
+            | Requirement::Found { .. }
+            | Requirement::UncheckedFolder { .. }
+            | Requirement::McpResource(_) => finding(WithinBounds, "it is a read"),
             Requirement::Write(path) => self.write(path),
             Requirement::Run { effect, .. } => self.run(*effect),
             Requirement::Mcp(_) => self.mcp(),
@@ -158,7 +159,7 @@ impl<'a> Table<'a, '_> {
         } else if self.touches_project_settings(path) {
             finding(AtTheEdge, "it holds a host's project settings")
         } else if self.leaves_the_workspace(path) {
-            finding(AtTheEdge, "it is not within the workspace, both as written and after links")
+            finding(AtTheEdge, "it is outside the workspace, or a link leads there")
         } else if path.forms().any(steers_git) {
             finding(WantingConsent, "it decides what git runs")
         } else {

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Operation;
 
+/// The host that a search of the web is taken to reach.
+pub const WEB_SEARCH: &str = "web-search";
+
 /// Something that a model is about to do. Relative paths start at its `cwd`, else at the workspace.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Action {

@@ -12,7 +12,19 @@ pub type Values = BTreeMap<Key, Value>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Config {
+    #[serde(deserialize_with = "refreshed")]
     pub targets: BTreeMap<Target, TargetConfig>,
+}
+
+/// `own_keys` is not cached: working it out costs less than reading every rule a second time.
+fn refreshed<'de, D: serde::Deserializer<'de>>(
+    cached: D,
+) -> Result<BTreeMap<Target, TargetConfig>, D::Error> {
+    let mut targets = BTreeMap::<Target, TargetConfig>::deserialize(cached)?;
+    for (target, config) in &mut targets {
+        config.refresh(target);
+    }
+    Ok(targets)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +33,7 @@ pub struct TargetConfig {
     /// The last event that changed any of this.
     pub since: Seq,
     /// What the values in force say about Assent's own keys. [`TargetConfig::refresh`] keeps it current.
+    #[serde(skip)]
     pub own_keys: BTreeMap<String, Vec<SourcedValue>>,
 }
 
@@ -45,7 +58,7 @@ pub struct KeyState {
 }
 
 /// A value for one of Assent's own keys, and the setting that gave it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SourcedValue {
     pub value: Value,
     pub target: Target,

@@ -59,6 +59,10 @@ impl DecidingRule {
         }
     }
 
+    pub(crate) fn is_ask_rule(&self) -> bool {
+        matches!(self, Self::Listed { list: RuleList::Ask, .. })
+    }
+
     pub fn is_masked(&self) -> bool {
         matches!(self, Self::Listed { rule: text, .. } | Self::Other(text) if text.contains(MASK))
     }

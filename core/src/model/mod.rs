@@ -20,7 +20,7 @@ mod session;
 mod sessions;
 mod state;
 
-pub use action::Action;
+pub use action::{Action, WEB_SEARCH};
 pub use capabilities::{
     Approvals, Capabilities, Execution, Levels, Network, Planning, Profile, Shell, Writes,
 };

@@ -67,13 +67,17 @@ pub enum Requirement<T> {
     Write(ResolvedPath<T>),
     Read(ResolvedPath<T>),
     /// A file that a search would open, and that a deny or ask rule is about.
-    /// With `tree`, it is a folder with too many files to check.
     Found {
         file: ResolvedPath<T>,
         /// The search would print some of it.
         shown: bool,
         /// What to add to the search to leave out every such file.
         exclusion: T,
+    },
+    /// A search of a folder that has too many files to check. `shown` is as above.
+    UncheckedFolder {
+        folder: T,
+        shown: bool,
     },
     /// `server/tool`.
     Mcp(T),
@@ -136,6 +140,7 @@ impl<T: AsRef<str>> Requirement<T> {
                 path.forms().next()
             }
             Self::Run { text, .. }
+            | Self::UncheckedFolder { folder: text, .. }
             | Self::Mcp(text)
             | Self::McpResource(text)
             | Self::Network(text)
@@ -166,6 +171,9 @@ impl<T: AsRef<str>> Requirement<T> {
                 effect: *effect,
                 piped: *piped,
             },
+            Self::UncheckedFolder { folder, shown } => {
+                Requirement::UncheckedFolder { folder: map(folder), shown: *shown }
+            }
             Self::Mcp(name) => Requirement::Mcp(map(name)),
             Self::McpResource(server) => Requirement::McpResource(map(server)),
             Self::Network(host) => Requirement::Network(map(host)),

@@ -80,15 +80,21 @@ impl<'a> Rule<'a> {
         }
         Some(Self { exempts: unmarked.is_some(), subject, pattern })
     }
+
+    /// Whether this is an exemption that can lift `rule`, if it comes after that in their list.
+    pub(crate) fn can_exempt_from(self, rule: Rule<'_>) -> bool {
+        self.exempts && !rule.exempts && self.subject == rule.subject
+    }
 }
 
 /// A shell rule's pattern, with Claude Code's `:*` ending as the ` *` that it means.
-/// After a folder, what follows is more of the path.
+/// After `folder/`, `name=` or `mkfs.`, what follows is more of the same word.
 pub fn with_plain_ending(pattern: &str) -> Cow<'_, str> {
     let Some(prefix) = pattern.strip_suffix(":*") else { return pattern.into() };
     let names_a_folder =
         prefix.ends_with('/') && !prefix.ends_with(" /") && !prefix.ends_with(" ~/");
-    if names_a_folder || prefix.ends_with('=') {
+    let starts_a_program = prefix.len() > 1 && prefix.ends_with('.') && !prefix.contains(' ');
+    if names_a_folder || starts_a_program || prefix.ends_with('=') {
         format!("{prefix}*").into()
     } else {
         format!("{} *", prefix.trim_end()).into()

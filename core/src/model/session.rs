@@ -78,7 +78,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    /// The folder whose files are recorded. It stays the same whatever becomes of `.git`.
+    /// The project's root: the folder whose files are recorded, and where its rules start. It stays the same whatever becomes of `.git`.
     pub fn covered_root(&self) -> &Path {
         self.repository.as_ref().unwrap_or(&self.path)
     }
@@ -167,6 +167,9 @@ pub struct Remembered {
     /// Whether it is spent by its first use, as a yes for a host that cannot wait for one is.
     #[serde(default)]
     pub once: bool,
+    /// Whether an ask rule put the question. An earlier yes does not answer one that is added later.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) to_ask_rule: bool,
     #[serde(rename = "band")]
     pub(crate) tier: RiskTier,
     #[serde(rename = "id")]
@@ -179,7 +182,8 @@ impl Remembered {
     pub fn new(seq: Seq, session: SessionId, receipt: &Receipt, approved: bool) -> Option<Self> {
         let Askable { tier, digest } = receipt.askable.clone()?;
         let action = receipt.action.to_string();
-        Some(Self { seq, session, action, approved, once: false, tier, digest })
+        let to_ask_rule = receipt.rule.is_ask_rule();
+        Some(Self { seq, session, action, approved, once: false, to_ask_rule, tier, digest })
     }
 }
 

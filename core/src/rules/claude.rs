@@ -112,5 +112,15 @@ fn path_rules(
     let rule = |pattern: &String| {
         format!("{mark}{subject}:{}", if pattern.is_empty() { "." } else { pattern })
     };
-    patterns.iter().map(rule).collect()
+    patterns.iter().flat_map(|pattern| without_braces(pattern)).map(|it| rule(&it)).collect()
+}
+
+/// `*.{pem,key}` as two patterns.
+fn without_braces(pattern: &str) -> Vec<String> {
+    match pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
+        Some((start, (choices, end))) if choices.contains(',') => {
+            choices.split(',').map(|choice| format!("{start}{choice}{end}")).collect()
+        }
+        _ => vec![pattern.to_owned()],
+    }
 }

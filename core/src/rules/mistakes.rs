@@ -37,37 +37,42 @@ impl fmt::Display for Mistake {
     }
 }
 
-/// Why a rule cannot match, and its likely spelling.
-type Fault = (String, Option<String>);
+struct Fault {
+    why: String,
+    likely: Option<String>,
+}
 
 fn fault(why: &str, likely: Option<String>) -> Option<Fault> {
-    Some((why.to_owned(), likely))
+    Some(Fault { why: why.to_owned(), likely })
 }
 
 /// What is wrong with a rule by itself.
 pub fn find_mistake(list: RuleList, text: &str) -> Option<Mistake> {
-    let (why, likely) = match Rule::parse(text) {
+    let Fault { why, likely } = match Rule::parse(text) {
         None => unreadable(list, text.trim()),
-        Some(rule) => misplaced(list, rule).or_else(|| {
-            let (why, pattern) = in_pattern(rule)?;
-            let mark = if rule.exempts { "!" } else { "" };
-            Some((why, pattern.map(|pattern| format!("{mark}{}:{pattern}", rule.subject))))
-        })?,
-    };
+        Some(rule) => misplaced(list, rule).or_else(|| with_kind(rule, in_pattern(list, rule)?)),
+    }?;
     Some(Mistake { rule: text.to_owned(), why, likely })
+}
+
+/// Makes a whole rule of a likely pattern.
+fn with_kind(rule: Rule<'_>, Fault { why, likely }: Fault) -> Option<Fault> {
+    let mark = if rule.exempts { "!" } else { "" };
+    fault(&why, likely.map(|pattern| format!("{mark}{}:{pattern}", rule.subject)))
 }
 
 /// The same for each rule of a list, and each exemption that has nothing to lift.
 pub fn mistakes_in(list: RuleList, rules: &[&str]) -> Vec<Mistake> {
     let mut mistakes = Vec::new();
-    let mut restricted = Vec::new();
+    let mut earlier: Vec<Rule<'_>> = Vec::new();
     for text in rules {
         match (find_mistake(list, text), Rule::parse(text)) {
             (Some(mistake), _) => mistakes.push(mistake),
-            (None, Some(rule)) if !rule.exempts => restricted.push(rule.subject),
-            (None, Some(Rule { subject, .. })) if !restricted.contains(&subject) => {
+            (None, Some(rule)) if !rule.exempts => earlier.push(rule),
+            (None, Some(rule)) if !earlier.iter().any(|other| rule.can_exempt_from(*other)) => {
                 let why = format!(
-                    "lifts nothing, as no `{subject}:` rule is before it in this file's list"
+                    "lifts nothing: put it after a `{}:` rule in the same list, or take it out",
+                    rule.subject
                 );
                 mistakes.push(Mistake { rule: text.to_string(), why, likely: None });
             }
@@ -77,7 +82,7 @@ pub fn mistakes_in(list: RuleList, rules: &[&str]) -> Vec<Mistake> {
     mistakes
 }
 
-fn unreadable(list: RuleList, text: &str) -> Fault {
+fn unreadable(list: RuleList, text: &str) -> Option<Fault> {
     let (kind, pattern) = text.trim_start_matches('!').split_once(':').unwrap_or(("", text));
     if kind.parse::<Subject>().is_ok() {
         let why = if pattern.trim().is_empty() {
@@ -85,15 +90,15 @@ fn unreadable(list: RuleList, text: &str) -> Fault {
         } else {
             "has a `[` that is not closed"
         };
-        return (why.into(), None);
+        return fault(why, None);
     }
     let kinds = Subject::ALL.iter().map(|subject| format!("{subject}:")).join(" ");
-    (format!("does not start with a kind ({kinds})"), likely_rule(list, text))
+    fault(&format!("does not start with a kind ({kinds})"), likely_rule(list, text))
 }
 
 fn likely_rule(list: RuleList, text: &str) -> Option<String> {
-    if let Some(unmarked) = text.strip_prefix('!') {
-        return Some(format!("!{}", likely_rule(list, unmarked)?));
+    if text.starts_with('!') {
+        return Some(format!("!{}", likely_rule(list, text.trim_start_matches('!'))?));
     }
     if let Ok(rules) = translate(list, text, ClaudeSettings::Project) {
         return rules.into_iter().next();
@@ -105,8 +110,11 @@ fn likely_rule(list: RuleList, text: &str) -> Option<String> {
         let pattern = if is_url { &host_of(text)? } else { pattern.trim_end_matches(')').trim() };
         return Some(format!("{subject}:{pattern}"));
     }
-    let is_path = !text.contains(' ') && text.contains(['.', '/']);
-    Some(format!("{}:{text}", if is_path { Subject::Read } else { Subject::Shell }))
+    if !text.contains(' ') && text.contains(['.', '/']) {
+        return Some(format!("read:{text}"));
+    }
+    let ending = if list.restricts() && !text.ends_with('*') { " *" } else { "" };
+    Some(format!("shell:{text}{ending}"))
 }
 
 fn likely_subject(kind: &str) -> Option<Subject> {
@@ -128,7 +136,7 @@ fn misplaced(list: RuleList, rule: Rule<'_>) -> Option<Fault> {
         } else {
             None
         };
-        fault("only `permissions.deny` and `permissions.ask` look at", likely)
+        fault("is of a kind that works only in `permissions.deny` and `permissions.ask`", likely)
     } else if list == RuleList::ReadOnly && rule.subject.is_path() {
         fault("names a path, and this list is of commands, tools and hosts", None)
     } else {
@@ -137,7 +145,7 @@ fn misplaced(list: RuleList, rule: Rule<'_>) -> Option<Fault> {
 }
 
 /// The likely spelling that it gives is of the pattern alone.
-fn in_pattern(Rule { subject, pattern, .. }: Rule<'_>) -> Option<Fault> {
+fn in_pattern(list: RuleList, Rule { subject, pattern, .. }: Rule<'_>) -> Option<Fault> {
     if let Some(unmarked) = pattern.strip_prefix('!') {
         return fault(
             &format!("has its `!` after the kind; an exemption is `!{subject}:{unmarked}`"),
@@ -148,7 +156,7 @@ fn in_pattern(Rule { subject, pattern, .. }: Rule<'_>) -> Option<Fault> {
         return fault("has its whole pattern in quotes or brackets", Some(inner.to_owned()));
     }
     match subject {
-        Subject::Shell => in_command(pattern),
+        Subject::Shell => in_command(list, pattern),
         Subject::Read | Subject::Write | Subject::Delete => in_path(pattern),
         Subject::Mcp => in_mcp_name(pattern),
         Subject::Network => in_host(pattern),
@@ -168,17 +176,32 @@ fn without_wrapping(pattern: &str, subject: Subject) -> Option<&str> {
     if is_program || is_folder || inner.contains(['"', '\'', ')']) { None } else { Some(inner) }
 }
 
-fn in_command(pattern: &str) -> Option<Fault> {
-    if pattern.starts_with('^') || pattern.contains(r"\s") || pattern.ends_with(".*$") {
+fn in_command(list: RuleList, pattern: &str) -> Option<Fault> {
+    let has_regex_space = pattern.contains(r"\s") && !pattern.contains(['"', '\'']);
+    if pattern.starts_with('^') || has_regex_space || pattern.ends_with(".*$") {
         let plain = pattern.replace(r"\s+", " ").replace(r"\s", " ").replace(".*", "*");
         let likely = plain.trim_start_matches('^').trim_end_matches('$').to_owned();
         return fault("is a regular expression, and only `*` is special here", Some(likely));
     }
-    // With a wildcard for its program, it may be any piece of a command's text.
-    if pattern.starts_with('*') || ShellPattern::read(&with_plain_ending(pattern), None).is_some() {
-        return None;
+    let Some(read) = ShellPattern::read(&with_plain_ending(pattern), None) else {
+        // Between two wildcards, it may be any piece of a command's text, such as a script.
+        if pattern.starts_with('*') && pattern.ends_with('*') {
+            return None;
+        }
+        let why =
+            "is no whole command: a piece of a loop or an `if`, or one with `<`, `&` or brackets";
+        return fault(why, None);
+    };
+    let is_more_than_a_command =
+        read.commands.len() > 1 || read.has_idle_redirect || !read.writes.is_empty();
+    let has_any_program = read.commands.iter().any(|command| command.text.starts_with('*'));
+    if list.restricts() && read.has_idle_redirect {
+        fault("has a redirect such as `2>&1`, and Assent keeps no trace of those", None)
+    } else if !list.restricts() && is_more_than_a_command && has_any_program {
+        fault("would allow every program; name each one in a rule of its own", None)
+    } else {
+        None
     }
-    fault("is neither a simple command nor several that `|`, `&&` or `;` join", None)
 }
 
 fn in_path(pattern: &str) -> Option<Fault> {
@@ -191,6 +214,9 @@ fn in_path(pattern: &str) -> Option<Fault> {
     {
         let why = "has braces; give each name a rule of its own";
         return fault(why, Some(format!("{start}{first}{end}")));
+    }
+    if let Some((first, _)) = pattern.split_once(", ") {
+        return fault("lists several paths; give each a rule of its own", Some(first.to_owned()));
     }
     if let Some(path) = pattern.strip_suffix(":*") {
         return fault("ends with `:*`, which is for commands", Some(path.to_owned()));

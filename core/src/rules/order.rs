@@ -20,9 +20,8 @@ fn is_exemption(item: &Value) -> bool {
 /// The exemptions that lift a rule. `None` if the list does not hold the rule.
 fn exemptions_of<'a>(item: &Value, list: &'a [Value]) -> Option<Vec<&'a Value>> {
     let later = &list[list.iter().rposition(|other| other == item)?..];
-    let subject = rule_of(item).map(|rule| rule.subject);
     let lifts = |other: &&Value| {
-        rule_of(other).is_some_and(|other| other.exempts && Some(other.subject) == subject)
+        rule_of(other).zip(rule_of(item)).is_some_and(|(other, rule)| other.can_exempt_from(rule))
     };
     Some(later.iter().filter(lifts).collect())
 }

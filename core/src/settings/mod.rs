@@ -14,6 +14,7 @@ mod outside_edits;
 mod plan;
 mod record;
 mod resolve;
+mod rule_import;
 
 use std::path::Path;
 
@@ -21,6 +22,7 @@ pub use files::{FileContent, ParsedFile, TargetFiles};
 pub use host_entries::{HOOKS, HostEntries};
 pub(crate) use plan::{PlannedRow, describe_table, put_beneath};
 pub(crate) use resolve::WantedRow;
+pub use rule_import::{RuleImport, SkippedRule};
 
 use crate::base::{ActorKind, Digester, Masker};
 use crate::model::Config;

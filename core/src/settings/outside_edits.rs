@@ -123,6 +123,9 @@ impl WritePlanner<'_> {
 
     /// Gives each edit the class that it would have had on a card, and a hold if it loosens.
     fn classify(&self, changes: &mut [ObservedChange]) {
+        if changes.is_empty() {
+            return;
+        }
         let target = &self.files.target;
         let before = self.config.in_force(target);
         let mut after = before.clone();

@@ -30,6 +30,10 @@ impl WritePlanner<'_> {
         };
         let (value, digest, raw) = match self.masker.mask_value(&leaf.value) {
             Some(masked) => (masked, digest(), None),
+            // Undo changes a list item by item, and every hook would load a long one's spelling.
+            None if found.entry.list.is_some() && leaf.value.is_array() => {
+                (leaf.value.clone(), None, None)
+            }
             None => (leaf.value.clone(), None, self.unusual_spelling(leaf, learnt)),
         };
         let mut reads_as = None;

@@ -8,7 +8,7 @@ use super::WritePlanner;
 use crate::base::{Class, Code, Error, Key, limits};
 use crate::catalog::{Entry, KeyMatch, ValueType, structured};
 use crate::formats::{Leaf, nesting_of, toml};
-use crate::model::{Change, RecordedValue};
+use crate::model::{Change, RecordedValue, RuleList};
 
 const MOST_RULES_ON_A_LINE: usize = 8;
 
@@ -75,8 +75,12 @@ impl RecordedValue {
 }
 
 fn invalid(key: &Key, why: impl Display) -> Error {
-    Error::new(Code::InvalidValue, format!("the value of `{key}` {why}"))
-        .with_hint("search or read the key to see what it takes")
+    Error::new(Code::InvalidValue, format!("the value of `{key}` {why}")).with_hint(
+        match RuleList::of_key(&key.to_string()) {
+            Some(_) => "a rule is a kind and a pattern, as in `shell:git push *` or `read:.env`",
+            None => "search or read the key to see what it takes",
+        },
+    )
 }
 
 pub(super) fn refuse_secret(what: impl Display) -> Error {

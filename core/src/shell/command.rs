@@ -1,5 +1,7 @@
 //! One simple command: which program it runs, with what effect, and which paths it names.
 
+use itertools::Itertools;
+
 use super::help::asks_only_for_help;
 use super::table::TABLE;
 use super::walker::{Output, Walker};
@@ -92,8 +94,9 @@ impl Walker<'_> {
             && let Some(statements) = call.fed_text()
         {
             // A rule about a statement finds it here, as it would after `-c`.
-            let words = [Word::literal(name), Word::literal(statements)];
-            self.part(&Word::join(&words), Some(&call.whole), CommandEffect::Unknown);
+            let words = [Word::literal(name), Word::literal(kinds_of_statement(statements))];
+            let text = Word::join(&words);
+            self.piped_part(&text, Some(&call.whole), CommandEffect::Unknown, call.piped);
         }
         self.piped_part(&text, Some(&call.whole), with_redirect(effect, name, &call), call.piped);
         self.note_output(name, arguments, &call);
@@ -138,7 +141,7 @@ impl Walker<'_> {
         if is_foreign || is_steered {
             let written =
                 if call.variables.is_empty() { &Word::join(&call.words) } else { &call.whole };
-            self.part(written, Some(&call.whole), CommandEffect::Unknown);
+            self.piped_part(written, Some(&call.whole), CommandEffect::Unknown, call.piped);
         }
         if folder.is_some() && !own::is_assent(program) {
             self.touch(program, Touch::Mention);
@@ -228,6 +231,17 @@ impl Walker<'_> {
         };
         Some(effect)
     }
+}
+
+/// The first two words of each kind of statement, such as `DROP TABLE`. The rest may be anyone's data.
+fn kinds_of_statement(sql: &str) -> String {
+    let code = sql.lines().filter(|line| !line.trim_start().starts_with("--")).join(" ");
+    let is_keyword = |word: &&str| word.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    let kind =
+        |statement: &str| statement.split_whitespace().take(2).take_while(is_keyword).join(" ");
+    // A `;` inside a string ends no statement.
+    let outside_strings = code.split('\'').step_by(2).join("''");
+    outside_strings.split(';').map(kind).filter(|kind| !kind.is_empty()).unique().join("; ")
 }
 
 /// A redirect counts against the command inside a wrapper, not against the wrapper.

@@ -65,16 +65,18 @@ fn filter(words: &[Word]) -> Option<SearchFilter> {
         if branch.iter().any(|word| word.is("-prune")) {
             continue;
         }
-        if branches.len() == 1 && tests.contains(&(true, "-type", "d")) {
+        if branches.len() == 1
+            && tests.contains(&Test { negated: false, name: "-type", value: "d" })
+        {
             return None;
         }
         let count_before = filter.globs.len();
-        for test in tests {
-            match test {
-                (true, "-name" | "-iname", glob) => filter.globs.push(glob.to_owned()),
-                (false, "-name", glob) => excluded.push(format!("!{glob}")),
-                (false, "-path", glob) => excluded.extend(excluded_folder(glob)),
-                (true, "-maxdepth", depth) => filter.max_depth = depth.parse().ok(),
+        for Test { negated, name, value } in tests {
+            match name {
+                "-name" if negated => excluded.push(format!("!{value}")),
+                "-path" if negated => excluded.extend(excluded_folder(value)),
+                "-name" | "-iname" if !negated => filter.globs.push(value.to_owned()),
+                "-maxdepth" => filter.max_depth = value.parse().ok(),
                 _ => {}
             }
         }
@@ -89,15 +91,22 @@ fn filter(words: &[Word]) -> Option<SearchFilter> {
     Some(filter)
 }
 
-/// Each known word after the word before it, and whether that test is meant to pass.
-fn tests_of(words: &[Word]) -> Vec<(bool, &str, &str)> {
+#[derive(PartialEq)]
+struct Test<'w> {
+    negated: bool,
+    name: &'w str,
+    value: &'w str,
+}
+
+/// Each pair of words, as it would be if it were a test. With `! (`, none can be relied on.
+fn tests_of(words: &[Word]) -> Vec<Test<'_>> {
     let is_negation = |word: &Word| word.is("!") || word.is("-not");
     let negates_a_group = words.windows(2).any(|pair| is_negation(&pair[0]) && pair[1].is("("));
     let mut tests = Vec::new();
     for (at, pair) in words.windows(2).enumerate() {
         if pair[1].known && !negates_a_group {
-            let passes = !words[..at].last().is_some_and(is_negation);
-            tests.push((passes, pair[0].text.as_str(), pair[1].text.as_str()));
+            let negated = words[..at].last().is_some_and(is_negation);
+            tests.push(Test { negated, name: &pair[0].text, value: &pair[1].text });
         }
     }
     tests

@@ -10,6 +10,10 @@ pub(super) fn asks_only_for_help(name: &str, arguments: &[Word]) -> bool {
         [subcommands @ .., flag] if flag.is("--help") => {
             subcommands.iter().all(is_subcommand) && TABLE.helping.has_command(name, subcommands)
         }
+        // git would run an alias with this flag, but not one of its own commands.
+        [subcommand, flag] if name == "git" && flag.is("-h") => {
+            TABLE.knows_subcommand(name, subcommand)
+        }
         _ => false,
     }
 }

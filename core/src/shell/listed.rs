@@ -10,6 +10,7 @@ use super::services::names_sending_method;
 use super::table::{Entry, Otherwise, Script, TABLE, Words};
 use super::walker::Walker;
 use super::word::Word;
+use super::wrappers::WORDS_FROM_INPUT;
 use super::{CommandEffect, Touch, scripts};
 use crate::base::host_of;
 
@@ -100,12 +101,16 @@ impl Walker<'_> {
     }
 
     /// A branch's name may have a dot too, as in `v1.2` or `release/1.x`.
-    fn looks_like_path(&self, word: &Word) -> bool {
+    pub(super) fn looks_like_path(&self, word: &Word) -> bool {
         let extension = Path::new(&word.text).extension().and_then(|ending| ending.to_str());
         let has_extension = extension.is_some_and(|ending| {
             ending != "x" && ending.len() <= 5 && ending.starts_with(char::is_alphabetic)
         });
+        let lists_files = word.text == WORDS_FROM_INPUT
+            || word.text.contains("--name-only")
+            || word.text.contains("ls-files");
         has_extension
+            || lists_files
             || word.glob
             || word.text.starts_with('.')
             || word.text.ends_with('/')
@@ -126,7 +131,12 @@ impl Walker<'_> {
                 break;
             }
             if read.uncertain || !read.all_listed(entry) {
-                self.part(&command.text, Some(&call.whole), CommandEffect::Unknown);
+                self.piped_part(
+                    &command.text,
+                    Some(&call.whole),
+                    CommandEffect::Unknown,
+                    call.piped,
+                );
             }
             for folder in read.values(|flag| own.chdir.as_deref() == Some(flag)) {
                 self.change_folder("cd", &[folder]);

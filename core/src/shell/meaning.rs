@@ -1,4 +1,4 @@
-//! What a simple command means, apart from how it is spelled, and whether a rule's pattern fits that.
+//! What a simple command means, apart from how it is spelled.
 //!
 //! ```text
 //! /bin/rm -fr ./a/        program rm, flags {--force, --recursive}, operands [a]
@@ -10,41 +10,46 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 
 use super::spellings::Spellings;
-use super::table::TABLE;
-use crate::base::fits_wildcard;
 
-/// Wrappers within wrappers.
+/// Commands within commands.
 const DEEPEST: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Meaning {
     /// `NAME=value`, before the program.
-    variables: Vec<String>,
-    /// In lower case, as the operands are.
-    program: String,
-    flags: BTreeSet<String>,
-    operands: Vec<Operand>,
-    /// The command that a wrapper such as `sudo` runs.
-    inner: Option<Box<Meaning>>,
-    /// As a pattern, it ends with `*`.
-    is_open: bool,
+    pub(super) variables: Vec<String>,
+    /// The program as it is written. It is in lower case, as the operands are.
+    pub(super) path: String,
+    pub(super) flags: BTreeSet<String>,
+    pub(super) operands: Vec<PlainOperand>,
+    /// The command that it runs, as `sudo` and `npx` do.
+    pub(super) inner: Option<Box<Meaning>>,
+    pub(super) ends_with_star: bool,
+    pub(super) ends_with_flag: bool,
 }
 
 #[derive(Debug)]
-struct Operand {
-    text: String,
-    /// The flag before it, whose value it is or may be.
-    flag: Option<String>,
-    is_surely_value: bool,
+pub(super) struct PlainOperand {
+    pub(super) text: String,
+    pub(super) after: Option<PrecedingFlag>,
 }
 
-/// How a pattern is compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
-    /// For a rule that restricts: the command may have more flags, and more paths.
-    Wide,
-    /// For an exemption: it may have only what the pattern has.
-    Narrow,
+/// A flag, as the word after it sees it.
+#[derive(Debug)]
+pub(super) struct PrecedingFlag {
+    pub(super) name: String,
+    /// If not, the word may be its value or an operand: nothing is known of the flag.
+    pub(super) takes_value: bool,
+}
+
+impl PlainOperand {
+    pub(super) fn flag(&self) -> Option<&str> {
+        self.after.as_ref().map(|flag| flag.name.as_str())
+    }
+
+    pub(super) fn is_surely_value(&self) -> bool {
+        self.after.as_ref().is_some_and(|flag| flag.takes_value)
+    }
 }
 
 impl Meaning {
@@ -53,14 +58,20 @@ impl Meaning {
         Self::of_words(&split(text), 0)
     }
 
+    /// With no folder.
+    pub(super) fn program(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
+    }
+
     fn of_words(words: &[&str], depth: usize) -> Self {
+        let last = words.last().copied().unwrap_or_default();
         let count = words.iter().take_while(|word| is_assignment(word)).count();
         let (variables, words) = words.split_at(count);
-        let program = words.first().and_then(|path| path.rsplit('/').next()).unwrap_or_default();
         let mut meaning = Self {
             variables: variables.iter().map(|word| word.to_string()).collect(),
-            program: program.to_lowercase(),
-            is_open: words.last().or(variables.last()).is_some_and(|last| last.ends_with('*')),
+            path: plain(words.first().copied().unwrap_or_default()),
+            ends_with_star: last.ends_with('*'),
+            ends_with_flag: is_flag(last),
             ..Self::default()
         };
         meaning.read_arguments(words.get(1..).unwrap_or_default(), depth);
@@ -68,148 +79,75 @@ impl Meaning {
     }
 
     fn read_arguments(&mut self, words: &[&str], depth: usize) {
-        let wrapper = if depth < DEEPEST { TABLE.wrappers.get(&self.program) } else { None };
-        let mut spellings = Spellings::of(&self.program);
-        let mut last_flag = None;
+        let mut spellings = Spellings::of(self.program());
+        let mut preceding: Option<PrecedingFlag> = None;
+        let mut positional = 0;
         for (position, word) in words.iter().enumerate() {
-            let is_surely_value = last_flag.as_ref().is_some_and(|(_, takes_value)| *takes_value);
-            if word.len() > 1 && word.starts_with('-') && !self.flags.contains("--") {
-                last_flag = self.read_flags(word, &spellings);
-                continue;
-            }
-            if let Some(wrapper) = wrapper
-                && !is_surely_value
-                && self.positional().count() >= wrapper.operands.unwrap_or(0)
-            {
+            if preceding.as_ref().is_some_and(|flag| flag.takes_value) {
+                self.operands.push(PlainOperand { text: plain(word), after: preceding.take() });
+            } else if is_flag(word) && !self.flags.contains("--") {
+                preceding = self.read_flags(word, &spellings);
+            } else if depth < DEEPEST && self.runs_what_follows(&spellings, positional) {
                 self.inner = Some(Box::new(Self::of_words(&words[position..], depth + 1)));
                 return;
-            }
-            let mut text = *word;
-            if !is_surely_value {
-                match spellings.meaning_of_operand(word) {
-                    Some(flag) if flag.starts_with('-') => {
-                        self.flags.insert(flag.to_owned());
-                        text = word.trim_start_matches(['+', ':']);
-                    }
-                    Some(usual) if self.positional().count() == 0 => text = usual,
-                    _ => {}
+            } else {
+                let mut text = if positional == 0 { spellings.usual_name(word) } else { word };
+                if let Some(flag) = spellings.flag_meant_by(text) {
+                    self.flags.insert(flag.to_owned());
+                    text = text.trim_start_matches(['+', ':']);
                 }
                 spellings.descend(text);
+                positional += 1;
+                self.operands.push(PlainOperand { text: plain(text), after: preceding.take() });
             }
-            let flag = last_flag.take().map(|(flag, _)| flag);
-            self.operands.push(Operand { text: plain(text), flag, is_surely_value });
         }
     }
 
-    /// Returns the flag whose value the next word may be, and whether it surely is.
-    fn read_flags(&mut self, word: &str, spellings: &Spellings) -> Option<(String, bool)> {
-        let mut flags = Vec::new();
-        let mut value = None;
-        if word.starts_with("--") || !spellings.is_cluster(word) {
-            let (flag, attached) = word.split_once('=').unzip();
-            flags.push(flag.unwrap_or(word).to_owned());
-            value = attached;
-        } else {
-            for (at, letter) in word.trim_end_matches('*').char_indices().skip(1) {
-                flags.push(format!("-{letter}"));
-                let rest = &word[at + letter.len_utf8()..];
-                if !rest.is_empty() && spellings.takes_value(&format!("-{letter}")) {
-                    value = Some(rest.trim_start_matches('='));
-                    break;
-                }
-            }
+    fn runs_what_follows(&self, spellings: &Spellings, operands_so_far: usize) -> bool {
+        let only_looks_up =
+            self.program() == "command" && (self.flags.contains("-v") || self.flags.contains("-V"));
+        !only_looks_up && spellings.operands_before_command() == Some(operands_so_far)
+    }
+
+    /// Returns the last flag of the word, unless its value is in the word too.
+    fn read_flags(&mut self, word: &str, spellings: &Spellings) -> Option<PrecedingFlag> {
+        let (flags, value) = flags_and_value(word, spellings);
+        if value == Some("false") {
+            return None;
         }
         self.flags.extend(flags.iter().flat_map(|flag| spellings.usual_flags(flag)));
         let last = flags.last().filter(|last| *last != "--")?;
-        let flag = spellings.usual_flags(last).pop()?;
-        let Some(value) = value else { return Some((flag, spellings.takes_value(last))) };
-        self.operands.push(Operand { text: plain(value), flag: Some(flag), is_surely_value: true });
+        let name = spellings.usual_flags(last).pop()?;
+        let Some(value) = value else {
+            return Some(PrecedingFlag { name, takes_value: spellings.takes_value(last) });
+        };
+        let after = Some(PrecedingFlag { name, takes_value: true });
+        self.operands.push(PlainOperand { text: plain(value), after });
         None
     }
-
-    fn positional(&self) -> impl Iterator<Item = &Operand> {
-        self.operands.iter().filter(|operand| !operand.is_surely_value)
-    }
-
-    /// The usual name of its subcommand, which its text may spell another way.
-    pub fn first_operand(&self) -> Option<&str> {
-        self.positional().next().map(|operand| operand.text.as_str())
-    }
-
-    /// Whether this, as a pattern, fits a command.
-    pub fn fits(&self, command: &Self, reading: Reading) -> bool {
-        let has_variable =
-            |wanted: &String| command.variables.iter().any(|own| fits_wildcard(wanted, own));
-        let has_flag = |wanted: &String| command.flags.iter().any(|own| fits_wildcard(wanted, own));
-        let has_other_flag = || command.flags.iter().any(|own| !self.flags.contains(own));
-        self.variables.iter().all(has_variable)
-            && (self.program.is_empty() || fits_wildcard(&self.program, &command.program))
-            && self.flags.iter().all(has_flag)
-            && (reading == Reading::Wide || self.is_open || !has_other_flag())
-            && self.inner_fits(command, reading)
-            && self.operands_fit(command, reading)
-    }
-
-    fn inner_fits(&self, command: &Self, reading: Reading) -> bool {
-        match (&self.inner, &command.inner) {
-            (Some(pattern), Some(inner)) => pattern.fits(inner, reading),
-            (Some(pattern), None) => pattern.fits(&Self::default(), reading),
-            (None, Some(_)) => self.is_open,
-            (None, None) => true,
-        }
-    }
-
-    /// A flag's value is compared with that flag's, wherever it stands. The rest are compared in order.
-    fn operands_fit(&self, command: &Self, reading: Reading) -> bool {
-        let mut given: Vec<_> = command.operands.iter().collect();
-        let mut wanted = Vec::new();
-        for pattern in &self.operands {
-            let is_its_value = |operand: &&Operand| {
-                operand.flag == pattern.flag && fits_wildcard(&pattern.text, &operand.text)
-            };
-            let may_be_value =
-                pattern.is_surely_value || pattern.flag.is_some() && pattern.text != "*";
-            match given.iter().position(is_its_value) {
-                Some(at) if may_be_value => _ = given.remove(at),
-                None if pattern.is_surely_value && pattern.text != "*" => return false,
-                _ => wanted.push(pattern.text.as_str()),
-            }
-        }
-        // `rm -rf /` is about `rm -rf a /` too.
-        let names_a_path = self.operands.iter().any(|pattern| may_stand_anywhere(&pattern.text));
-        if self.is_open || reading == Reading::Wide && names_a_path {
-            wanted.push("*");
-        }
-        fit_in_order(&wanted, &given, reading)
-    }
 }
 
-/// `reached[n]` says whether the patterns so far can account for the first `n` operands.
-fn fit_in_order(patterns: &[&str], operands: &[&Operand], reading: Reading) -> bool {
-    let mut reached = vec![false; operands.len() + 1];
-    reached[0] = true;
-    for &pattern in patterns {
-        let floats = reading == Reading::Wide && may_stand_anywhere(pattern);
-        let mut next = vec![false; reached.len()];
-        for (at, operand) in operands.iter().enumerate() {
-            let may_be_value = reading == Reading::Wide && operand.flag.is_some();
-            if pattern == "*" || floats || may_be_value || operand.is_surely_value {
-                reached[at + 1] |= reached[at];
-            }
-            let may_be_meant = floats || !operand.is_surely_value;
-            next[at + 1] = reached[at] && may_be_meant && fits_wildcard(pattern, &operand.text);
-        }
-        if pattern != "*" {
-            reached = next;
+/// `--name=value`, or `-abcvalue` if `-c` takes one.
+fn flags_and_value<'w>(word: &'w str, spellings: &Spellings) -> (Vec<String>, Option<&'w str>) {
+    if word.starts_with("--") || !spellings.is_cluster(word) {
+        let (flag, value) = word.split_once('=').unzip();
+        return (vec![flag.unwrap_or(word).to_owned()], value);
+    }
+    let mut flags = Vec::new();
+    for (at, letter) in word.trim_end_matches('*').char_indices().skip(1) {
+        let flag = format!("-{letter}");
+        let takes_value = spellings.takes_value(&flag);
+        flags.push(flag);
+        let rest = &word[at + letter.len_utf8()..];
+        if takes_value && !rest.is_empty() {
+            return (flags, Some(rest.trim_start_matches('=')));
         }
     }
-    let last_values = operands.iter().rev().take_while(|operand| operand.is_surely_value).count();
-    reached[operands.len() - last_values..].contains(&true)
+    (flags, None)
 }
 
-/// A path or a phrase, unlike a subcommand, has no fixed place among the operands.
-fn may_stand_anywhere(pattern: &str) -> bool {
-    pattern != "*" && (pattern.contains(['/', ' ']) || pattern.starts_with(['.', '~', '*']))
+fn is_flag(word: &str) -> bool {
+    word.len() > 1 && word.starts_with('-') && !word.starts_with("- ")
 }
 
 fn is_assignment(word: &str) -> bool {

@@ -3,12 +3,13 @@
 //! [`analyse`] parses the text (`parse`) and walks its tree (`walk`). For each simple command it
 //! expands the words (`expand`), notes the redirects (`simple`), and works out the program's effect
 //! (`command`): through any wrapper or inner shell (`wrappers`), then by the tables (`listed`,
-//! `services`). Last it notes the files that the command reads (`reads`, `searches`).
+//! `services`). Last it notes the files that the command reads (`reads`, `search_arguments`, `find`).
 //!
-//! A rule's pattern goes through the same parser (`pattern`), and is compared by its `meaning`.
+//! A rule's pattern goes through the same parser (`pattern`), and is compared by its `meaning` (`comparison`).
 
 mod arguments;
 mod command;
+mod comparison;
 mod expand;
 mod find;
 mod help;
@@ -21,7 +22,7 @@ mod pattern;
 mod reads;
 mod scripts;
 mod search;
-mod searchers;
+mod search_arguments;
 mod services;
 mod simple;
 mod spellings;
@@ -35,11 +36,12 @@ mod writes;
 
 use std::path::{Path, PathBuf};
 
-pub use meaning::{Meaning, Reading};
+pub use comparison::Comparison;
+pub use meaning::Meaning;
 pub use patches::patched_files;
 pub use pattern::{CommandPattern, ShellPattern};
 pub use search::{Printed, Search, SearchFilter, Searcher};
-pub use spellings::has_other_name;
+pub use spellings::has_several_names;
 
 use crate::base::words;
 
@@ -89,14 +91,14 @@ pub enum Touch {
     Name,
     /// A word that may name a file to read.
     Mention,
-    /// A word that does, whether or not the file is there now.
+    /// A file that it shows, whether or not that is there now.
     Show,
     /// A mention, by a command that may read all that is inside a folder.
     Search,
     Write,
     Redirect,
     MakeFolder,
-    /// A write that reaches everything beneath a folder.
+    /// A write that reaches everything beneath a folder, as `mv` and `chmod` may.
     Remove,
     /// The same, and nothing is left of it: `rm -r`.
     Delete,
@@ -139,6 +141,10 @@ pub trait Surroundings {
     fn is_folder(&self, path: &Path) -> bool;
     /// Whether a folder holds a name that starts with a dash, which a glob would turn into a flag.
     fn holds_flag_like_name(&self, folder: &Path) -> bool;
+    /// Whether the log would mask some of a text.
+    fn holds_secret(&self, _: &str) -> bool {
+        false
+    }
     /// The text of a regular file that is not too large.
     fn text_of(&self, path: &Path) -> Option<String>;
 }

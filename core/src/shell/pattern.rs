@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use brush_parser::ast::{AndOr, Command, CommandPrefixOrSuffixItem as Item, SimpleCommand};
+use brush_parser::ast::{
+    AndOr, Command, CommandPrefixOrSuffixItem as Item, CompoundListItem, IoRedirect,
+    SeparatorOperator, SimpleCommand,
+};
 
 use super::Surroundings;
 use super::parse::parse_script;
@@ -10,14 +13,16 @@ use super::simple::{items_of, written_word};
 use super::walker::Walker;
 use super::word::Word;
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub struct ShellPattern {
     pub commands: Vec<CommandPattern>,
     /// The paths that it redirects to.
     pub writes: Vec<String>,
+    /// It has a redirect that stores nothing, such as `2>&1`. A command's parts keep no trace of one.
+    pub has_idle_redirect: bool,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct CommandPattern {
     /// Spelled as a part of a command is, with its wildcards.
     pub text: String,
@@ -26,7 +31,8 @@ pub struct CommandPattern {
 }
 
 impl ShellPattern {
-    /// `None` unless it is simple commands, joined by pipes or chains. `home` is what `~` means.
+    /// `None` unless it is simple commands, joined by pipes or chains, with no `<` or `&`.
+    /// `home` is what `~` means.
     pub fn read(pattern: &str, home: Option<&Path>) -> Option<Self> {
         // Claude Code's prefixes may end inside quotes.
         let closed = |quote| parse_script(&format!("{pattern}{quote}"));
@@ -35,46 +41,65 @@ impl ShellPattern {
         let mut walker = Walker::new(Path::new("/"), &surroundings);
         walker.folders = vec![None];
         let mut read = Self::default();
-        for chain in program.complete_commands.iter().flat_map(|list| &list.0).map(|item| &item.0) {
+        for CompoundListItem(chain, end) in
+            program.complete_commands.iter().flat_map(|list| &list.0)
+        {
+            if matches!(end, SeparatorOperator::Async) {
+                return None;
+            }
             let later = chain.additional.iter().map(|(AndOr::And(next) | AndOr::Or(next))| next);
             for pipeline in [&chain.first].into_iter().chain(later) {
                 for (position, command) in pipeline.seq.iter().enumerate() {
-                    let text = match command {
-                        Command::Simple(simple) => read.words_of(&mut walker, simple),
-                        Command::Function(function) => format!("{}()", function.fname.value),
-                        _ => return None,
-                    };
-                    if !text.is_empty() {
-                        read.commands.push(CommandPattern { text, piped: position > 0 });
-                    }
+                    read.add(&mut walker, command, position > 0)?;
                 }
             }
         }
-        if read == Self::default() { None } else { Some(read) }
+        if read.commands.is_empty() && read.writes.is_empty() { None } else { Some(read) }
+    }
+
+    fn add(&mut self, walker: &mut Walker<'_>, command: &Command, piped: bool) -> Option<()> {
+        let text = match command {
+            Command::Simple(simple) => self.words_of(walker, simple)?,
+            Command::Function(function) => format!("{}()", function.fname.value),
+            _ => return None,
+        };
+        if !text.is_empty() {
+            self.commands.push(CommandPattern { text, piped });
+        }
+        Some(())
     }
 
     /// Keeps the command's redirects, and returns its words.
-    fn words_of(&mut self, walker: &mut Walker<'_>, simple: &SimpleCommand) -> String {
+    fn words_of(&mut self, walker: &mut Walker<'_>, simple: &SimpleCommand) -> Option<String> {
         let mut words = Vec::new();
         for item in items_of(simple) {
             match &item {
                 Item::Word(word) | Item::AssignmentWord(_, word) => {
                     words.extend(walker.expand(&word.value))
                 }
-                Item::ProcessSubstitution(..) => words.push(Word::literal("/dev/fd/63")),
-                Item::IoRedirect(redirect) => {
-                    let targets = written_word(redirect).map(|word| walker.expand(&word.value));
-                    let texts = targets.into_iter().flatten().map(|word| word.text);
-                    self.writes.extend(texts.filter(|text| is_file(text)));
-                }
+                Item::IoRedirect(redirect) => self.add_redirect(walker, redirect)?,
+                Item::ProcessSubstitution(..) => return None,
             }
         }
-        Word::join(&words)
+        Some(Word::join(&words))
+    }
+
+    fn add_redirect(&mut self, walker: &mut Walker<'_>, redirect: &IoRedirect) -> Option<()> {
+        for target in walker.expand(&written_word(redirect)?.value) {
+            if is_file(&target.text) {
+                self.writes.push(target.text);
+            } else {
+                self.has_idle_redirect = true;
+            }
+        }
+        Some(())
     }
 }
 
 fn is_file(target: &str) -> bool {
-    target != "/dev/null" && !target.chars().all(|c| c.is_ascii_digit() || c == '-')
+    let is_descriptor = target.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        && target.chars().all(|c| c.is_ascii_digit() || "-*".contains(c));
+    !is_descriptor && !target.starts_with("/dev/null")
 }
 
 /// A rule is the same wherever it is read.

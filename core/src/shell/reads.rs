@@ -2,7 +2,7 @@
 
 use super::arguments::Arguments;
 use super::command::Call;
-use super::searchers::searcher_of;
+use super::search_arguments::searcher_of;
 use super::table::TABLE;
 use super::walker::{Output, Walker};
 use super::word::Word;
@@ -36,7 +36,7 @@ impl Walker<'_> {
             self.touch_arguments(arguments, Touch::Show);
         } else {
             let may_search = searches || !effect.only_reads();
-            let files = without_filter(command, arguments);
+            let files = without_names(&without_filter(command, arguments));
             self.touch_arguments(&files, if may_search { Touch::Search } else { Touch::Mention });
         }
         if command.starts_with("git ") {
@@ -88,6 +88,17 @@ fn only_names(command: &str, arguments: &[Word]) -> bool {
     }
     let Some(flags) = TABLE.showing_flags.get(&listed_name) else { return true };
     !arguments.iter().any(|word| flags.matches(&word.text))
+}
+
+/// Leaves out the value of a flag such as `--exclude` or `--title`.
+fn without_names(arguments: &[Word]) -> Vec<Word> {
+    let is_naming_flag = |text: &str| TABLE.naming_flags.has(text);
+    let is_name = |position: usize, word: &Word| {
+        word.text.split_once('=').is_some_and(|(flag, _)| is_naming_flag(flag))
+            || arguments[..position].last().is_some_and(|before| is_naming_flag(&before.text))
+    };
+    let others = arguments.iter().enumerate().filter(|(position, word)| !is_name(*position, word));
+    others.map(|(_, word)| word.clone()).collect()
 }
 
 /// In `jq .env a.json`, the first operand is a filter and no file.

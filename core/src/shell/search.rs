@@ -94,7 +94,8 @@ impl Searcher {
                 Self::Tool => format!("!{bare}"),
             }
         };
-        names.iter().map(one).join(" ")
+        let words = names.iter().map(one).join(" ");
+        if self == Self::Tool { format!("glob: {words}") } else { words }
     }
 }
 

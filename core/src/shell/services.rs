@@ -46,18 +46,19 @@ impl Walker<'_> {
             return None;
         }
         let service = SERVICES.get(name)?;
-        let read = Arguments::all(&service.flags, arguments);
-        if service.local.starts(&read.operands) && service.is_plain_read(arguments, &read) {
-            return Some(if read.uncertain {
+        let given = Arguments::all(&service.flags, arguments);
+        if service.local.starts(&given.operands) && service.is_plain_read(arguments, &given) {
+            return Some(if given.uncertain {
                 CommandEffect::Unknown
             } else {
                 CommandEffect::ReadOnly
             });
         }
-        let is_api_call = read.operands.first().is_some_and(|word| word.is("api"));
-        let effect = if service.sending.starts(&read.operands) || is_api_call && sends(&read) {
+        let is_api_call = given.operands.first().is_some_and(|word| word.is("api"));
+        let effect = if service.sending.starts(&given.operands) || is_api_call && sends(&given) {
             CommandEffect::Sends
-        } else if service.reading.starts(&read.operands) && service.is_plain_read(arguments, &read)
+        } else if service.reading.starts(&given.operands)
+            && service.is_plain_read(arguments, &given)
         {
             CommandEffect::ReadsService
         } else {
@@ -69,14 +70,14 @@ impl Walker<'_> {
 }
 
 impl Service {
-    fn is_plain_read(&self, arguments: &[Word], read: &Arguments) -> bool {
-        let is_api_call = read.operands.first().is_some_and(|word| word.is("api"));
-        let may_gain_flag = read.uncertain && (is_api_call || !self.flags.takes_anything);
+    fn is_plain_read(&self, arguments: &[Word], given: &Arguments) -> bool {
+        let is_api_call = given.operands.first().is_some_and(|word| word.is("api"));
+        let may_gain_flag = given.uncertain && (is_api_call || !self.flags.takes_anything);
         !may_gain_flag
-            && !read.any(&self.flags.runs)
-            && !read.operands.iter().any(|word| self.not_with.matches(&word.text))
+            && !given.any(&self.flags.runs)
+            && !given.operands.iter().any(|word| self.not_with.matches(&word.text.to_lowercase()))
             && self.subcommand_is_sure(arguments)
-            && !self.names_another_host(read)
+            && !self.names_another_host(given)
     }
 
     /// The word after a flag that is not known may be its value, and so no subcommand.
@@ -96,42 +97,43 @@ impl Service {
     }
 
     /// By a URL, or as `HOST/OWNER/NAME`.
-    fn names_another_host(&self, read: &Arguments) -> bool {
+    fn names_another_host(&self, given: &Arguments) -> bool {
         let Some(own) = &self.host else { return false };
         let is_other = |text: &str| {
             let host = host_of(text.rsplit('@').next().unwrap_or(text)).unwrap_or_default();
             host != *own && host.strip_prefix("api.") != Some(own)
         };
-        let repositories = read.values_of(&["-R", "--repo"]);
-        read.operands.iter().chain(&repositories).any(|word| {
+        let repositories = given.values_of(&["-R", "--repo"]);
+        given.operands.iter().chain(&repositories).any(|word| {
             let (first, _) = word.text.split_once('/').unwrap_or_default();
-            let starts_with_host = first.contains(':')
-                || first.trim_start_matches('.').contains('.')
-                    && word.text.matches('/').count() > 1;
+            let is_url = first.ends_with(':') || first.contains('@');
+            let has_host =
+                first.trim_start_matches('.').contains('.') && word.text.matches('/').count() > 1;
+            let starts_with_host = is_url || has_host;
             starts_with_host && !own.is_empty() && is_other(&word.text)
         })
     }
 }
 
 /// Whether an `api` call is other than a GET or a GraphQL query.
-fn sends(read: &Arguments) -> bool {
-    let headers = read.values_of(&["-H", "--header"]);
+fn sends(given: &Arguments) -> bool {
+    let headers = given.values_of(&["-H", "--header"]);
     if headers.iter().any(|header| header.text.to_lowercase().contains("method")) {
         return true;
     }
-    let fields = read.values_of(&BODY_FLAGS);
-    if read.operands.get(1).is_some_and(|word| word.is("graphql")) {
-        return read.has(&["--input"]) || fields.iter().any(may_hold_mutation);
+    let fields = given.values_of(&BODY_FLAGS);
+    if given.operands.get(1).is_some_and(|word| word.is("graphql")) {
+        return given.has(&["--input"]) || fields.iter().any(may_hold_mutation);
     }
-    match names_sending_method(read) {
+    match names_sending_method(given) {
         Some(sends) => sends,
         None => !fields.is_empty(),
     }
 }
 
 /// `None` if the command names no HTTP method.
-pub(super) fn names_sending_method(read: &Arguments) -> Option<bool> {
-    let method = read.values_of(&METHOD_FLAGS).pop()?;
+pub(super) fn names_sending_method(given: &Arguments) -> Option<bool> {
+    let method = given.values_of(&METHOD_FLAGS).pop()?;
     Some(!["GET", "HEAD"].contains(&method.text.to_uppercase().as_str()))
 }
 

@@ -69,6 +69,10 @@ impl Walker<'_> {
         self.touch_all(&words, Touch::Mention);
         self.variables.forget(name);
         call.variables.push((name.clone(), Word::join(&words)));
+        // Away from its variable's name, the log could not tell a secret for one.
+        if self.surroundings.holds_secret(&whole.value) {
+            return None;
+        }
         match &words[..] {
             [word] if !word.glob && !assignment.append => Some((name.clone(), word.clone())),
             _ => None,

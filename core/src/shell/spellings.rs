@@ -12,7 +12,7 @@ use crate::base::fits_wildcard;
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 struct Entry {
-    /// `-f=--force`, or for several `-D=--delete,--force`. The left may be a subcommand, or a pattern for an operand.
+    /// `-f=--force`, or for several `-D=--delete,--force`. The left may be a pattern for an operand.
     same: Words,
     /// Long flags that have no other spelling but their beginnings.
     long: Words,
@@ -20,6 +20,8 @@ struct Entry {
     values: Words,
     /// `-abc` is one flag, not three.
     whole_flags: bool,
+    /// It runs the command that follows this many operands, as `npx` and `docker exec` do.
+    runs_after: Option<usize>,
 }
 
 const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/spellings.json"));
@@ -28,10 +30,14 @@ const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/spellings.json"));
 static SPELLINGS: LazyLock<BTreeMap<String, Entry>> =
     LazyLock::new(|| serde_json::from_str(SOURCE).unwrap_or_default());
 
-/// Whether a subcommand is another name for one, as npm's `i` is for `install`.
-pub fn has_other_name(program: &str, subcommand: &str) -> bool {
-    let pairs = SPELLINGS.get(program).into_iter().flat_map(|entry| entry.same.iter());
-    pairs.filter_map(|pair| pair.split_once('=')).any(|(other, _)| other == subcommand)
+/// Whether a subcommand goes by another name too, as npm's `install` does by `i`.
+pub fn has_several_names(program: &str, subcommand: &str) -> bool {
+    aliases_of(program).any(|(alias, usual)| alias == subcommand || usual == subcommand)
+}
+
+fn aliases_of(program: &str) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+    let pairs = TABLE.aliases.get(program).into_iter().flat_map(Words::iter);
+    pairs.filter_map(|pair| pair.split_once('='))
 }
 
 /// What is known of how a command's flags are written.
@@ -75,8 +81,24 @@ impl Spellings {
         vec![whole.unwrap_or(flag).to_owned()]
     }
 
-    /// What else an operand means: a subcommand's usual name, or a flag, as `+main` means `--force`.
-    pub(super) fn meaning_of_operand(&self, operand: &str) -> Option<&'static str> {
+    /// A subcommand's usual name.
+    pub(super) fn usual_name<'n>(&self, operand: &'n str) -> &'n str {
+        aliases_of(&self.command)
+            .find(|(alias, _)| *alias == operand)
+            .map_or(operand, |(_, usual)| usual)
+    }
+
+    /// How many operands, subcommands included, come before the command that it runs.
+    pub(super) fn operands_before_command(&self) -> Option<usize> {
+        let own = match TABLE.wrappers.get(&self.command) {
+            Some(wrapper) => wrapper.operands.unwrap_or(0),
+            None => SPELLINGS.get(&self.command)?.runs_after?,
+        };
+        Some(own + self.command.matches(' ').count())
+    }
+
+    /// The flag that an operand stands for, as `+main` does for `--force`.
+    pub(super) fn flag_meant_by(&self, operand: &str) -> Option<&'static str> {
         let mut pairs = self.pairs().filter(|(other, _)| !other.starts_with('-'));
         pairs.find(|(other, _)| fits_wildcard(other, operand)).map(|(_, usual)| usual)
     }

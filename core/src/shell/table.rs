@@ -77,6 +77,8 @@ pub(super) struct Table {
     pub(super) fetching: Words,
     pub(super) harmless_variables: Words,
     pub(super) steering_variables: Words,
+    pub(super) naming_flags: Words,
+    pub(super) aliases: BTreeMap<String, Words>,
     pub(super) showing_flags: BTreeMap<String, Words>,
     pub(super) steering_files: BTreeMap<String, Words>,
     commands: BTreeMap<String, Entry>,
@@ -186,6 +188,12 @@ impl Table {
         lists.iter().any(|list| list.has(name))
             || self.commands.contains_key(name)
             || self.wrappers.contains_key(name)
+    }
+
+    pub(super) fn knows_subcommand(&self, program: &str, subcommand: &Word) -> bool {
+        let listed_name = format!("{program}:{}", subcommand.text);
+        [&self.changing, &self.fetching, &self.sending].iter().any(|list| list.has(&listed_name))
+            || self.commands.contains_key(&listed_name.replace(':', " "))
     }
 
     /// A command's own entry, and the one that has its flags.

@@ -7,6 +7,9 @@ use super::table::TABLE;
 use super::walker::Walker;
 use super::word::Word;
 
+/// `a=$a$a` doubles a value.
+const LONGEST_VALUE: usize = 1_024;
+
 /// The shell's commands that may set any variable.
 const ASSIGNING: &str = ". source eval declare typeset local readonly export unset read mapfile readarray getopts let trap wait";
 
@@ -53,7 +56,11 @@ impl Walker<'_> {
 
     /// Notes the value that an assignment or a loop gives. A function could change it unseen.
     pub(super) fn bind(&mut self, name: &str, value: Word) {
-        if !self.has_functions && !is_steering(name) && name != "_" {
+        if !self.has_functions
+            && !is_steering(name)
+            && name != "_"
+            && value.text.len() <= LONGEST_VALUE
+        {
             self.assignments += 1;
             self.variables.values.insert(name.to_owned(), (self.assignments, value));
         }

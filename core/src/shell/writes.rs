@@ -91,12 +91,15 @@ impl Walker<'_> {
 
     /// The writes of a command that changes files without a flag or operand that the table knows to name them.
     pub(super) fn unnamed_writes(&mut self, command: &str, arguments: &[Word]) {
-        let mut files = Vec::new();
+        let mut files: Vec<&Word> = Vec::new();
         if TABLE.changing_operands.has(command) {
             files.extend(arguments.iter().filter(|word| !word.text.starts_with('-')));
         }
         let may_switch_branch =
             command == "git:checkout" && !arguments.iter().any(|word| word.is("--"));
+        if may_switch_branch {
+            files.retain(|word| self.looks_like_path(word));
+        }
         let whole_folder = Word::literal(".");
         if files.is_empty() || may_switch_branch {
             files.push(&whole_folder);

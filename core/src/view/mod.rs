@@ -3,8 +3,8 @@
 mod card;
 mod file_changes;
 mod file_results;
+mod imported_rules;
 mod place_tags;
-mod rule_import;
 mod rules;
 mod session;
 mod setting;
@@ -16,8 +16,8 @@ pub use file_changes::{CallSummary, ChangedFile, ChangesReader, FileChanges};
 pub use file_results::{
     CheckedOut, FileConflict, LeftFile, Pruned, UncoveredFile, UndoResult, WrittenFile,
 };
+pub use imported_rules::ImportedRules;
 pub use place_tags::{MessageFormat, place_tags};
-pub use rule_import::{ImportedRules, RuleImport, SkippedRule};
 pub use rules::{Ceiling, RuleInForce, Rules};
 pub use session::{Plan, SessionState, Turn};
 pub use setting::{Setting, SettingsReader};

@@ -79,8 +79,8 @@ impl Rules {
         }
         let mut ceilings = Vec::new();
         for (sourced, _) in settings.ceilings() {
-            // The rest stand in for a file that is broken, which the warnings tell of.
-            if sourced.key.starts_with("permissions.")
+            // A file that cannot be read has only stand-ins, and the warnings tell of it.
+            if settings.unreadable_file().map(|file| file.layer) != sourced.target.layer()
                 && let (Some((layer, file)), Some(level)) =
                     (origin(sourced), sourced.value.as_str())
             {

@@ -12,7 +12,7 @@ pub fn warnings(files: &TargetFiles, masker: &Masker) -> Vec<String> {
     for (file, content) in &files.contents {
         match (&content.parsed, files.target.layer()) {
             (Err(error), Some(Layer::Company)) => {
-                warnings.push(format!("{error}. Every action is denied until it is mended"))
+                warnings.push(format!("every action is denied until this is mended: {error}"))
             }
             (Err(error), _) => warnings.push(error.to_string()),
             (Ok(parsed), Some(_)) => {

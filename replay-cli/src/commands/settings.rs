@@ -1,7 +1,7 @@
 //! `settings`: finding, reading, changing and undoing.
 
 use assent_service::{
-    ApplyPreset, Change, Code, Error, Person, Preset, Reverse, Row, RuleList, Seq, SessionId,
+    ApplyPreset, Change, Code, Error, Person, Preset, Reverse, RuleList, Seq, SessionId,
     SessionState, SetSettings, Setting, Target, WriteResult,
 };
 use itertools::Itertools;
@@ -136,6 +136,10 @@ fn change(
     }
 }
 
+fn has_rules(written: &WriteResult) -> bool {
+    written.rows.iter().any(|row| RuleList::ALL.iter().any(|list| list.key() == row.key))
+}
+
 /// The service's hint is worded for any caller; here it can name the command.
 fn with_search_hint(error: Error) -> Error {
     let hint = "`assent settings search WORDS` finds keys, and --target names the program, as \
@@ -210,8 +214,7 @@ impl Settings<'_> {
 
     /// An exemption can be right by itself, and still have nothing to lift.
     async fn warn_of_idle_rules(&self, written: &WriteResult) -> CliResult {
-        let is_of_rules = |row: &Row| RuleList::ALL.iter().any(|list| list.key() == row.key);
-        if written.rows.iter().any(is_of_rules) {
+        if has_rules(written) {
             self.person
                 .rules(std::env::current_dir()?)
                 .await?
@@ -230,7 +233,14 @@ impl Settings<'_> {
             command.target = self.target.clone();
             self.person.apply_preset(command).await
         };
-        self.report(&prompt::confirmed(call).await?)
+        let written = prompt::confirmed(call).await?;
+        self.report(&written)?;
+        if has_rules(&written) && !self.context.json {
+            screen::note(
+                "`assent rules` lists its rules, and `assent settings undo` takes them out.",
+            );
+        }
+        Ok(())
     }
 
     fn reversal_of(&self, event: Option<Seq>) -> Reverse {

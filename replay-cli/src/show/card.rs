@@ -1,7 +1,7 @@
 //! Cards, rows, what became of them, and held edits.
 
 use anstyle::Style;
-use assent_core::formats::toml::{show, show_change};
+use assent_core::formats::toml::{show, show_briefly, show_change};
 use assent_service::{Card, Class, Effect, HeldEdit, Outcome, Row};
 use itertools::Itertools;
 use serde_json::Value;
@@ -74,6 +74,7 @@ pub(crate) fn row(number: Option<usize>, row: &Row) -> String {
 fn difference(current: &Value, new: &Value) -> String {
     let lines = match (current, new) {
         (Value::Array(old), Value::Array(new)) => list_difference(old, new),
+        (Value::Array(old), Value::Null) if old.len() > 1 => list_difference(old, &[]),
         (Value::Null, Value::Array(new)) => list_difference(&[], new),
         _ => Vec::new(),
     };
@@ -108,7 +109,7 @@ fn outcome(row: &Row) -> String {
     let change = format!("{key}: {}", show_change(&row.current, &row.new));
     let (word, style, detail) = match row.outcome {
         Some(Outcome::Applied) if row.current == row.new => {
-            ("unchanged", DIM, format!("{key}: {}", show(&row.new)))
+            ("unchanged", DIM, format!("{key}: {}", show_briefly(&row.new)))
         }
         Some(Outcome::Applied) if row.effect == Effect::Now => ("applied", GOOD, change),
         Some(Outcome::Applied) => ("applied", GOOD, format!("{change} ({})", effect(row.effect))),
@@ -134,8 +135,8 @@ pub(crate) fn held(held: &HeldEdit) -> String {
     if let Some(root) = held.target.project_root() {
         title = "Held in a project";
         about = format!("· {}/.assent/{} · event {}", root.display(), held.file, held.event);
-        explanation = "The project's file now says this, which loosens what the agent may do there. It \
-            counts once you trust it.";
+        explanation = "The project's file asks for this change, which loosens what the agent may do \
+            there. Until you trust it, what it adds does not count, and what it drops still binds.";
     }
     [
         format!("{} {}", paint(WARN, title), paint(DIM, about)),

@@ -58,8 +58,17 @@ pub(crate) fn imported_rules(imported: &ImportedRules) -> String {
         .collect();
     let all = count(imported.carried + imported.skipped.len(), "rule", "rules");
     lines.push(format!("Of {all}, {} can be carried over.", imported.carried));
+    if imported.widened > 0 {
+        let warning = format!(
+            "This project's settings gave {}, which would bind in every project. With --project, those of its \
+             .claude/settings.json go into its own file instead.",
+            count(imported.widened, "rule", "rules")
+        );
+        lines.push(wrap("", WARN, warning));
+    }
     for (file, skipped) in &imported.skipped.iter().chunk_by(|skipped| &skipped.file) {
-        lines.push(paint(WARN, format_args!("\nNot carried over from {}:", file.display())));
+        lines.push(String::new());
+        lines.push(paint(WARN, format_args!("Not carried over from {}:", file.display())));
         for one in skipped {
             lines.push(wrap("  ", Style::new(), format_args!("{}: {}", one.list, one.rule)));
             lines.push(wrap("      ", DIM, format_args!("It {}.", one.reason)));

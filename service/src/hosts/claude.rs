@@ -8,7 +8,7 @@ use assent_core::base::{bytes_without_bom, normalized};
 use assent_core::decide::hooks::{
     ChoiceEvidence, HookAbilities, HookRequest, HookResponse, ReportedMode, ToolEffect,
 };
-use assent_core::model::Profile;
+use assent_core::model::{Profile, WEB_SEARCH};
 use assent_core::{Action, Error, Mode, SessionKind};
 use serde_json::Value;
 
@@ -183,7 +183,7 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
         "Write" | "Edit" | "MultiEdit" => Action::write(input.text("file_path")?),
         "NotebookEdit" => Action::write(input.text("notebook_path")?),
         "WebFetch" => Action::network(input.text("url")?),
-        "WebSearch" => Action::network("web-search"),
+        "WebSearch" => Action::network(WEB_SEARCH),
         "Skill" => Action::skill(input.text("skill")?),
         "ReadMcpResourceTool" => Action::mcp_resource(input.text("server")?),
         "ListMcpResourcesTool" if input.optional("server").is_some() => {

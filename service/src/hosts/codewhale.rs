@@ -8,7 +8,7 @@ use assent_core::decide::hooks::{
     ChoiceEvidence, HookAbilities, HookEvent, HookRequest, HookResponse, HostToolCall,
     ReportedMode, ToolEffect,
 };
-use assent_core::model::Profile;
+use assent_core::model::{Profile, WEB_SEARCH};
 use assent_core::settings::HOOKS;
 use assent_core::shell::patched_files;
 use assent_core::{Action, Error, Mode, SessionKind};
@@ -18,7 +18,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::adapter::payload::response_fields;
-use super::adapter::tools::{ToolInput, unreadable};
+use super::adapter::tools::{ToolInput, mcp_call, unreadable};
 use super::adapter::{
     AssentCommands, Checkup, Health, HookCall, HostAdapter, Installation, ManualInstall, McpHabits,
     OWN_SERVER,
@@ -217,11 +217,8 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
     {
         return Ok(ToolEffect::Act(Action::mcp_resource(server)));
     }
-    if let Some(rest) = tool.strip_prefix("mcp_")
-        && let Some((server, name)) = rest.trim_start_matches('_').split_once('_')
-    {
-        let tool = name.trim_start_matches('_').into();
-        return Ok(ToolEffect::Mcp { server: server.into(), tool, is_foreign: false });
+    if let Some(effect) = mcp_call(tool, false) {
+        return Ok(effect);
     }
     let mut paths: Vec<_> =
         ["path", "file_path", "filePath"].iter().filter_map(|name| input.optional(name)).collect();
@@ -247,7 +244,7 @@ fn tool_effect(tool: &str, input: &ToolInput<'_>, is_cut: bool) -> Result<ToolEf
             Action::patch(paths)
         }
         "web" | "fetch_url" | "web_search" => {
-            Action::network(input.optional("url").unwrap_or_else(|| "web-search".into()))
+            Action::network(input.optional("url").unwrap_or_else(|| WEB_SEARCH.into()))
         }
         "agent" | "agent_spawn" if input.has("prompt") || is_cut => {
             return Ok(input.spawn("type", "general"));

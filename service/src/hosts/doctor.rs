@@ -70,7 +70,7 @@ fn check_log(home: &Path) -> Findings {
 fn check_config(home: &Path) -> Findings {
     let mut findings = Findings::about("config");
     for layer in layers_here(home) {
-        match parsed_files(home, &layer) {
+        match read_target(home, &layer) {
             Ok(files) => add_mistakes(&mut findings, &files),
             Err(error) => findings.add_error(error),
         }

@@ -90,3 +90,13 @@ fn an_approved_spawn_goes_ahead_once() {
 fn an_ask_rule_that_cannot_be_read_asks_about_everything() {
     Trial::with("ask", &["Bash(git push:*)"]).gives_commands(Ask, &["ls"]);
 }
+
+#[test]
+fn a_yes_from_before_the_rule_does_not_answer_it() {
+    let mut history = History::new();
+    let session = history.given(start().mode("plan")).session();
+    let asked = history.given(Check(session, shell("make"))).seq();
+    history.given(Answer::new(asked, true).remember(true));
+    history.edit(ASSENT_CONFIG, "permissions.ask = ['shell:make *']");
+    assert_eq!(history.verdict(session, shell("make")), Ask);
+}

@@ -39,6 +39,7 @@ fn an_allow_rule_takes_in_no_more_than_it_did_and_a_deny_rule_no_less() {
         carried(Allow, "Edit(/etc/**)", User("/user/claude")),
         ["write:/user/claude/etc/**"]
     );
+    assert_eq!(carried(Deny, "Read(*.{pem,key})", Project), ["read:*.pem", "read:*.key"]);
     assert_eq!(carried(Deny, "Edit(/lib/**)", Project), ["write:./lib/**", "write:/lib/**"]);
 }
 
@@ -47,7 +48,7 @@ fn one_that_has_no_form_says_why() {
     for (rule, why) in [
         ("git push", "is not `Tool`"),
         ("mcp__db__query(select *)", "arguments"),
-        ("Bash(done)", "neither a simple command"),
+        ("Bash(done)", "a piece of a loop"),
     ] {
         assert!(from_claude(Allow, rule, Project).unwrap_err().contains(why), "{rule}");
     }

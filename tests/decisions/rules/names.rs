@@ -37,6 +37,7 @@ fn an_mcp_rule_for_a_server_covers_its_resources() {
     let mut trial = Trial::with("deny", &["mcp:my-db", "mcp:notes/delete"]);
     trial.gives(Deny, [Action::mcp_resource("my_db")]);
     trial.gives(Allow, [Action::mcp_resource("notes")]);
+    Trial::with("deny", &["mcp:github:merge"]).gives(Deny, [Action::mcp("github", "merge")]);
 }
 
 #[test]

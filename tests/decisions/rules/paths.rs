@@ -27,7 +27,11 @@ fn a_name_matches_at_any_depth_and_a_path_only_from_the_top() {
 
 #[test]
 fn a_folder_above_the_workspace_or_at_the_top_of_the_disk_is_no_such_name() {
-    check_reads(&["read:project", "read:user", "read:tmp"], &["tmp/a"], &["src/main.rs", "/tmp/a"]);
+    check_reads(
+        &["read:project", "read:user", "read:**/user/**", "read:tmp"],
+        &["tmp/a"],
+        &["src/main.rs", "/tmp/a"],
+    );
 }
 
 #[test]
@@ -91,6 +95,8 @@ fn a_read_rule_stops_what_shows_the_contents_and_not_what_mentions_the_name() {
             "jq .env package.json",
             "git log --oneline -- .env",
             "git commit -m .env",
+            "gh pr create --title .env",
+            "tar cf a.tar --exclude .env src",
             "echo .env >> .gitignore",
             "for f in .env a; do [ -f $f ] && echo $f; done",
         ],
@@ -144,7 +150,7 @@ fn the_reason_gives_the_exclusion_that_lets_a_search_pass() {
         assert!(reason.as_str().contains(&format!("passes with `{exclusion}` added")), "{reason}");
         trial.gives_commands(Allow, &[&format!("{search} {exclusion}")]);
     }
-    assert!(trial.receipt(Action::search(".")).reason.as_str().contains("`!.env* !secrets`"));
+    assert!(trial.receipt(Action::search(".")).reason.as_str().contains("`glob: !.env* !secrets`"));
     trial.gives(Allow, [Action::search(".").glob("!.env* !secrets")]);
 }
 

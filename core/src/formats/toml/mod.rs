@@ -10,7 +10,7 @@ use toml_edit::{Item, TableLike};
 
 pub use edit::Draft;
 pub(crate) use render::render_by_line;
-pub use render::{render, show, show_change};
+pub use render::{render, show, show_briefly, show_change};
 
 use super::{Leaf, Leaves, describe_fault, nesting_of, too_deep};
 use crate::base::{Key, limits, without_bom};

@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use crate::base::{Key, is_unprintable, quoted};
 
+/// A longer list is counted, not shown.
+const MOST_ITEMS: usize = 8;
+
 pub fn render(value: &Value) -> String {
     match value {
         Value::String(text) => quoted(text),
@@ -25,9 +28,15 @@ pub(crate) fn render_by_line(items: &[Value], file: &str) -> String {
     format!("[{end}{lines}]")
 }
 
+pub fn show_briefly(value: &Value) -> String {
+    match value.as_array() {
+        Some(items) if items.len() > MOST_ITEMS => format!("{} items", items.len()),
+        _ => show(value),
+    }
+}
+
 /// A change of value as people read it. Of long lists, it counts the items that come and go.
 pub fn show_change(old: &Value, new: &Value) -> String {
-    const MOST_ITEMS: usize = 8;
     let items = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
     let (was, now) = (items(old), items(new));
     let only_in = |these: &[Value], those: &[Value], sign: char| match &these

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use assent_core::model::Workspace;
 use assent_core::policy::OwnSettings;
 use assent_core::rules::ClaudeSettings;
-use assent_core::settings::FileContent;
-use assent_core::view::{self, RuleImport};
-use assent_core::{Change, Code, Error, ImportRules, ImportedRules, Rules, Target, decide};
+use assent_core::settings::{FileContent, RuleImport};
+use assent_core::{Change, Code, Error, ImportRules, ImportedRules, Rules, Target, decide, view};
 use itertools::Itertools;
 
 use super::Person;
@@ -51,11 +50,12 @@ impl Person {
         if changes.is_empty() {
             return Ok(imported);
         }
-        // In the person's folder, the card's session would be taken for their latest.
         let decide =
             |engine: &mut Engine, (home, target, changes): &(PathBuf, Target, Vec<Change>)| {
                 engine.observe(target)?;
-                let (id, workspace) = (engine.new_session_id(), resolve_workspace(home)?);
+                // In the person's folder, the card's session would be taken for their latest.
+                let workspace = resolve_workspace(home)?;
+                let id = engine.new_session_id();
                 decide::propose_imported_rules(
                     engine.state(),
                     &engine.facts(),
@@ -107,8 +107,7 @@ fn read_rules(
             import.add_file(&path, &FileContent::new(&path, Some(bytes), None).parsed?, settings);
         }
     }
-    let (changes, imported) = import.finish();
-    Ok((target, changes, imported))
+    Ok((target, import.changes(), ImportedRules::of(import)))
 }
 
 /// A project's local settings are one person's, so they do not go into its shared file.

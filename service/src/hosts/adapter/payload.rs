@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::tools::{ToolInput, role_of, unreadable};
+use super::tools::{ToolInput, mcp_call, role_of, unreadable};
 use super::{HookCall, OWN_SERVER};
 
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
@@ -142,11 +142,8 @@ impl Payload<'_> {
 
     fn effect(&self, own_tools: OwnTools) -> Result<ToolEffect, Error> {
         let tool = self.tool_name.as_deref().unwrap_or_default();
-        if let Some((server, name)) =
-            tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__"))
-        {
-            let is_foreign = self.is_foreign_server();
-            return Ok(ToolEffect::Mcp { server: server.into(), tool: name.into(), is_foreign });
+        if let Some(effect) = mcp_call(tool, self.is_foreign_server()) {
+            return Ok(effect);
         }
         let fields = self.tool_input.and_then(|input| serde_json::from_str(input.get()).ok());
         Ok(match own_tools(tool, &fields.map(ToolInput).unwrap_or_default())? {

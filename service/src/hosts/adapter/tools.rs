@@ -56,3 +56,12 @@ pub(crate) fn role_of(kind: &str) -> Option<Role> {
         _ => None,
     }
 }
+
+/// `mcp__SERVER__TOOL`, or `mcp_SERVER_TOOL`, in which the server's name is taken to be one word.
+pub(crate) fn mcp_call(name: &str, is_foreign: bool) -> Option<ToolEffect> {
+    let (server, tool) = match name.strip_prefix("mcp__") {
+        Some(rest) => rest.split_once("__")?,
+        None => name.strip_prefix("mcp_")?.split_once('_')?,
+    };
+    Some(ToolEffect::Mcp { server: server.into(), tool: tool.into(), is_foreign })
+}

@@ -35,15 +35,15 @@ pub(super) fn searcher_of(command: &str) -> Option<Searcher> {
 
 impl Walker<'_> {
     /// Notes the files that a search names and the folders that it walks. Returns what it prints of each file.
-    pub(super) fn search(&mut self, searcher: Searcher, read: &Arguments, call: &Call) -> Printed {
-        if searcher == Searcher::Ripgrep && read.has(&["--files"]) {
-            self.touch_all(&read.operands, Touch::Name);
+    pub(super) fn search(&mut self, searcher: Searcher, given: &Arguments, call: &Call) -> Printed {
+        if searcher == Searcher::Ripgrep && given.has(&["--files"]) {
+            self.touch_all(&given.operands, Touch::Name);
             return Printed::Nothing;
         }
-        let (patterns, mut paths) = patterns_and_paths(searcher, read);
-        let printed = printed(searcher, read, &patterns);
-        let filter = filter(searcher, read, &mut paths);
-        self.touch_all(&read.values_of(&PATTERN_FILE_FLAGS), Touch::Mention);
+        let (patterns, mut paths) = patterns_and_paths(searcher, given);
+        let printed = printed(searcher, given, &patterns);
+        let filter = filter(searcher, given, &mut paths);
+        self.touch_all(&given.values_of(&PATTERN_FILE_FLAGS), Touch::Mention);
         self.touch_all(&paths, Touch::Search);
 
         let Some(mut filter) = filter else { return printed };
@@ -70,10 +70,10 @@ impl Walker<'_> {
     }
 }
 
-fn patterns_and_paths(searcher: Searcher, read: &Arguments) -> (Vec<Word>, Vec<Word>) {
-    let mut patterns = read.values_of(&PATTERN_FLAGS);
-    let mut paths = read.operands.clone();
-    if read.has(&PATTERN_FILE_FLAGS) || searcher == Searcher::Diff {
+fn patterns_and_paths(searcher: Searcher, given: &Arguments) -> (Vec<Word>, Vec<Word>) {
+    let mut patterns = given.values_of(&PATTERN_FLAGS);
+    let mut paths = given.operands.clone();
+    if given.has(&PATTERN_FILE_FLAGS) || searcher == Searcher::Diff {
         patterns.push(Word::anything(""));
     }
     if patterns.is_empty() && !paths.is_empty() {
@@ -82,11 +82,11 @@ fn patterns_and_paths(searcher: Searcher, read: &Arguments) -> (Vec<Word>, Vec<W
     (patterns, paths)
 }
 
-fn printed(searcher: Searcher, read: &Arguments, patterns: &[Word]) -> Printed {
-    if searcher != Searcher::Diff && read.has(&QUIET_FLAGS) {
+fn printed(searcher: Searcher, given: &Arguments, patterns: &[Word]) -> Printed {
+    if searcher != Searcher::Diff && given.has(&QUIET_FLAGS) {
         return Printed::Nothing;
     }
-    if read.uncertain || read.has(&UNFORESEEN_FLAGS) || patterns.iter().any(|word| !word.known) {
+    if given.uncertain || given.has(&UNFORESEEN_FLAGS) || patterns.iter().any(|word| !word.known) {
         return Printed::Anything;
     }
     // Which syntax is meant depends on the program's name and its settings too, so each counts.
@@ -124,17 +124,17 @@ fn from_basic_syntax(pattern: &str) -> String {
 }
 
 /// `None` if it goes into no folder.
-fn filter(searcher: Searcher, read: &Arguments, paths: &mut Vec<Word>) -> Option<SearchFilter> {
+fn filter(searcher: Searcher, given: &Arguments, paths: &mut Vec<Word>) -> Option<SearchFilter> {
     match searcher {
-        Searcher::Grep => grep_filter(read),
-        Searcher::GitGrep => Some(git_filter(read, paths)),
+        Searcher::Grep => grep_filter(given),
+        Searcher::GitGrep => Some(git_filter(given, paths)),
         Searcher::Diff => {
-            let excluded = read.values_of(&["-x", "--exclude"]);
+            let excluded = given.values_of(&["-x", "--exclude"]);
             let globs = excluded.iter().filter_map(|word| exclusion(word, "")).collect();
-            let max_depth = if read.has(&["-r", "--recursive"]) { None } else { Some(1) };
+            let max_depth = if given.has(&["-r", "--recursive"]) { None } else { Some(1) };
             Some(SearchFilter { globs, max_depth, ..SearchFilter::everything() })
         }
-        _ => Some(ripgrep_filter(read)),
+        _ => Some(ripgrep_filter(given)),
     }
 }
 
@@ -146,16 +146,16 @@ fn exclusion(word: &Word, ending: &str) -> Option<String> {
     if word.known { Some(format!("!{}{ending}", word.text.trim_end_matches('/'))) } else { None }
 }
 
-fn grep_filter(read: &Arguments) -> Option<SearchFilter> {
-    let follows_links = read.has(&["-R", "--dereference-recursive"]);
+fn grep_filter(given: &Arguments) -> Option<SearchFilter> {
+    let follows_links = given.has(&["-R", "--dereference-recursive"]);
     let is_recursive = follows_links
-        || read.has(&["-r", "--recursive"])
-        || read.values_of(&["-d", "--directories"]).iter().any(|word| word.is("recurse"));
+        || given.has(&["-r", "--recursive"])
+        || given.values_of(&["-d", "--directories"]).iter().any(|word| word.is("recurse"));
     if !is_recursive {
         return None;
     }
     let mut globs = Vec::new();
-    for (flag, value) in &read.flags {
+    for (flag, value) in &given.flags {
         match (flag.as_str(), value) {
             ("--include", Some(glob)) => globs.push(inclusion(glob)),
             // Unless `--include` comes first, a file that no glob fits is searched.
@@ -167,32 +167,33 @@ fn grep_filter(read: &Arguments) -> Option<SearchFilter> {
             _ => {}
         }
     }
-    globs.extend(read.values_of(&["--exclude-dir"]).iter().filter_map(|glob| exclusion(glob, "/")));
+    globs
+        .extend(given.values_of(&["--exclude-dir"]).iter().filter_map(|glob| exclusion(glob, "/")));
     Some(SearchFilter { follows_links, globs, ..SearchFilter::everything() })
 }
 
-fn ripgrep_filter(read: &Arguments) -> SearchFilter {
+fn ripgrep_filter(given: &Arguments) -> SearchFilter {
     let is_unrestricted = |flag: &str| flag == "-u" || flag == "--unrestricted";
-    let unrestricted = read.flags.iter().filter(|(flag, _)| is_unrestricted(flag)).count();
+    let unrestricted = given.flags.iter().filter(|(flag, _)| is_unrestricted(flag)).count();
     let mut globs: Vec<_> =
-        read.values_of(&["-g", "--glob", "--iglob"]).iter().map(inclusion).collect();
-    globs.extend(read.values_of(&["--ignore"]).iter().filter_map(|glob| exclusion(glob, "")));
-    let depth = read.values_of(&["-d", "--max-depth"]).pop();
+        given.values_of(&["-g", "--glob", "--iglob"]).iter().map(inclusion).collect();
+    globs.extend(given.values_of(&["--ignore"]).iter().filter_map(|glob| exclusion(glob, "")));
+    let depth = given.values_of(&["-d", "--max-depth"]).pop();
     SearchFilter {
-        takes_hidden: unrestricted > 1 || read.has(&["-.", "--hidden"]),
+        takes_hidden: unrestricted > 1 || given.has(&["-.", "--hidden"]),
         takes_ignored: unrestricted > 0
-            || read.flags.iter().any(|(flag, _)| flag.starts_with("--no-ignore")),
-        follows_links: read.has(&["-L", "--follow"]),
+            || given.flags.iter().any(|(flag, _)| flag.starts_with("--no-ignore")),
+        follows_links: given.has(&["-L", "--follow"]),
         globs,
         globs_from: None,
-        types: read.values_of(&["-t", "--type"]).into_iter().map(|word| word.text).collect(),
+        types: given.values_of(&["-t", "--type"]).into_iter().map(|word| word.text).collect(),
         max_depth: depth.and_then(|word| word.text.parse().ok()),
     }
 }
 
 /// The files that git tracks are taken to be those that it does not ignore.
 /// A path with a wildcard, or that starts with `:!`, becomes a glob.
-fn git_filter(read: &Arguments, paths: &mut Vec<Word>) -> SearchFilter {
+fn git_filter(given: &Arguments, paths: &mut Vec<Word>) -> SearchFilter {
     let is_exclusion = |word: &mut Word| word.text.starts_with(":!") || word.text.starts_with(":^");
     let excluded: Vec<_> = paths.extract_if(.., is_exclusion).collect();
     let mut globs = Vec::new();
@@ -203,6 +204,6 @@ fn git_filter(read: &Arguments, paths: &mut Vec<Word>) -> SearchFilter {
         globs.extend(exclusion(&word.with_text(word.text[2..].trim_end_matches("/*")), ""));
     }
     globs.push("!.git/".into());
-    let takes_ignored = read.has(&["--no-index", "--no-exclude-standard"]);
+    let takes_ignored = given.has(&["--no-index", "--no-exclude-standard"]);
     SearchFilter { takes_ignored, globs, ..SearchFilter::everything() }
 }

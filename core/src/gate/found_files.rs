@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow::{Break, Continue};
 use std::path::{Path, PathBuf};
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::gather::Gatherer;
 use super::path_rules::literal_of;
 use super::rulebook::Rulebook;
 use crate::base::fits_wildcard;
-use crate::model::{Requirement, ResolvedPath, RuleList, Subject, Workspace};
+use crate::model::{Requirement, ResolvedPath, RuleList, Workspace};
 use crate::policy::OwnSettings;
 use crate::shell::{Printed, Search, SearchFilter, Searcher, Touch};
 
@@ -18,25 +18,23 @@ use crate::shell::{Printed, Search, SearchFilter, Searcher, Touch};
 const MOST_NAMES: usize = 8;
 
 /// The `read:` rules that restrict.
-pub(super) struct GuardedFiles<'a> {
+pub(super) struct RestrictedFiles<'a> {
     rules: Rulebook<'a>,
     /// Finds a piece of some rule's pattern in a path, so that most paths are tried against no rule.
     literals: OnceCell<Option<AhoCorasick>>,
 }
 
-impl<'a> GuardedFiles<'a> {
+impl<'a> RestrictedFiles<'a> {
     pub(super) fn new(settings: OwnSettings<'a>, workspace: &'a Workspace) -> Self {
         Self { rules: Rulebook::about_reads(settings, workspace), literals: OnceCell::new() }
     }
 
-    fn patterns(&self) -> impl Iterator<Item = &'a str> {
-        self.rules.restricting_patterns(Subject::Read)
-    }
-
     fn may_be_about(&self, path: &Path) -> bool {
         let literals = self.literals.get_or_init(|| {
-            let literals = self.patterns().map(literal_of);
-            AhoCorasick::builder().ascii_case_insensitive(true).build(literals).ok()
+            let mut finder = AhoCorasick::builder();
+            // The other kinds take longer to build than a hook would save by them.
+            finder.kind(Some(AhoCorasickKind::NoncontiguousNFA)).prefilter(false);
+            finder.ascii_case_insensitive(true).build(self.rules.patterns().map(literal_of)).ok()
         });
         literals.as_ref().is_none_or(|found| found.is_match(path.as_os_str().as_encoded_bytes()))
     }
@@ -49,11 +47,8 @@ impl<'a> GuardedFiles<'a> {
     }
 
     /// A rule's own pattern for names, such as `*.pem`, leaves out more files than one name does.
-    fn glob_for<'n>(&self, name: &'n str) -> &'n str
-    where
-        'a: 'n,
-    {
-        let names = self.patterns().filter_map(|pattern| pattern.rsplit('/').next());
+    fn glob_for<'n>(&'n self, name: &'n str) -> &'n str {
+        let names = self.rules.patterns().filter_map(|pattern| pattern.rsplit('/').next());
         let mut globs = names.filter(|glob| glob.chars().any(|c| c != '*'));
         globs.find(|glob| fits_wildcard(glob, name)).unwrap_or(name)
     }
@@ -83,11 +78,10 @@ pub(super) fn tool_search(
 impl Gatherer<'_> {
     /// One file for each name that the search must leave out.
     pub(super) fn found_in(&self, folder: &Path, search: &Search) -> Vec<Requirement<String>> {
-        let guarded = self.guarded();
-        if guarded.patterns().next().is_none() {
+        if self.restricted().rules.patterns().next().is_none() {
             return Vec::new();
         }
-        // The folder may be a link into a guarded one, so that the names beneath it show nothing.
+        // The folder may be a link into one that a rule is about, which the paths beneath it would not show.
         let real_folder = self.disk.resolve(folder).path;
         let mut names = Vec::new();
         let mut files = Vec::new();
@@ -98,7 +92,7 @@ impl Gatherer<'_> {
             let is_new_name = names.len() < MOST_NAMES && !names.contains(&name);
             // An ask rule's file must not stand in for a deny rule's.
             if is_new_name || list == RuleList::Deny && !has_denied {
-                files.push((file, search.printed != Printed::Nothing));
+                files.push(file);
             }
             if is_new_name {
                 names.push(name);
@@ -106,14 +100,15 @@ impl Gatherer<'_> {
             has_denied |= list == RuleList::Deny;
             if has_denied && names.len() == MOST_NAMES { Break(()) } else { Continue(()) }
         });
-        if !is_complete {
-            let whole = ResolvedPath { tree: true, ..self.resolve(folder, Touch::Mention).0 };
-            files.push((whole, search.printed != Printed::Nothing));
-        }
+        let shown = search.printed != Printed::Nothing;
         let exclusion = search.searcher.exclusion(&names);
-        let found =
-            |(file, shown)| Requirement::Found { file, shown, exclusion: exclusion.clone() };
-        files.into_iter().map(found).collect()
+        let found = |file| Requirement::Found { file, shown, exclusion: exclusion.clone() };
+        let mut requirements: Vec<_> = files.into_iter().map(found).collect();
+        if !is_complete {
+            let folder = self.workspace.localize(&real_folder.to_string_lossy());
+            requirements.push(Requirement::UncheckedFolder { folder, shown });
+        }
+        requirements
     }
 
     /// A deny rule stops a search that opens the file, and an ask rule one that would show some of it.
@@ -123,26 +118,26 @@ impl Gatherer<'_> {
         path: &Path,
         search: &Search,
     ) -> Option<(RuleList, ResolvedPath<String>)> {
-        if !self.guarded().may_be_about(path) {
+        if !self.restricted().may_be_about(path) {
             return None;
         }
         let (file, _) = self.resolve(path, Touch::Mention);
-        let list = self.guarded().list_about(&file)?;
+        let list = self.restricted().list_about(&file)?;
         let is_stopped = list == RuleList::Deny || search.printed.shows(|| self.disk.text_of(path));
         if is_stopped { Some((list, file)) } else { None }
     }
 
-    /// The highest folder beneath the search's that is guarded as a whole, else the file.
+    /// The highest folder beneath the search's that a rule is about as a whole, else the file.
     fn name_to_exclude(&self, folder: &Path, file: &Path) -> String {
         let name =
             |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let between = file.ancestors().skip(1).take_while(|above| *above != folder);
-        let is_guarded = |above: &&Path| {
-            self.guarded().list_about(&self.resolve(above, Touch::Mention).0).is_some()
+        let is_restricted = |above: &&Path| {
+            self.restricted().list_about(&self.resolve(above, Touch::Mention).0).is_some()
         };
-        match between.filter(is_guarded).last() {
-            Some(guarded) => name(guarded) + "/",
-            None => self.guarded().glob_for(&name(file)).to_owned(),
+        match between.filter(is_restricted).last() {
+            Some(restricted) => name(restricted) + "/",
+            None => self.restricted().glob_for(&name(file)).to_owned(),
         }
     }
 }
