@@ -22,7 +22,7 @@ const SERVICE_READS: [&str; 15] = [
     "docker compose -f a.yml logs web",
     "kubectl -n a get pods -o wide",
     "helm list -A",
-    "npm view a version",
+    "npm view @scope/a version",
     "pip index versions a",
 ];
 
@@ -54,6 +54,8 @@ fn what_may_reach_another_host_run_code_or_print_a_credential_is_no_such_read() 
             "gh api https://a.test/b",
             "gh api --hostname a.test user",
             "gh pr list -R a.test/b/c",
+            "gh pr list -R other:8443/b/c",
+            "gh pr list -R git@a.test:b/c",
             "gh api $path",
             "gh pr view --web",
             "gh auth token",

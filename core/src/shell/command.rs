@@ -1,8 +1,7 @@
 //! One simple command: which program it runs, with what effect, and which paths it names.
 
-use itertools::Itertools;
-
 use super::help::asks_only_for_help;
+use super::statements::beginnings_of_statements;
 use super::table::TABLE;
 use super::walker::{Output, Walker};
 use super::word::Word;
@@ -90,13 +89,8 @@ impl Walker<'_> {
         {
             self.found.scripts.push(script.clone());
         }
-        if TABLE.databases.has(name)
-            && let Some(statements) = call.fed_text()
-        {
-            // A rule about a statement finds it here, as it would after `-c`.
-            let words = [Word::literal(name), Word::literal(kinds_of_statement(statements))];
-            let text = Word::join(&words);
-            self.piped_part(&text, Some(&call.whole), CommandEffect::Unknown, call.piped);
+        if TABLE.databases.has(name) {
+            self.note_statements(name, &call);
         }
         self.piped_part(&text, Some(&call.whole), with_redirect(effect, name, &call), call.piped);
         self.note_output(name, arguments, &call);
@@ -104,6 +98,14 @@ impl Walker<'_> {
         if matches!(name, "cd" | "pushd" | "popd") {
             self.change_folder(name, arguments);
         }
+    }
+
+    /// A rule about a statement finds it in this part, as it would after `-c`.
+    fn note_statements(&mut self, name: &str, call: &Call) {
+        let Some(text) = call.fed_text() else { return };
+        let mut words = vec![Word::literal(name)];
+        words.extend(beginnings_of_statements(text).into_iter().map(Word::literal));
+        self.piped_part(&Word::join(&words), Some(&call.whole), CommandEffect::Unknown, call.piped);
     }
 
     fn note_output(&mut self, name: &str, arguments: &[Word], call: &Call) {
@@ -231,17 +233,6 @@ impl Walker<'_> {
         };
         Some(effect)
     }
-}
-
-/// The first two words of each kind of statement, such as `DROP TABLE`. The rest may be anyone's data.
-fn kinds_of_statement(sql: &str) -> String {
-    let code = sql.lines().filter(|line| !line.trim_start().starts_with("--")).join(" ");
-    let is_keyword = |word: &&str| word.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    let kind =
-        |statement: &str| statement.split_whitespace().take(2).take_while(is_keyword).join(" ");
-    // A `;` inside a string ends no statement.
-    let outside_strings = code.split('\'').step_by(2).join("''");
-    outside_strings.split(';').map(kind).filter(|kind| !kind.is_empty()).unique().join("; ")
 }
 
 /// A redirect counts against the command inside a wrapper, not against the wrapper.

@@ -36,12 +36,12 @@ impl Meaning {
     }
 
     /// A program's folder makes no difference, unless the pattern is for all that are in one: `scripts/*`.
-    /// Widely, `mkfs` is `mkfs.ext4` too.
+    /// Widely, `mkfs` is `mkfs.ext4` too, and `prisma` is `prisma@5`.
     fn program_fits(&self, command: &Self, comparison: Comparison) -> bool {
         if self.path.contains('/') && self.program().contains('*') {
             return fits_wildcard(&self.path, &command.path);
         }
-        let stem = command.program().split('.').next().unwrap_or_default();
+        let stem = command.program().split(['.', '@']).next().unwrap_or_default();
         self.path.is_empty()
             || fits_wildcard(self.program(), command.program())
             || comparison == Comparison::Wide && self.program() == stem

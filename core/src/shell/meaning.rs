@@ -88,7 +88,10 @@ impl Meaning {
             } else if is_flag(word) && !self.flags.contains("--") {
                 preceding = self.read_flags(word, &spellings);
             } else if depth < DEEPEST && self.runs_what_follows(&spellings, positional) {
-                self.inner = Some(Box::new(Self::of_words(&words[position..], depth + 1)));
+                // One word may be a whole command, as after `git submodule foreach`.
+                let command =
+                    if position + 1 == words.len() { &split(word) } else { &words[position..] };
+                self.inner = Some(Box::new(Self::of_words(command, depth + 1)));
                 return;
             } else {
                 let mut text = if positional == 0 { spellings.usual_name(word) } else { word };

@@ -26,6 +26,7 @@ mod search_arguments;
 mod services;
 mod simple;
 mod spellings;
+mod statements;
 mod table;
 mod variables;
 mod walk;

@@ -13,24 +13,18 @@ const GIT_MARKS: [&str; 3] = ["rename from ", "rename to ", "copy to "];
 /// Every file that a patch adds, changes, deletes or moves to.
 pub fn patched_files(patch: &str) -> Vec<&str> {
     let mut files = Vec::new();
-    let lines: Vec<_> = patch.lines().filter(|line| !line.trim().is_empty()).collect();
-    for (at, line) in lines.iter().enumerate() {
+    let mut previous = "";
+    for line in patch.lines() {
         files.extend(MARKS.iter().find_map(|mark| line.trim().strip_prefix(mark)).map(str::trim));
         files.extend(GIT_MARKS.iter().find_map(|mark| line.strip_prefix(mark)));
-        files.extend(headers(&lines[at..]).into_iter().flatten().filter_map(file_of_header));
+        // Two changed lines may look the same. They count too, as `patch` needs no hunk right after a header.
+        if let (Some(old), Some(new)) = (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
+            files.extend([old, new].into_iter().filter_map(file_of_header));
+        }
+        previous = line;
     }
     files.dedup();
     files
-}
-
-/// The old and the new file's header, if the lines start with them.
-fn headers<'p>(lines: &[&'p str]) -> Option<[&'p str; 2]> {
-    let [old, new, rest @ ..] = lines else { return None };
-    // With anything but a hunk after them, they are two changed lines of a file.
-    if rest.first().is_some_and(|next| !next.starts_with("@@")) {
-        return None;
-    }
-    Some([old.strip_prefix("--- ")?, new.strip_prefix("+++ ")?])
 }
 
 fn file_of_header(header: &str) -> Option<&str> {

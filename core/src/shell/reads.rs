@@ -36,7 +36,7 @@ impl Walker<'_> {
             self.touch_arguments(arguments, Touch::Show);
         } else {
             let may_search = searches || !effect.only_reads();
-            let files = without_names(&without_filter(command, arguments));
+            let files = without_names(command, &without_filter(command, arguments));
             self.touch_arguments(&files, if may_search { Touch::Search } else { Touch::Mention });
         }
         if command.starts_with("git ") {
@@ -91,8 +91,10 @@ fn only_names(command: &str, arguments: &[Word]) -> bool {
 }
 
 /// Leaves out the value of a flag such as `--exclude` or `--title`.
-fn without_names(arguments: &[Word]) -> Vec<Word> {
-    let is_naming_flag = |text: &str| TABLE.naming_flags.has(text);
+fn without_names(command: &str, arguments: &[Word]) -> Vec<Word> {
+    let flags = TABLE.naming_flags.get(command.split(' ').next().unwrap_or(command));
+    let is_naming_flag =
+        |text: &str| text == "--exclude" || flags.is_some_and(|flags| flags.has(text));
     let is_name = |position: usize, word: &Word| {
         word.text.split_once('=').is_some_and(|(flag, _)| is_naming_flag(flag))
             || arguments[..position].last().is_some_and(|before| is_naming_flag(&before.text))

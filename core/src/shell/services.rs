@@ -104,15 +104,17 @@ impl Service {
             host != *own && host.strip_prefix("api.") != Some(own)
         };
         let repositories = given.values_of(&["-R", "--repo"]);
-        given.operands.iter().chain(&repositories).any(|word| {
-            let (first, _) = word.text.split_once('/').unwrap_or_default();
-            let is_url = first.ends_with(':') || first.contains('@');
-            let has_host =
-                first.trim_start_matches('.').contains('.') && word.text.matches('/').count() > 1;
-            let starts_with_host = is_url || has_host;
-            starts_with_host && !own.is_empty() && is_other(&word.text)
-        })
+        let mut words = given.operands.iter().chain(&repositories);
+        !own.is_empty() && words.any(|word| starts_with_host(&word.text) && is_other(&word.text))
     }
+}
+
+/// As `https://HOST/…`, `git@HOST:a/b` and `HOST/a/b` do, but not `@scope/package` or `repo:a/b`.
+fn starts_with_host(text: &str) -> bool {
+    let Some((first, rest)) = text.split_once('/') else { return false };
+    let is_for_ssh = first.split_once('@').is_some_and(|(_, host)| host.contains(':'));
+    let is_before_owner = first.trim_start_matches('.').contains(['.', ':']) && rest.contains('/');
+    !first.contains(' ') && (first.ends_with(':') || is_for_ssh || is_before_owner)
 }
 
 /// Whether an `api` call is other than a GET or a GraphQL query.

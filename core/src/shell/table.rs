@@ -77,7 +77,7 @@ pub(super) struct Table {
     pub(super) fetching: Words,
     pub(super) harmless_variables: Words,
     pub(super) steering_variables: Words,
-    pub(super) naming_flags: Words,
+    pub(super) naming_flags: BTreeMap<String, Words>,
     pub(super) aliases: BTreeMap<String, Words>,
     pub(super) showing_flags: BTreeMap<String, Words>,
     pub(super) steering_files: BTreeMap<String, Words>,

@@ -98,7 +98,13 @@ impl Walker<'_> {
         let may_switch_branch =
             command == "git:checkout" && !arguments.iter().any(|word| word.is("--"));
         if may_switch_branch {
-            files.retain(|word| self.looks_like_path(word));
+            // Only the first operand can be a branch, but for the start of a new one.
+            let makes_branch = arguments.iter().any(|word| word.is("-b") || word.is("-B"));
+            if makes_branch {
+                files.clear();
+            } else if files.first().is_some_and(|first| !self.looks_like_path(first)) {
+                files.remove(0);
+            }
         }
         let whole_folder = Word::literal(".");
         if files.is_empty() || may_switch_branch {

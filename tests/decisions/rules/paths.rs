@@ -83,6 +83,8 @@ fn a_read_rule_stops_what_shows_the_contents_and_not_what_mentions_the_name() {
             "for f in .env; do cat $f; done",
             "for f in .env; do cat \"${f%a}\"; done",
             "sudo cat .e*",
+            "uniq --ignore .env",
+            "aws s3api put-object --body .env",
         ],
         &[
             "grep \".env\" .gitignore",
@@ -188,6 +190,7 @@ fn a_patch_through_the_shell_writes_the_files_that_it_names() {
             &format!("apply_patch '{codex}'"),
             &format!("cat <<'P' | apply_patch\n{codex}\nP"),
             &format!("git apply <<'P'\n{diff}\nP"),
+            &format!("patch -p1 <<'P'\n{}\nP", diff.replace("@@ -", "a remark\n@@ -")),
             "git apply a.diff",
             "patch -p1 < a.diff",
         ],
@@ -195,6 +198,15 @@ fn a_patch_through_the_shell_writes_the_files_that_it_names() {
     trial.gives_commands(
         Allow,
         &[&format!("cd api && apply_patch '{codex}'"), "git apply --check a.diff"],
+    );
+}
+
+#[test]
+fn only_the_first_operand_of_git_checkout_may_be_a_branch() {
+    check_deny_rule(
+        "write:docs/**",
+        &["git checkout main docs/gone", "git checkout docs/gone.md"],
+        &["git checkout docs/topic", "git checkout -b docs/new docs/topic"],
     );
 }
 

@@ -226,6 +226,7 @@ fn rules_fire_as_people_loosely_write_them() {
         ("shell:*DROP TABLE*", "psql -c 'drop table a'"),
         ("shell:cdk destroy *", "npx -y cdk destroy"),
         ("shell:psql *", "docker compose exec db psql"),
+        ("shell:psql '*drop table users*'", "echo 'drop table users' | psql"),
     ] {
         check_deny_rule(rule, &[command], &["ls -la", "git push"]);
     }
