@@ -147,6 +147,16 @@ fn a_rule_in_a_file_that_cannot_match_is_reported_by_status_and_doctor() {
 }
 
 #[test]
+fn the_list_of_rules_says_when_a_projects_broken_file_denies_everything() {
+    let (_, listed, warnings) = World::with(PROJECT, "[permissions\n").run("rules");
+    assert_eq!(listed.trim(), "There are no rules to list here.");
+    assert!(
+        warnings.contains("line 1") && warnings.contains("action here is denied"),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn a_projects_file_is_tried_on_that_projects_past_work() {
     let world = World::new();
     for folder in ["project", "other"] {

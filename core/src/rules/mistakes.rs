@@ -177,6 +177,10 @@ fn without_wrapping(pattern: &str, subject: Subject) -> Option<&str> {
 }
 
 fn in_command(list: RuleList, pattern: &str) -> Option<Fault> {
+    if pattern.contains('\u{a0}') {
+        let likely = pattern.replace('\u{a0}', " ");
+        return fault("has a non-breaking space, as text copied from a page may", Some(likely));
+    }
     let has_regex_space = pattern.contains(r"\s") && !pattern.contains(['"', '\'']);
     if pattern.starts_with('^') || has_regex_space || pattern.ends_with(".*$") {
         let plain = pattern.replace(r"\s+", " ").replace(r"\s", " ").replace(".*", "*");

@@ -62,7 +62,7 @@ impl Rules {
         settings: OwnSettings<'_>,
         targets: &BTreeMap<Target, TargetFiles>,
         held: Vec<HeldEdit>,
-        warnings: Vec<String>,
+        mut warnings: Vec<String>,
     ) -> Self {
         let origin = |sourced: &SourcedValue| {
             let files = targets.get(&sourced.target)?;
@@ -91,6 +91,10 @@ impl Rules {
                     file,
                 });
             }
+        }
+        // The company's own warning says so already.
+        if settings.unreadable_file().is_some_and(|file| file.layer == Layer::Project) {
+            warnings.push("every action here is denied until the project's file is mended".into());
         }
         rules.sort_by_key(|rule| rule.layer);
         ceilings.sort_by_key(|ceiling| ceiling.layer);

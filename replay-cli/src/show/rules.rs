@@ -16,8 +16,10 @@ pub(crate) fn rules(rules: &Rules) -> String {
     let of_rules = rules.rules.iter().map(|rule| (rule.layer, &*rule.file));
     let files = of_ceilings.chain(of_rules).unique().sorted_by_key(|(layer, _)| *layer);
     let mut parts: Vec<_> = files.map(|(layer, file)| of_file(rules, layer, file)).collect();
-    if parts.is_empty() {
+    if parts.is_empty() && rules.warnings.is_empty() {
         parts.push(wrap("", Style::new(), NO_RULES));
+    } else if parts.is_empty() {
+        parts.push("There are no rules to list here.".into());
     }
     parts.extend(rules.held.iter().map(super::held));
     if !rules.held.is_empty() {

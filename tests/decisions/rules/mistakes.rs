@@ -24,6 +24,7 @@ fn a_rule_that_cannot_match_is_refused_with_the_likely_spelling() {
         (".env", "read:.env"),
         ("https://a.test/b", "network:a.test"),
         ("shell:\"rm -rf *\"", "shell:rm -rf *"),
+        ("shell:git\u{a0}push *", "shell:git push *"),
         (r"shell:^rm\s+.*", "shell:rm *"),
         (r"read:secrets\key", "read:secrets/key"),
         ("!read:*.{pem,key}", "!read:*.pem"),
