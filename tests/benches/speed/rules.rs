@@ -1,5 +1,6 @@
 //! A hook under 500 rules against one under none.
 
+use std::cell::Cell;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -32,13 +33,14 @@ fn config() -> String {
     )
 }
 
-fn call(number: usize) -> (&'static str, Value) {
-    match number % 4 {
-        0 => ("Bash", json!({ "command": "git status --short" })),
-        1 => ("Bash", json!({ "command": "rg -n handler src | head -20" })),
-        2 => ("Read", json!({ "file_path": "src/module_1.rs" })),
-        _ => ("Bash", json!({ "command": "cargo test" })),
-    }
+/// What each call is, its tool and its input. Under a `read:` rule, a search costs a walk of its folder.
+fn calls() -> [(&'static str, &'static str, Value); 4] {
+    [
+        ("a read", "Read", json!({ "file_path": "src/module_1.rs" })),
+        ("`git status`", "Bash", json!({ "command": "git status --short" })),
+        ("`cargo test`", "Bash", json!({ "command": "cargo test" })),
+        ("a search", "Bash", json!({ "command": "rg -n handler src | head -20" })),
+    ]
 }
 
 pub(crate) fn measure(scratch: &Path) {
@@ -58,35 +60,33 @@ pub(crate) fn measure(scratch: &Path) {
             .success()
     );
 
-    let hook = |ours: &Ours, number: &mut usize| {
-        *number += 1;
-        let (tool, input) = call(*number);
-        let payload = json!({
-            "hook_event_name": "PreToolUse", "session_id": "s", "cwd": ours.root.join("project"),
-            "tool_name": tool, "tool_input": input, "tool_use_id": format!("call_{number}"),
-        });
-        let mut command = ours.command(&assent);
-        command.args(["hook", "claude"]).stdin(Stdio::piped()).stdout(Stdio::null());
-        let mut child = command.spawn().unwrap();
-        child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
-        assert!(child.wait().unwrap().success());
-    };
-    let [mut first, mut second, mut third] = [0; 3];
-    let [bare, ruled, preset] = race(
-        1_025,
-        [&mut || hook(&none, &mut first), &mut || hook(&many, &mut second), &mut || {
-            hook(&guarded, &mut third)
-        }],
-    );
-    for (work, time) in
-        [("A hook with 500 rules", ruled), ("A hook with the preset `guarded`", preset)]
-    {
-        let figure = format!(
-            "{:.2} ms; with none {:.2} ms; ratio {:.2}",
-            time * 1e3,
-            bare * 1e3,
-            time / bare
-        );
-        report(work, figure, "1.1 or less", time <= 1.1 * bare);
+    let number = Cell::new(0);
+    for (call, tool, input) in calls() {
+        let hook = |ours: &Ours| {
+            number.set(number.get() + 1);
+            let payload = json!({
+                "hook_event_name": "PreToolUse", "session_id": "s", "cwd": ours.root.join("project"),
+                "tool_name": tool, "tool_input": input, "tool_use_id": format!("call_{}", number.get()),
+            });
+            run_hook(ours, &assent, &payload);
+        };
+        let [bare, ruled, preset] =
+            race(1_025, [&mut || hook(&none), &mut || hook(&many), &mut || hook(&guarded)]);
+        compare(&format!("The hook of {call}, with 500 rules"), ruled, bare);
+        compare(&format!("The hook of {call}, with the preset `guarded`"), preset, bare);
     }
+}
+
+fn run_hook(ours: &Ours, assent: &Path, payload: &Value) {
+    let mut command = ours.command(assent);
+    command.args(["hook", "claude"]).stdin(Stdio::piped()).stdout(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
+    assert!(child.wait().unwrap().success());
+}
+
+fn compare(work: &str, time: f64, bare: f64) {
+    let figure =
+        format!("{:.2} ms; with none {:.2} ms; ratio {:.2}", time * 1e3, bare * 1e3, time / bare);
+    report(work, figure, "1.1 or less", time <= 1.1 * bare);
 }
