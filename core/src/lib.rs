@@ -50,8 +50,8 @@ pub use files::ConflictCause;
 pub use model::{
     Action, ActionDone, Answer, ApplyPreset, Approvals, Capabilities, Change, ChangeKind,
     CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportRules,
-    ImportSession, Label, ListChanges, Mode, Network, Omission, Period, Planning, Propose,
-    RedoFiles, Remembered, RestoreSession, Reverse, Role, RuleList, SessionKind, SetMode,
+    ImportSession, Label, ListChanges, Mode, Network, Omission, Period, Planning, PrepareCommand,
+    Propose, RedoFiles, Remembered, RestoreSession, Reverse, Role, RuleList, SessionKind, SetMode,
     SetSettings, Shell, Spawn, StartSession, UndoFiles, Verdict, Writes,
 };
 pub use policy::Prompt;

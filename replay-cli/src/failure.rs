@@ -19,6 +19,8 @@ pub(crate) enum Failure {
     Told,
     /// The same from a hook, for which hosts read the status 2 as a refusal.
     Blocked,
+    /// Another program has run, and its status is to be passed on.
+    Exited(ExitCode),
 }
 
 impl Failure {
@@ -44,6 +46,7 @@ impl Failure {
             ),
             Self::Told => return ExitCode::FAILURE,
             Self::Blocked => return ExitCode::from(2),
+            Self::Exited(status) => return status,
             Self::Usage(error) => (error, 2),
             Self::Refused(error) if error.code() == Code::Io => (error, 3),
             Self::Refused(error) => (error, 1),

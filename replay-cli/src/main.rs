@@ -25,6 +25,9 @@ fn main() -> ExitCode {
     if let Some(outcome) = commands::hook::as_installed() {
         return exit_code(outcome, false);
     }
+    if let Some(status) = commands::exec::as_started_by_assent() {
+        return status;
+    }
     let Cli { context, command } = Cli::parse();
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,

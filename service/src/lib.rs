@@ -29,6 +29,10 @@ mod log;
 
 mod workspace;
 
+// Only the binary runs commands, and it has `hosts`. Every build asks what the machine could enforce.
+#[cfg_attr(not(feature = "hosts"), allow(dead_code, unused_imports, unreachable_pub))]
+mod sandbox;
+
 mod engine;
 
 mod api;
@@ -49,7 +53,7 @@ mod transport;
 
 mod renamed;
 
-pub use api::agent::{Agent, Spawned};
+pub use api::agent::{Agent, PreparedCommand, Spawned};
 pub use api::person::{Person, Preset, Status};
 pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
@@ -58,11 +62,11 @@ pub use assent_core::{
     CheckResult, CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld, DecidePlan, Door,
     Effect, Error, Execution, FileChanges, FileConflict, ForkSession, HeldEdit, ImportRules,
     ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges, MessageFormat, Mode,
-    Network, Omission, Outcome, Period, Plan, PlanId, Planning, Problem, Prompt, ProposalId,
-    Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse, Role, Row, RuleInForce,
-    RuleList, Rules, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings, Setting,
-    Shell, SkippedRule, Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles, UndoResult,
-    Verdict, WriteResult, Writes, WrittenFile, place_tags,
+    Network, Omission, Outcome, Period, Plan, PlanId, Planning, PrepareCommand, Problem, Prompt,
+    ProposalId, Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse, Role, Row,
+    RuleInForce, RuleList, Rules, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings,
+    Setting, Shell, SkippedRule, Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles,
+    UndoResult, Verdict, WriteResult, Writes, WrittenFile, place_tags,
 };
 #[doc(hidden)]
 pub use assent_projections::views::{Note, describe};

@@ -33,6 +33,7 @@ words! {
         TooLarge = "too_large",
         DamagedLog = "damaged_log",
         Io = "io",
+        CannotConfine = "cannot_confine",
     }
 }
 

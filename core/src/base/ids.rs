@@ -44,6 +44,30 @@ impl FromStr for Seq {
 pub struct SessionId(Uuid);
 
 impl SessionId {
+    /// The one of `sessions` whose id starts with what was typed.
+    #[doc(hidden)]
+    pub fn by_prefix<T>(
+        typed: &str,
+        sessions: impl IntoIterator<Item = T>,
+        id: impl Fn(&T) -> Self,
+    ) -> Result<T, Error> {
+        let mut fitting = sessions.into_iter().filter(|session| id(session).starts_with(typed));
+        let message = match (fitting.next(), fitting.count()) {
+            (Some(only), 0) => return Ok(only),
+            (Some(_), others) => format!("{} sessions start with {typed:?}", others + 1),
+            (None, _) => format!("no session's id starts with {typed:?}"),
+        };
+        Err(Error::new(Code::UnknownSession, message)
+            .with_hint("`assent session list` shows the sessions, and with --json their whole ids"))
+    }
+
+    /// Whether what a person has typed is this id, or the start of it.
+    #[doc(hidden)]
+    pub fn starts_with(&self, typed: &str) -> bool {
+        let prefix = typed.trim().to_lowercase();
+        !prefix.is_empty() && self.to_string().starts_with(&prefix)
+    }
+
     /// The first eight digits, which is how people see a session.
     pub fn short(&self) -> String {
         format!("{:08x}", self.0.as_fields().0)

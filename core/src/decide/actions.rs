@@ -3,12 +3,15 @@
 use super::hooks::logged_name;
 use super::{Decision, Facts, require_person};
 use crate::base::{Code, Error, Seq};
-use crate::gate::{action_digest, gather, judge, make_receipt};
-use crate::model::{
-    Action, ActionDone, Answer, AskAnswer, Event, Lineage, LoggedEvent, Receipt, Requirement,
-    Revocation, State, ToolRun, Verdict,
+use crate::gate::{
+    Confiner, Gathered, JudgedAction, action_digest, confinement_advice, gather, judge,
+    make_receipt,
 };
-use crate::policy::{OwnSettings, effective};
+use crate::model::{
+    Action, ActionDone, Answer, AskAnswer, ConfinedRun, Event, Lineage, LoggedEvent, Receipt,
+    Requirement, Revocation, Session, State, ToolRun, Verdict,
+};
+use crate::policy::{OwnSettings, Permissions, effective};
 
 pub fn check(
     state: &State,
@@ -16,23 +19,53 @@ pub fn check(
     lineage: Lineage<'_>,
     action: &Action,
 ) -> Result<Decision, Error> {
-    let requirements = requirements_of(state, facts, lineage, action)?;
-    let receipt = judged(state, facts, lineage, action, &requirements);
+    let receipt = check_action(state, facts, lineage, action, Wrapping::None, None)?;
     Ok(Decision::of(lineage.id(), Event::ActionChecked(receipt)))
 }
 
-pub(super) fn requirements_of(
+/// Whether a command is handed to Assent as a whole, to run confined.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wrapping {
+    None,
+    Confined,
+}
+
+/// The receipt for an action. `tool` is a host's name for the tool that takes it.
+pub(super) fn check_action(
     state: &State,
     facts: &Facts<'_>,
     lineage: Lineage<'_>,
     action: &Action,
-) -> Result<Vec<Requirement<String>>, Error> {
-    let session = lineage.session();
-    let settings = OwnSettings::of_session(&state.config, session);
-    gather(settings, &session.workspace, action, facts.disk, facts.masker)
+    wrapping: Wrapping,
+    tool: Option<Requirement<String>>,
+) -> Result<Receipt, Error> {
+    let (config, session) = (&state.config, lineage.session());
+    let permissions = &effective(config, lineage);
+    let wraps_command = wrapping == Wrapping::Confined;
+    let confiner =
+        Confiner { machine: facts.machine, session: session.id, permissions, wraps_command };
+    let settings = OwnSettings::of_session(config, session);
+    let Gathered { mut requirements, confined_commands } =
+        gather(settings, &session.workspace, action, facts.disk, facts.masker, confiner)?;
+    requirements.extend(tool);
+
+    let digest = action_digest(facts.digester, &session.workspace, action, &requirements);
+    let mut ruling = judge(config, lineage, permissions, &requirements, Some(&digest));
+    let judged =
+        JudgedAction { config, lineage, permissions, requirements: &requirements, ruling: &ruling };
+    let mut confined = None;
+    if !confined_commands.is_empty() && ruling.verdict != Verdict::Deny {
+        let commands = confined_commands.iter().map(|text| facts.digester.digest(text)).collect();
+        confined = Some(ConfinedRun { network: judged.gets_network(), commands });
+    }
+    if judged.would_pass_confined() && confiner.check().is_ok() {
+        ruling.reason += &confinement_advice(facts.machine, session);
+    }
+    let receipt = make_receipt(facts.masker, action, &requirements, ruling, digest);
+    Ok(Receipt { confined, tag: owed_tag(permissions, session), ..receipt })
 }
 
-/// The receipt for an action whose requirements are known. It brings the tag if the model has an older one.
+/// The receipt for an action that is no command, and whose requirements are known.
 pub(super) fn judged(
     state: &State,
     facts: &Facts<'_>,
@@ -44,12 +77,13 @@ pub(super) fn judged(
     let permissions = effective(&state.config, lineage);
     let digest = action_digest(facts.digester, &session.workspace, action, requirements);
     let ruling = judge(&state.config, lineage, &permissions, requirements, Some(&digest));
-    let mut receipt = make_receipt(facts.masker, action, requirements, ruling, digest);
-    let tag = permissions.tag();
-    if tag != session.last_tag {
-        receipt.tag = Some(tag);
-    }
-    receipt
+    let receipt = make_receipt(facts.masker, action, requirements, ruling, digest);
+    Receipt { tag: owed_tag(&permissions, session), ..receipt }
+}
+
+/// The tag, if the model has an older one.
+fn owed_tag(permissions: &Permissions, session: &Session) -> Option<String> {
+    Some(permissions.tag()).filter(|tag| *tag != session.last_tag)
 }
 
 /// `checked` is the event that the command names.

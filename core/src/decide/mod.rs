@@ -7,6 +7,7 @@ mod actions;
 mod apply;
 mod cards;
 mod children;
+mod confine;
 mod consent;
 mod file_undo;
 pub mod hooks;
@@ -30,6 +31,7 @@ pub use actions::{action_done, answer, check, revoke};
 pub use apply::{apply_preset, decide_held, finish_write, set};
 pub use cards::{cancel_card, decide_card, expire_cards, propose, target_for_model};
 pub use children::{follow_up, spawn};
+pub use confine::{StartingCommand, check_can_confine, confinement, possible_callers, strictest};
 pub use consent::require_person;
 pub use file_undo::{PlannedUndo, Unwritten, finish_undo, outcome_of_lost_undo};
 pub use install::change_host_entries;
@@ -43,7 +45,7 @@ pub use turns::{begin_settings_turn, begin_turn, end_turn, renew_tag};
 pub use undo::{Direction, Reversal, pick_event, reverse};
 
 use crate::base::{ActorKind, Code, Digester, Error, Masker, SessionId, Target};
-use crate::gate::Disk;
+use crate::gate::{Disk, Machine};
 use crate::model::{Event, Session, State};
 use crate::settings::{TargetFiles, WritePlanner};
 
@@ -55,6 +57,7 @@ pub struct Facts<'a> {
     pub digester: &'a Digester,
     pub targets: &'a BTreeMap<Target, TargetFiles>,
     pub disk: &'a dyn Disk,
+    pub machine: &'a dyn Machine,
     /// The home, where a handoff command needs `--home` to find it.
     pub home_flag: Option<&'a Path>,
 }

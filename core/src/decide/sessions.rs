@@ -120,6 +120,7 @@ pub fn fork(
     let start = SessionStart {
         kind: command.kind.unwrap_or(SessionKind::Headless),
         fork: Some(Fork { source: copied.id, at, turn: copied.turn }),
+        told_of_exec: copied.told_of_exec,
         ..copied.start_of_copy()
     };
     Ok(Decision::of(id, Event::SessionStarted(start)))

@@ -20,6 +20,16 @@ pub trait Disk: Surroundings {
     ) -> bool;
     /// The root of the worktree that holds `path`, if that is another of the repository at `root`.
     fn other_worktree(&self, root: &Path, path: &Path) -> Option<PathBuf>;
+    /// What a folder holds, as far as it can be read.
+    fn entries(&self, folder: &Path) -> Vec<Entry>;
+    /// The git folder of the repository at `root`, which all its worktrees share.
+    fn git_folder(&self, root: &Path) -> Option<PathBuf>;
+}
+
+pub struct Entry {
+    pub path: PathBuf,
+    /// A link to a folder is none.
+    pub is_folder: bool,
 }
 
 /// A path after its links, as far as it exists.

@@ -10,26 +10,25 @@ use super::gather::Gatherer;
 use super::path_rules::literal_of;
 use super::rulebook::Rulebook;
 use crate::base::fits_wildcard;
-use crate::model::{Requirement, ResolvedPath, RuleList, Workspace};
-use crate::policy::OwnSettings;
+use crate::model::{Requirement, ResolvedPath, RuleList};
 use crate::shell::{Printed, Search, SearchFilter, Searcher, Touch};
 
 /// How many names an exclusion gives. With more to leave out, the next try is told of the rest.
 const MOST_NAMES: usize = 8;
 
-/// The `read:` rules that restrict.
+/// Rules that restrict paths.
 pub(super) struct RestrictedFiles<'a> {
-    rules: Rulebook<'a>,
+    pub(super) rules: Rulebook<'a>,
     /// Finds a piece of some rule's pattern in a path, so that most paths are tried against no rule.
     literals: OnceCell<Option<AhoCorasick>>,
 }
 
 impl<'a> RestrictedFiles<'a> {
-    pub(super) fn new(settings: OwnSettings<'a>, workspace: &'a Workspace) -> Self {
-        Self { rules: Rulebook::about_reads(settings, workspace), literals: OnceCell::new() }
+    pub(super) fn under(rules: Rulebook<'a>) -> Self {
+        Self { rules, literals: OnceCell::new() }
     }
 
-    fn may_be_about(&self, path: &Path) -> bool {
+    pub(super) fn may_be_about(&self, path: &Path) -> bool {
         let literals = self.literals.get_or_init(|| {
             let mut finder = AhoCorasick::builder();
             // The other kinds take longer to build than a hook would save by them.

@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Disk;
 use super::found_files::{RestrictedFiles, tool_search};
 use super::protection::{is_protected, layers_files_named_in, paths_quoted_in};
+use super::rulebook::Rulebook;
+use super::{Confiner, Disk};
 use crate::base::{Code, Error, Masker, host_of, normalized};
 use crate::model::{
     Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace, WriteKind,
@@ -17,6 +18,12 @@ use crate::shell::{self, Analysis, CommandEffect, Operand, Search, Surroundings,
 /// Where Claude Code makes worktrees, each in a folder of its own.
 const CLAUDE_WORKTREES: &str = ".claude/worktrees";
 
+pub struct Gathered {
+    pub requirements: Vec<Requirement<String>>,
+    /// The text of each command in the action that will be confined.
+    pub confined_commands: Vec<String>,
+}
+
 /// Of all the files that a search opens, only those that a rule in `settings` is about are kept.
 pub fn gather(
     settings: OwnSettings<'_>,
@@ -24,7 +31,8 @@ pub fn gather(
     action: &Action,
     disk: &dyn Disk,
     masker: &Masker,
-) -> Result<Vec<Requirement<String>>, Error> {
+    confiner: Confiner<'_>,
+) -> Result<Gathered, Error> {
     let mut has_empty_field = false;
     action.operation.map(|text| has_empty_field |= text.is_empty());
     if has_empty_field {
@@ -34,44 +42,9 @@ pub fn gather(
         Some(cwd) => workspace.in_user_home(cwd).unwrap_or_else(|| workspace.path.join(cwd)),
         None => workspace.path.clone(),
     };
-    let gatherer = Gatherer { settings, workspace, cwd, disk, masker, restricted: OnceCell::new() };
-    match &action.operation {
-        Operation::Read { path } => Ok(gatherer.of_paths([path], Touch::Search)),
-        Operation::List { path } => Ok(gatherer.of_paths([path], Touch::Name)),
-        Operation::Search { path, glob, file_type, pattern } => {
-            let mut requirements = gatherer.of_paths([path], Touch::Search);
-            for folder in gatherer.readings_of(path) {
-                let search =
-                    tool_search(folder, glob.as_deref(), file_type.clone(), pattern.clone());
-                requirements.extend(gatherer.of_search(&search));
-            }
-            Ok(requirements)
-        }
-        Operation::Write { path } => Ok(gatherer.of_paths([path], Touch::Write)),
-        Operation::Move { from, to } => Ok(gatherer.of_paths([from, to], Touch::Remove)),
-        Operation::Patch { paths } if paths.is_empty() => Err(invalid("names no file")),
-        Operation::Patch { paths } => Ok(gatherer.of_paths(paths, Touch::Write)),
-        Operation::Shell { command } => {
-            Ok(gatherer.of_command(shell::analyse(command, &gatherer.cwd, &gatherer)))
-        }
-        Operation::Powershell { command } => {
-            Ok(gatherer.of_command(shell::analyse_powershell(command, &gatherer.cwd, &gatherer)))
-        }
-        Operation::McpResource { server } => Ok(vec![Requirement::McpResource(server.clone())]),
-        Operation::Skill { name } => Ok(vec![Requirement::Skill(name.clone())]),
-        Operation::Tool { name } => Ok(vec![Requirement::UnknownTool(name.clone())]),
-        Operation::Mcp { server, .. } if server.contains('/') => {
-            Err(invalid("names a server with a `/` in it"))
-        }
-        Operation::Mcp { server, tool } => Ok(vec![Requirement::Mcp(format!("{server}/{tool}"))]),
-        Operation::Network { host } => match host_of(host) {
-            Some(host) => Ok(vec![Requirement::Network(host)]),
-            None => Err(invalid("names no host")),
-        },
-        Operation::Spawn { .. } | Operation::FollowUp { .. } => {
-            Err(invalid("is about a child, which `session.spawn` and `session.follow_up` judge"))
-        }
-    }
+    let gatherer =
+        Gatherer { settings, workspace, cwd, disk, masker, confiner, restricted: OnceCell::new() };
+    gatherer.of_operation(&action.operation)
 }
 
 fn invalid(why: &str) -> Error {
@@ -85,12 +58,61 @@ pub(super) struct Gatherer<'a> {
     cwd: PathBuf,
     pub(super) disk: &'a dyn Disk,
     masker: &'a Masker,
+    confiner: Confiner<'a>,
     restricted: OnceCell<RestrictedFiles<'a>>,
 }
 
 impl<'a> Gatherer<'a> {
     pub(super) fn restricted(&self) -> &RestrictedFiles<'a> {
-        self.restricted.get_or_init(|| RestrictedFiles::new(self.settings, self.workspace))
+        self.restricted.get_or_init(|| {
+            RestrictedFiles::under(Rulebook::about_reads(self.settings, self.workspace))
+        })
+    }
+
+    fn of_operation(&self, operation: &Operation<String>) -> Result<Gathered, Error> {
+        let requirements = match operation {
+            Operation::Read { path } => Ok(self.of_paths([path], Touch::Search)),
+            Operation::List { path } => Ok(self.of_paths([path], Touch::Name)),
+            Operation::Search { path, glob, file_type, pattern } => {
+                let mut requirements = self.of_paths([path], Touch::Search);
+                for folder in self.readings_of(path) {
+                    let search =
+                        tool_search(folder, glob.as_deref(), file_type.clone(), pattern.clone());
+                    requirements.extend(self.of_search(&search));
+                }
+                Ok(requirements)
+            }
+            Operation::Write { path } => Ok(self.of_paths([path], Touch::Write)),
+            Operation::Move { from, to } => Ok(self.of_paths([from, to], Touch::Remove)),
+            Operation::Patch { paths } if paths.is_empty() => Err(invalid("names no file")),
+            Operation::Patch { paths } => Ok(self.of_paths(paths, Touch::Write)),
+            Operation::Shell { command } if self.confiner.wraps_command && self.can_confine() => {
+                return Ok(self.of_command(shell::analyse_confined(command, &self.cwd, self)));
+            }
+            Operation::Shell { command } => {
+                return Ok(self.of_command(shell::analyse(command, &self.cwd, self)));
+            }
+            Operation::Powershell { command } => {
+                return Ok(self.of_command(shell::analyse_powershell(command, &self.cwd, self)));
+            }
+            Operation::McpResource { server } => Ok(vec![Requirement::McpResource(server.clone())]),
+            Operation::Skill { name } => Ok(vec![Requirement::Skill(name.clone())]),
+            Operation::Tool { name } => Ok(vec![Requirement::UnknownTool(name.clone())]),
+            Operation::Mcp { server, .. } if server.contains('/') => {
+                Err(invalid("names a server with a `/` in it"))
+            }
+            Operation::Mcp { server, tool } => {
+                Ok(vec![Requirement::Mcp(format!("{server}/{tool}"))])
+            }
+            Operation::Network { host } => match host_of(host) {
+                Some(host) => Ok(vec![Requirement::Network(host)]),
+                None => Err(invalid("names no host")),
+            },
+            Operation::Spawn { .. } | Operation::FollowUp { .. } => Err(invalid(
+                "is about a child, which `session.spawn` and `session.follow_up` judge",
+            )),
+        }?;
+        Ok(Gathered { requirements, confined_commands: Vec::new() })
     }
 
     /// A host may or may not expand `~`, so both readings must pass.
@@ -116,7 +138,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Each simple command, then the paths, then the hosts.
-    fn of_command(&self, analysis: Analysis) -> Vec<Requirement<String>> {
+    fn of_command(&self, analysis: Analysis) -> Gathered {
         let mut on_paths = BTreeSet::new();
         on_paths.extend(self.of_operand(&Operand {
             path: Some(self.cwd.clone()),
@@ -137,8 +159,8 @@ impl<'a> Gatherer<'a> {
         }
 
         let mut requirements = Vec::new();
-        for shell::Part { text, via, effect, piped } in analysis.parts {
-            requirements.push(Requirement::Run { text, via, effect, piped });
+        for shell::Part { text, via, effect, piped, confined } in analysis.parts {
+            requirements.push(Requirement::Run { text, via, effect, piped, confined });
         }
         if requirements.is_empty() {
             let effect = CommandEffect::ReadOnly;
@@ -147,12 +169,13 @@ impl<'a> Gatherer<'a> {
                 via: None,
                 effect,
                 piped: false,
+                confined: false,
             });
         }
         requirements.extend(on_paths);
         let hosts: BTreeSet<_> = analysis.hosts.into_iter().collect();
         requirements.extend(hosts.into_iter().map(Requirement::Network));
-        requirements
+        Gathered { requirements, confined_commands: analysis.confined_commands }
     }
 
     fn of_operand(&self, operand: &Operand) -> Vec<Requirement<String>> {
@@ -280,6 +303,22 @@ impl Surroundings for Gatherer<'_> {
 
     fn holds_flag_like_name(&self, folder: &Path) -> bool {
         self.disk.holds_flag_like_name(folder)
+    }
+
+    fn is_own_session(&self, typed: &str) -> bool {
+        self.confiner.session.starts_with(typed)
+    }
+
+    fn is_own_program(&self, path: &Path) -> bool {
+        path.is_absolute() && self.confiner.machine.is_own_program(path)
+    }
+
+    fn is_in_project(&self, folder: &Path) -> bool {
+        self.disk.resolve(folder).path.starts_with(self.workspace.covered_root())
+    }
+
+    fn can_confine(&self) -> bool {
+        self.confiner.check().is_ok()
     }
 }
 

@@ -47,8 +47,7 @@ pub fn judge<'a, T: AsRef<str>>(
     if let Some(reason) = unreadable_file(settings) {
         return Ruling::stopping_all(RiskTier::DenyRule, reason);
     }
-    let by_shell = requirements.iter().any(Requirement::is_command);
-    let table = Table { workspace: &session.workspace, settings, permissions, by_shell };
+    let table = Table::new(&session.workspace, settings, permissions, requirements);
     let Findings { by_requirement, ask } = Findings::of(table, requirements);
 
     let (mut decisive, mut found) = gravest(&by_requirement, requirements);
@@ -126,6 +125,7 @@ pub fn judge_again<'a>(config: &'a Config, lineage: Lineage<'a>, receipt: &Recei
 
 /// The first finding of the highest tier. One that a listed rule or the company gave goes before the
 /// others. So does a redirect that is out of bounds, as its command may be harmless without it.
+/// And so does one that passes only because it is confined, which the receipt must say.
 fn gravest<'a, T: AsRef<str>>(
     findings: &[Finding<'a>],
     requirements: &[Requirement<T>],
@@ -134,7 +134,13 @@ fn gravest<'a, T: AsRef<str>>(
     let gravest = last_to_first.max_by_key(|(position, finding)| {
         let is_bad_redirect =
             finding.tier == RiskTier::OutOfBounds && requirements[*position].is_redirect();
-        (finding.tier, finding.rule.is_some(), finding.by_company, is_bad_redirect)
+        (
+            finding.tier,
+            finding.rule.is_some(),
+            finding.by_company,
+            is_bad_redirect,
+            finding.by_confinement,
+        )
     });
     gravest.unwrap_or((0, finding(RiskTier::WithinBounds, "it shows only names")))
 }

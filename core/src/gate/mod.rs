@@ -3,12 +3,18 @@
 //! [`gather`] looks at the disk and turns an action into requirements. [`judge`] sees only those and
 //! the log's state, so a receipt can be judged again. A change of verdicts raises
 //! [`RulesVersion::CURRENT`](crate::model::RulesVersion::CURRENT).
+//!
+//! A [`Confinement`] has the same permissions and rules as paths, for the kernel to enforce.
 
+mod confined_runs;
+mod confinement;
+mod denied_files;
 mod disk;
 mod findings;
 mod found_files;
 mod gather;
 mod judge;
+mod machine;
 mod name_rules;
 mod path_rules;
 mod paths;
@@ -19,8 +25,13 @@ mod rulebook;
 mod shell_rules;
 mod table;
 
-pub use disk::{Disk, Protected, RealPath};
-pub use gather::gather;
+pub(crate) use confined_runs::JudgedAction;
+pub(crate) use confinement::Bounds;
+pub use confinement::Confinement;
+pub use disk::{Disk, Entry, Protected, RealPath};
+pub use gather::{Gathered, gather};
 pub use judge::{Ruling, judge, judge_again};
+pub use machine::{Confiner, Enforcement, Machine};
+pub(crate) use reasons::confinement_advice;
 pub(crate) use receipt::{action_digest, make_receipt};
 pub use rulebook::ListedRule;

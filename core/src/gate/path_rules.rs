@@ -86,6 +86,14 @@ impl<'a> PathRule<'a> {
                 .any(|start| is_beneath(&start, folder) || is_beneath(folder, &start))
     }
 
+    /// Each path at or beneath which it may fit something, and how far beneath, if that has a bound.
+    pub(super) fn places(&self) -> Vec<(PathBuf, Option<usize>)> {
+        if self.is_name() || self.pattern.starts_with("**/") {
+            return vec![("/".into(), None)];
+        }
+        self.anchored().iter().map(|anchored| (anchored.start(), anchored.depth())).collect()
+    }
+
     fn is_name(&self) -> bool {
         !self.pattern.contains('/') && !["**", "~", ".", ".."].contains(&self.pattern.as_str())
     }
@@ -164,6 +172,13 @@ impl Anchored {
     /// As far as it has no wildcard.
     fn start(&self) -> PathBuf {
         normalized(&self.root.join(start_of(&self.pattern)))
+    }
+
+    /// How many names follow its start. `None` if any number may.
+    fn depth(&self) -> Option<usize> {
+        let pattern = self.pattern.strip_suffix("/**").unwrap_or(&self.pattern);
+        let rest = pattern.get(start_of(&self.pattern).len()..).unwrap_or_default();
+        if rest.contains("**") { None } else { Some(Path::new(rest).iter().count()) }
     }
 }
 

@@ -36,8 +36,13 @@ impl Workspace {
         normalized(&self.path.join(local))
     }
 
+    /// The same for a path as a setting has it, which may start with `~`.
+    pub(super) fn absolute_of_pattern(&self, text: &str) -> PathBuf {
+        self.absolute(&self.localize(text))
+    }
+
     pub(super) fn folder_holds(&self, folder: &str, path: &str) -> bool {
-        is_beneath(&self.absolute(path), &self.absolute(&self.localize(folder)))
+        is_beneath(&self.absolute(path), &self.absolute_of_pattern(folder))
     }
 
     /// Whether a scope or an allow rule takes in a path. A pattern with no wildcard is a file or a folder.
@@ -65,7 +70,7 @@ impl Workspace {
 
     /// Whether a folder is on the way to what a scope takes in, or is all of it.
     pub(super) fn leads_to(&self, folder: &str, pattern: &str) -> bool {
-        self.absolute(&self.localize(start_of(pattern))).starts_with(self.absolute(folder))
+        self.absolute_of_pattern(start_of(pattern)).starts_with(self.absolute(folder))
     }
 }
 
@@ -75,6 +80,15 @@ pub(super) fn start_of(pattern: &str) -> &str {
         Some(wildcard) => &pattern[..pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1)],
         None => pattern,
     }
+}
+
+/// The one file or folder that a scope's glob takes in all of, if there is one.
+pub(super) fn folder_of_glob(glob: &str) -> Option<String> {
+    let folder = if glob == "**" { "." } else { glob.strip_suffix("/**").unwrap_or(glob) };
+    let unescaped = ["*", "?", "[", "]"]
+        .iter()
+        .fold(folder.to_owned(), |text, special| text.replace(&format!("[{special}]"), special));
+    if Pattern::escape(&unescaped) == folder { Some(unescaped) } else { None }
 }
 
 #[derive(PartialEq)]

@@ -1,7 +1,7 @@
 //! A finding in words, with what the model can do about it.
 
-use super::ListedRule;
 use super::table::Finding;
+use super::{ListedRule, Machine};
 use crate::base::Layer;
 use crate::model::{Requirement, RuleList, Session};
 use crate::policy::{OwnSettings, UnreadableFile};
@@ -48,6 +48,14 @@ pub(super) fn scratch_advice(root: &Session) -> String {
         Some(folder) => format!(" Scratch files may go in {}.", folder.display()),
         None => String::new(),
     }
+}
+
+/// For a command that was stopped as unproven. A host's shell has the variables that its hook has.
+pub(crate) fn confinement_advice(machine: &dyn Machine, session: &Session) -> String {
+    let exec = if session.host.is_some() { machine.exec_command() } else { "assent exec".into() };
+    format!(
+        " It needs no approval as `{exec} -- COMMAND`, where its writes do not land and the network is closed."
+    )
 }
 
 /// Why nothing is allowed, if a layer's file cannot be read.

@@ -47,7 +47,7 @@ pub(crate) fn action_digest(
     digester.digest(identity.to_string())
 }
 
-/// A receipt that has no new tag and no host's id yet.
+/// A receipt that has no new tag, no host's id and no word of confinement yet.
 pub(crate) fn make_receipt(
     masker: &Masker,
     action: &Action,
@@ -86,6 +86,7 @@ pub(crate) fn make_receipt(
         host_decides: ruling.host_decides,
         call_id: None,
         rules_version: RulesVersion::CURRENT,
+        confined: None,
     }
 }
 

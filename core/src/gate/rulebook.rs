@@ -3,6 +3,7 @@
 //! In a deny or ask list, an exemption lifts the rules before it, and never those of another layer.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use super::name_rules::fits_name;
 use super::path_rules::{PathRule, literal_of};
@@ -55,8 +56,7 @@ impl<'a> Rulebook<'a> {
         workspace: &'a Workspace,
         requirements: &[Requirement<T>],
     ) -> Self {
-        let commands = Commands::of(requirements, workspace);
-        let mut book = Self { workspace, commands, lists: Vec::new(), unreadable: Vec::new() };
+        let mut book = Self::empty(workspace, Commands::of(requirements, workspace));
         for &list in RuleList::ALL {
             book.add(settings, list, |commands, rule| match rule.subject {
                 Subject::Shell => commands.may_fit(rule.pattern),
@@ -68,12 +68,24 @@ impl<'a> Rulebook<'a> {
 
     /// Only the deny and ask rules that start with `read:`.
     pub(super) fn about_reads(settings: OwnSettings<'a>, workspace: &'a Workspace) -> Self {
-        let commands = Commands::default();
-        let mut book = Self { workspace, commands, lists: Vec::new(), unreadable: Vec::new() };
+        let mut book = Self::empty(workspace, Commands::default());
         for list in [RuleList::Deny, RuleList::Ask] {
             book.add(settings, list, |_, rule| rule.subject == Subject::Read);
         }
         book
+    }
+
+    /// Only the deny rules that start with `read:` or `write:`.
+    pub(super) fn denying_paths(settings: OwnSettings<'a>, workspace: &'a Workspace) -> Self {
+        let mut book = Self::empty(workspace, Commands::default());
+        book.add(settings, RuleList::Deny, |_, rule| {
+            matches!(rule.subject, Subject::Read | Subject::Write)
+        });
+        book
+    }
+
+    fn empty(workspace: &'a Workspace, commands: Commands) -> Self {
+        Self { workspace, commands, lists: Vec::new(), unreadable: Vec::new() }
     }
 
     fn add(
@@ -128,6 +140,16 @@ impl<'a> Rulebook<'a> {
     /// Of the rules that are no exemptions.
     pub(super) fn patterns(&self) -> impl Iterator<Item = &str> {
         self.lists.iter().flatten().filter(|entry| !entry.rule.exempts).map(|entry| &*entry.pattern)
+    }
+
+    /// For a book of rules about paths, [where each may fit](PathRule::places).
+    pub(super) fn places(&self) -> Vec<(PathBuf, Option<usize>)> {
+        let rules = self.lists.iter().flatten().filter(|entry| !entry.rule.exempts);
+        rules.flat_map(|entry| self.path_rule(entry).places()).collect()
+    }
+
+    pub(super) fn has_exemption(&self) -> bool {
+        self.lists.iter().flatten().any(|entry| entry.rule.exempts)
     }
 
     /// The first deny or ask rule that stops the requirement at `position`.

@@ -47,7 +47,7 @@ impl Commands {
     ) -> Self {
         let mut commands = Self::default();
         for requirement in requirements {
-            if let Requirement::Run { text, via, effect, piped } = requirement {
+            if let Requirement::Run { text, via, effect, piped, .. } = requirement {
                 let whole = via.as_ref().unwrap_or(text).as_ref().to_owned();
                 let text = text.as_ref().to_owned();
                 commands.all_words += &format!("{text} {whole} ").to_lowercase();

@@ -21,10 +21,12 @@ pub(super) struct Finding<'a> {
     pub(super) rule: Option<ListedRule<'a>>,
     /// The company's ceiling put it there.
     pub(super) by_company: bool,
+    /// It would be graver if it were not confined.
+    pub(super) by_confinement: bool,
 }
 
 pub(super) fn finding(tier: RiskTier, why: &'static str) -> Finding<'static> {
-    Finding { tier, why, rule: None, by_company: false }
+    Finding { tier, why, rule: None, by_company: false, by_confinement: false }
 }
 
 #[derive(Clone, Copy)]
@@ -34,9 +36,22 @@ pub(super) struct Table<'a, 'p> {
     pub(super) permissions: &'p Permissions,
     /// The requirements are those of a shell command.
     pub(super) by_shell: bool,
+    /// The action evidently needs the network.
+    pub(super) needs_network: bool,
 }
 
-impl<'a> Table<'a, '_> {
+impl<'a, 'p> Table<'a, 'p> {
+    pub(super) fn new<T: AsRef<str>>(
+        workspace: &'a Workspace,
+        settings: OwnSettings<'a>,
+        permissions: &'p Permissions,
+        requirements: &[Requirement<T>],
+    ) -> Self {
+        let by_shell = requirements.iter().any(Requirement::is_command);
+        let needs_network = requirements.iter().any(Requirement::needs_network);
+        Self { workspace, settings, permissions, by_shell, needs_network }
+    }
+
     pub(super) fn find<T: AsRef<str>>(&self, requirement: &Requirement<T>) -> Finding<'a> {
         match requirement {
             Requirement::Read(_)
@@ -44,6 +59,7 @@ impl<'a> Table<'a, '_> {
             | Requirement::UncheckedFolder { .. }
             | Requirement::McpResource(_) => finding(WithinBounds, "it is a read"),
             Requirement::Write(path) => self.write(path),
+            Requirement::Run { effect, confined: true, .. } => self.confined_run(*effect),
             Requirement::Run { effect, .. } => self.run(*effect),
             Requirement::Mcp(_) => self.mcp(),
             Requirement::Network(_) => self.network(),
@@ -77,6 +93,23 @@ impl<'a> Table<'a, '_> {
         self.permissions.capabilities.writes <= Writes::Scoped
     }
 
+    /// Confinement settles what a command may do here. It does not settle what the command may do
+    /// elsewhere, so a builder is still asked about one that needs the network, and a yes opens that.
+    fn confined_run(&self, effect: CommandEffect) -> Finding<'a> {
+        let unconfined = self.run(effect);
+        let is_settled = match (unconfined.tier, effect) {
+            (_, CommandEffect::Sends | CommandEffect::OpensNetwork) => false,
+            (Unproven, _) => true,
+            (WantingConsent, _) => !self.needs_network,
+            _ => false,
+        };
+        if is_settled {
+            Finding { by_confinement: true, ..finding(WithinBounds, "it runs confined") }
+        } else {
+            unconfined
+        }
+    }
+
     fn run(&self, effect: CommandEffect) -> Finding<'a> {
         let can = self.permissions.capabilities;
         match (can.shell, effect) {
@@ -84,6 +117,9 @@ impl<'a> Table<'a, '_> {
             (_, CommandEffect::ReadOnly) => finding(WithinBounds, "it is read-only"),
             (_, CommandEffect::ReadsService) if can.network > Network::None => {
                 finding(WithinBounds, "it only reads the service that it is signed in to")
+            }
+            (_, CommandEffect::OpensNetwork) if can.network == Network::Allowed => {
+                finding(WithinBounds, "the network is allowed")
             }
             (_, CommandEffect::NamedWrites) if self.permissions.shell_may_write_plans() => {
                 finding(WithinBounds, "it writes only where a planner may")
@@ -101,6 +137,12 @@ impl<'a> Table<'a, '_> {
             }
             (Shell::ReadOnly, CommandEffect::Sends) => {
                 finding(Unproven, "it changes something elsewhere, and the shell is read_only")
+            }
+            (Shell::ReadOnly, CommandEffect::OpensNetwork) => {
+                finding(Unproven, "it asks for the network")
+            }
+            (Shell::Workspace, CommandEffect::OpensNetwork) => {
+                finding(WantingConsent, "it asks for the network")
             }
             (Shell::ReadOnly, _) => {
                 finding(Unproven, "it is not known to be read-only, and the shell is read_only")
@@ -222,9 +264,10 @@ pub(super) fn protection<T>(requirement: &Requirement<T>) -> Option<Finding<'sta
         {
             Some(finding(ProtectedPath, explain(PathProblem::Protected)))
         }
-        Requirement::Run { effect: CommandEffect::Governs, .. } => {
-            Some(finding(ProtectedPath, "only a person may run Assent's changing commands"))
-        }
+        Requirement::Run { effect: CommandEffect::Governs, .. } => Some(finding(
+            ProtectedPath,
+            "only a person may run Assent's changing commands, or run one for another session",
+        )),
         _ => None,
     }
 }

@@ -5,6 +5,7 @@ mod capabilities;
 mod change;
 mod commands;
 mod config;
+mod confined_calls;
 mod deciding_rule;
 mod event;
 mod files;
@@ -27,6 +28,7 @@ pub use capabilities::{
 pub use change::Change;
 pub use commands::*;
 pub use config::{Config, FileConfig, KeyState, SourcedValue, TargetConfig, Values};
+pub use confined_calls::{CallStage, ConfinedCall, ConfinedRun};
 pub use deciding_rule::{DecidingRule, RiskTier};
 pub use event::*;
 pub use files::{

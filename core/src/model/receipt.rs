@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{DecidingRule, Operation, Requirement, RiskTier, RulesVersion};
+use super::{ConfinedRun, DecidingRule, Operation, Requirement, RiskTier, RulesVersion};
 use crate::base::{Masked, words};
+use crate::shell::CommandEffect;
 
 words! {
     /// The gate's answer.
@@ -40,6 +41,20 @@ pub struct Receipt {
     pub call_id: Option<Masked>,
     #[serde(default)]
     pub rules_version: RulesVersion,
+    /// Set if it may run, and some of it is confined.
+    pub confined: Option<ConfinedRun>,
+}
+
+impl Receipt {
+    /// Whether every program in it that is not known to only read runs confined.
+    pub fn is_wholly_confined(&self) -> bool {
+        let runs_unconfined = |requirement: &Requirement<Masked>| match requirement {
+            Requirement::Run { effect: CommandEffect::OpensNetwork, .. } => false,
+            Requirement::Run { effect, confined, .. } => !confined && !effect.only_reads(),
+            _ => false,
+        };
+        self.confined.is_some() && !self.requirements.iter().any(runs_unconfined)
+    }
 }
 
 /// What an answer would cover. The log has it as a pair.

@@ -63,6 +63,9 @@ pub enum Requirement<T> {
         /// It takes the output of an earlier one.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         piped: bool,
+        /// The kernel holds it to the session's permissions.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        confined: bool,
     },
     Write(ResolvedPath<T>),
     Read(ResolvedPath<T>),
@@ -133,6 +136,11 @@ impl<T: AsRef<str>> Requirement<T> {
         matches!(self, Self::Run { .. })
     }
 
+    /// Whether its text shows that it cannot do without the network.
+    pub fn needs_network(&self) -> bool {
+        matches!(self, Self::Network(_) | Self::Run { effect: CommandEffect::Sends, .. })
+    }
+
     /// The path, command, tool, host or role that it is about.
     pub fn subject(&self) -> Option<&str> {
         match self {
@@ -165,11 +173,12 @@ impl<T: AsRef<str>> Requirement<T> {
                 shown: *shown,
                 exclusion: map(exclusion),
             },
-            Self::Run { text, via, effect, piped } => Requirement::Run {
+            Self::Run { text, via, effect, piped, confined } => Requirement::Run {
                 text: map(text),
                 via: via.as_ref().map(map),
                 effect: *effect,
                 piped: *piped,
+                confined: *confined,
             },
             Self::UncheckedFolder { folder, shown } => {
                 Requirement::UncheckedFolder { folder: map(folder), shown: *shown }

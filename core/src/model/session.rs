@@ -123,6 +123,8 @@ pub struct Session {
     /// Set if a host's hooks drive it.
     pub host: Option<HostInfo>,
     pub host_state: HostState,
+    /// Its static prompt explains `assent exec`.
+    pub told_of_exec: bool,
     pub started_at: Seq,
     pub ended_at: Option<Seq>,
 }
@@ -221,6 +223,7 @@ impl Session {
             waiting_plan: None,
             host: start.host,
             host_state: HostState::default(),
+            told_of_exec: start.told_of_exec,
             started_at: seq,
             ended_at: None,
         }

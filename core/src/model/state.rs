@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Config, FilesState, Proposal, Sessions, WriteIntent};
+use super::{Config, ConfinedCall, FilesState, Proposal, Sessions, WriteIntent};
 use crate::base::{Actor, Seq, SessionId, Target};
 
 /// All but the sessions, which the live service loads one by one.
@@ -23,6 +23,8 @@ pub struct State {
     pub undone: Vec<UndoStep>,
     pub open_write: Option<OpenWrite>,
     pub files: FilesState,
+    /// Of the turns that are going on, oldest first.
+    pub confined_calls: Vec<ConfinedCall>,
 }
 
 /// The state with every session, as replay has it.

@@ -4,8 +4,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::SessionId;
+use crate::model::Session;
 
 const TEXT: &str = include_str!("../../data/prompt.md");
+const ABOUT_EXEC: &str = include_str!("../../data/prompt-exec.md");
 const ROOT_ONLY: &str = "\n## Posture and handoff";
 const IN_A_HOST: &str = "
 ## In this host
@@ -35,9 +37,20 @@ impl Prompt {
         Self { text: text.into(), tools: vec![settings_tool(audience)] }
     }
 
+    /// The same for a session, whose model may have a shell.
+    #[doc(hidden)]
+    pub fn for_session(session: &Session, audience: Audience) -> Self {
+        let mut prompt = Self::new(audience);
+        if session.told_of_exec {
+            let end_of_shared = prompt.text.find(ROOT_ONLY).unwrap_or(prompt.text.len());
+            prompt.text.insert_str(end_of_shared, ABOUT_EXEC);
+        }
+        prompt
+    }
+
     /// The text for a host that has permission prompts of its own.
-    pub(crate) fn hosted(audience: Audience) -> String {
-        Self::new(audience).text + IN_A_HOST
+    pub(crate) fn hosted(session: &Session, audience: Audience) -> String {
+        Self::for_session(session, audience).text + IN_A_HOST
     }
 
     /// A person's wish about their settings, as a message to a model.

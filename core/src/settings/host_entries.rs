@@ -2,6 +2,7 @@
 //! only those entries: of the hooks beside them the log gets a digest.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -13,18 +14,48 @@ use crate::formats::Leaf;
 use crate::model::{LeafChange, WriteIntent};
 
 pub const HOOKS: &str = "hooks";
+/// The table of a host's variables, of which one may name Assent's wrapper.
+pub const VARIABLES: &str = "env";
+/// In the home, the script through which a host runs its shell commands confined.
+pub const WRAPPER: &str = "confine-shell";
 
-/// What Assent wants to have in one table: `hooks`, or that of its MCP server.
+/// What Assent wants to have in one table: `hooks`, `env`, or that of its MCP server.
 #[derive(Clone, Debug)]
 pub struct HostEntries {
     pub file: String,
     pub table: Key,
-    /// For `hooks`, a group of handlers for each event; for the server, its fields. Null is nothing.
+    /// For `hooks`, a group of handlers for each event; otherwise, the fields. Null is nothing.
     pub own: Value,
 }
 
-fn is_hooks(table: &Key) -> bool {
-    table.segments() == [HOOKS]
+#[derive(Clone, Copy, PartialEq)]
+enum Table {
+    Hooks,
+    Variables,
+    Server,
+}
+
+impl Table {
+    fn of(key: &Key) -> Self {
+        match key.segments() {
+            [name] if name == HOOKS => Self::Hooks,
+            [name] if name == VARIABLES => Self::Variables,
+            _ => Self::Server,
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Hooks => "Assent's own hooks.",
+            Self::Variables => "Assent's confinement of shell commands.",
+            Self::Server => "Assent's MCP server.",
+        }
+    }
+}
+
+/// Whether a variable's value is the wrapper, in whichever home.
+fn is_own_wrapper(value: &Value) -> bool {
+    value.as_str().is_some_and(|path| Path::new(path).ends_with(WRAPPER))
 }
 
 /// Whether a hook's command is one that an install wrote, for whichever binary and home.
@@ -85,14 +116,16 @@ impl TargetFiles {
         let mut own = Value::Null;
         for (key, value) in self.leaves_beneath(file, table)? {
             let Some(name) = name_in(table, key) else { continue };
-            if is_hooks(table) {
-                if let Some(group) =
+            let found = match Table::of(table) {
+                Table::Hooks => {
                     value.as_array().and_then(|groups| part_groups(groups, &self.target).own)
-                {
-                    own[name] = group;
                 }
-            } else if name == "command" || name == "args" {
-                own[name] = value.clone();
+                Table::Variables if is_own_wrapper(value) => Some(value.clone()),
+                Table::Server if name == "command" || name == "args" => Some(value.clone()),
+                Table::Variables | Table::Server => None,
+            };
+            if let Some(found) = found {
+                own[name] = found;
             }
         }
         Ok(own)
@@ -103,7 +136,9 @@ impl TargetFiles {
         let HostEntries { file, table, .. } = entries;
         let arguments = &self.own_entries(file, table)?["args"];
         let is_assents = arguments[0] == "--home" && arguments[4] == "mcp";
-        Ok(!is_hooks(table) && !is_assents && !self.leaves_beneath(file, table)?.is_empty())
+        Ok(Table::of(table) == Table::Server
+            && !is_assents
+            && !self.leaves_beneath(file, table)?.is_empty())
     }
 }
 
@@ -124,12 +159,11 @@ impl WritePlanner<'_> {
         for key in old_leaves.keys().copied().rev().chain(&new_keys) {
             let old = old_leaves.get(key).copied();
             let wanted = name_in(table, key).and_then(|name| own.get(name));
-            let new = if is_hooks(table) {
-                self.groups_with(file, key, old, wanted, install)?
-            } else if own.is_null() {
-                None
-            } else {
-                wanted.or(old).cloned()
+            let new = match Table::of(table) {
+                Table::Hooks => self.groups_with(file, key, old, wanted, install)?,
+                Table::Variables => self.variable_with(file, key, old, wanted)?,
+                Table::Server if own.is_null() => None,
+                Table::Server => wanted.or(old).cloned(),
             };
             if old != new.as_ref() {
                 let record = |value: &Value| {
@@ -150,10 +184,37 @@ impl WritePlanner<'_> {
             }
         }
         // With no record of the install, a table that is left empty is taken to be its work.
-        let table_in =
-            if install.is_none() || !is_hooks(table) { Some(file.clone()) } else { None };
+        let has_record = match Table::of(table) {
+            Table::Hooks => install.is_some(),
+            Table::Variables => {
+                install.is_some_and(|it| it.rows.iter().any(|row| row.key == VARIABLES))
+            }
+            Table::Server => false,
+        };
+        let table_in = if has_record { None } else { Some(file.clone()) };
         let wanted = WantedRow { key: table.clone(), leaves, table_in };
         Ok(PlannedRow { wanted, row: self.host_entries_row(entries)?, changes })
+    }
+
+    /// A variable's value, with `own` in place of Assent's. The person's own is never replaced.
+    fn variable_with(
+        &self,
+        file: &str,
+        key: &Key,
+        old: Option<&Value>,
+        own: Option<&Value>,
+    ) -> Result<Option<Value>, Error> {
+        match old {
+            Some(theirs) if !is_own_wrapper(theirs) && own.is_some() => {
+                let message =
+                    format!("`{key}` in {} is set already", self.files.path(file).display());
+                Err(Error::new(Code::Conflict, message).with_hint(
+                    "Assent needs it for its own program; remove it, or leave out --sandbox",
+                ))
+            }
+            Some(theirs) if !is_own_wrapper(theirs) => Ok(Some(theirs.clone())),
+            _ => Ok(own.cloned()),
+        }
     }
 
     /// An event's list of groups, with `own` in place of whatever Assent had there.
@@ -203,12 +264,7 @@ impl WritePlanner<'_> {
             file: file.clone(),
             scope: "user".into(),
             effect: Effect::NextSession,
-            description: if is_hooks(table) {
-                "Assent's own hooks."
-            } else {
-                "Assent's MCP server."
-            }
-            .into(),
+            description: Table::of(table).description().into(),
             command: None,
             outcome: None,
         })

@@ -1,5 +1,8 @@
 //! One simple command: which program it runs, with what effect, and which paths it names.
 
+use std::path::Path;
+
+use super::exec::Exec;
 use super::help::asks_only_for_help;
 use super::statements::beginnings_of_statements;
 use super::table::TABLE;
@@ -92,7 +95,11 @@ impl Walker<'_> {
         if TABLE.databases.has(name) {
             self.note_statements(name, &call);
         }
-        self.piped_part(&text, Some(&call.whole), with_redirect(effect, name, &call), call.piped);
+        // Where a confined command's output goes is judged by its path alone.
+        if !(self.is_confined && effect == CommandEffect::Unknown) {
+            effect = with_redirect(effect, name, &call);
+        }
+        self.piped_part(&text, Some(&call.whole), effect, call.piped);
         self.note_output(name, arguments, &call);
         self.forget_what_it_may_assign(name, arguments);
         if matches!(name, "cd" | "pushd" | "popd") {
@@ -138,9 +145,7 @@ impl Walker<'_> {
             Some((folder, name)) => (Some(folder), name),
             None => (None, program.text.as_str()),
         };
-        let is_foreign = folder.is_some_and(|folder| !SYSTEM_FOLDERS.contains(&folder));
-        let is_steered = call.variables.iter().any(|(name, value)| !is_harmless(name, value));
-        if is_foreign || is_steered {
+        if !self.runs_usual_program(call) {
             let written =
                 if call.variables.is_empty() { &Word::join(&call.words) } else { &call.whole };
             self.piped_part(written, Some(&call.whole), CommandEffect::Unknown, call.piped);
@@ -149,6 +154,16 @@ impl Walker<'_> {
             self.touch(program, Touch::Mention);
         }
         name
+    }
+
+    /// Whether a call's program is the one that its name stands for, with no variable to steer it.
+    pub(super) fn runs_usual_program(&self, call: &Call) -> bool {
+        let program = call.words.first().map_or("", |word| &word.text);
+        let is_foreign = program.rsplit_once('/').is_some_and(|(folder, _)| {
+            !SYSTEM_FOLDERS.contains(&folder)
+                && !self.surroundings.is_own_program(Path::new(program))
+        });
+        !is_foreign && call.variables.iter().all(|(name, value)| is_harmless(name, value))
     }
 
     /// Whether a program gets one of Assent's changing commands, in its arguments or as its input.
@@ -176,7 +191,10 @@ impl Walker<'_> {
         } else if TABLE.interactive.has(name) || is_prompt(name, arguments, call) {
             CommandEffect::Interactive
         } else if name == "assent" {
-            own::effect(arguments)
+            match Exec::read(arguments) {
+                Some(exec) => return self.exec(&exec, call, text),
+                None => own::effect(arguments),
+            }
         } else if let Some(effect) = self.builtin(name, arguments) {
             effect
         } else if let Some(entry) = TABLE.wrappers.get(name) {

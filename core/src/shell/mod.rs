@@ -2,7 +2,7 @@
 //!
 //! [`analyse`] parses the text (`parse`) and walks its tree (`walk`). For each simple command it
 //! expands the words (`expand`), notes the redirects (`simple`), and works out the program's effect
-//! (`command`): through any wrapper or inner shell (`wrappers`), then by the tables (`listed`,
+//! (`command`): through any wrapper or inner shell (`wrappers`, `exec`), then by the tables (`listed`,
 //! `services`). Last it notes the files that the command reads (`reads`, `search_arguments`, `find`).
 //!
 //! A rule's pattern goes through the same parser (`pattern`), and is compared by its `meaning` (`comparison`).
@@ -10,6 +10,7 @@
 mod arguments;
 mod command;
 mod comparison;
+mod exec;
 mod expand;
 mod find;
 mod help;
@@ -56,6 +57,8 @@ words! {
         /// It only reads the service that its program is signed in to.
         ReadsService = "reads_service",
         Unknown = "unknown",
+        /// `assent exec --network`, apart from the command inside it.
+        OpensNetwork = "opens_network",
         /// It evidently changes something on a service or another host.
         Sends = "sends",
         /// It could not be parsed, or its name is known only when it runs. No allow rule fits it.
@@ -83,6 +86,8 @@ pub struct Part {
     pub effect: CommandEffect,
     /// It takes the output of an earlier part, through a pipe or a substitution.
     pub piped: bool,
+    /// The kernel will hold it to the session's permissions.
+    pub confined: bool,
 }
 
 /// What a command may do with a path.
@@ -132,6 +137,8 @@ pub struct Analysis {
     pub hosts: Vec<String>,
     /// The here-documents that an interpreter would run.
     pub scripts: Vec<String>,
+    /// Each command that is handed to Assent to confine, as [`command_text`] or a host spells it.
+    pub confined_commands: Vec<String>,
 }
 
 /// What the analysis may ask about the place where the command would run.
@@ -148,6 +155,26 @@ pub trait Surroundings {
     }
     /// The text of a regular file that is not too large.
     fn text_of(&self, path: &Path) -> Option<String>;
+    /// Whether what is typed after `--session` names the session whose command this is.
+    fn is_own_session(&self, _: &str) -> bool {
+        false
+    }
+    /// Whether a path is Assent's own binary.
+    fn is_own_program(&self, _: &Path) -> bool {
+        false
+    }
+    fn is_in_project(&self, _: &Path) -> bool {
+        false
+    }
+    /// Whether `assent exec` would run a command for this session.
+    fn can_confine(&self) -> bool {
+        false
+    }
+}
+
+/// A program and its arguments, as the analysis spells them.
+pub fn command_text(words: &[String]) -> String {
+    word::Word::join(&words.iter().map(word::Word::literal).collect::<Vec<_>>())
 }
 
 /// Whether a part's program takes code to run, so that a here-document is no file's contents to it.
@@ -157,6 +184,15 @@ pub fn runs_scripts(part: &str) -> bool {
 
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
     let mut walker = walker::Walker::new(cwd, surroundings);
+    walker.script(command);
+    walker.found
+}
+
+/// The same for a command that is confined as a whole.
+pub fn analyse_confined(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
+    let mut walker = walker::Walker::new(cwd, surroundings);
+    walker.is_confined = true;
+    walker.found.confined_commands.push(command.to_owned());
     walker.script(command);
     walker.found
 }

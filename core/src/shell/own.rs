@@ -1,4 +1,5 @@
 //! Assent's own commands in a model's shell. Any that is not known to only read is a changing one.
+//! `assent exec` has a module of its own.
 
 use super::CommandEffect;
 use super::word::Word;
@@ -82,6 +83,7 @@ fn effect_of_command(arguments: &[Word]) -> CommandEffect {
         // A patch prints the files' contents, past the rules on what a model may read.
         ["changes", ..] if !arguments.iter().any(asks_for_patch) => CommandEffect::ReadOnly,
         [command, ..] if READING.contains(&command) => CommandEffect::ReadOnly,
+        ["exec"] if has("--help") || has("-h") => CommandEffect::ReadOnly,
         ["settings" | "session"] | ["settings" | "session", _] if has("--help") || has("-h") => {
             CommandEffect::ReadOnly
         }

@@ -24,6 +24,10 @@ pub(super) struct Walker<'a> {
     pub(super) variables: Variables,
     pub(super) assignments: usize,
     pub(super) has_functions: bool,
+    /// What is being walked runs under `assent exec`.
+    pub(super) is_confined: bool,
+    /// What is being walked runs under a program that may have changed its variables, such as `env`.
+    pub(super) has_other_environment: bool,
     /// What the last simple command printed, for the one that it may be piped to.
     pub(super) output: Output,
     /// How many more rounds of loops may be walked one by one.
@@ -52,6 +56,8 @@ impl<'a> Walker<'a> {
             variables: Variables::default(),
             assignments: 0,
             has_functions: false,
+            is_confined: false,
+            has_other_environment: false,
             output: Output::Unknown,
             rounds_left: MOST_ROUNDS,
             depth: 0,
@@ -138,7 +144,7 @@ impl<'a> Walker<'a> {
         piped: bool,
     ) {
         let via = via.filter(|via| *via != text).map(str::to_owned);
-        let part = Part { text: text.to_owned(), via, effect, piped };
+        let part = Part { text: text.to_owned(), via, effect, piped, confined: self.is_confined };
         if self.found.parts.last() != Some(&part) {
             self.found.parts.push(part);
         }

@@ -68,7 +68,10 @@ impl Walker<'_> {
         }
         let runs_nothing = inner.words.is_empty();
         let folders = self.folders.clone();
+        let had_other_environment = self.has_other_environment;
+        self.has_other_environment |= matches!(name, "env" | "sudo");
         self.call(inner);
+        self.has_other_environment = had_other_environment;
         // Only some wrappers let a `cd` reach the shell.
         self.may_be_in(folders);
 

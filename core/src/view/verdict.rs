@@ -21,6 +21,9 @@ pub struct CheckResult {
     /// The new tag, to show the model, if its capabilities have changed since it last got one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
+    /// Whether it is a command that the kernel will hold to the session's permissions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub confined: bool,
 }
 
 impl CheckResult {
@@ -33,6 +36,7 @@ impl CheckResult {
             reason: reason.to_string(),
             seq,
             tag: tag.clone(),
+            confined: receipt.is_wholly_confined(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod asks;
 mod config;
+mod confined_calls;
 mod decode;
 mod files;
 mod sessions;
@@ -19,7 +20,7 @@ pub use decode::{StoredEvent, decode};
 
 /// Names the shape of the state and the meaning of [`fold`]. Raise it when either changes:
 /// cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+7");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+8");
 
 /// The session that must be among those given to [`fold`], with its ancestors.
 pub fn session_needed_for(logged: &LoggedEvent) -> Option<SessionId> {
@@ -109,6 +110,7 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
     }
     if let Some(caller) = logged.session.and_then(|id| sessions.find(id)) {
         follow_calls(&mut state.files, caller, logged);
+        confined_calls::follow(&mut state.confined_calls, caller, logged);
     }
     state.seq = seq;
     Ok(())

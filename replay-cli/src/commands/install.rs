@@ -24,10 +24,17 @@ pub(crate) struct Args {
     /// Also apply the preset `guarded`, which asks you before what is hard to take back
     #[arg(long)]
     guarded: bool,
+    /// Also have Claude Code run every shell command confined, as `assent exec` would
+    #[arg(long)]
+    sandbox: bool,
 }
 
-pub(crate) async fn run(context: &Context, Args { host, yes, mut guarded }: Args) -> CliResult {
-    let setup = Setup::new(&context.options(), host, &std::env::current_exe()?)?;
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
+    let Args { host, yes, mut guarded, sandbox } = args;
+    let mut setup = Setup::new(&context.options(), host, &std::env::current_exe()?)?;
+    if sandbox {
+        setup = setup.with_sandbox()?;
+    }
     let server = setup.server_command();
     let next_step = match setup.installation() {
         Installation::Automatic(install) => install.next_step,
@@ -109,7 +116,11 @@ fn confirm(host: Host, offers_preset: bool) -> CliResult<bool> {
 
 fn what_is_left(host: Host, setup: &Setup, next_step: NextStep) -> String {
     let to_copy = |command| format!("  {}", paint(INFO, command));
-    let mut lines = vec![next_step.text.to_owned()];
+    let mut lines = Vec::new();
+    if setup.confines_shell() {
+        lines.push(wrap("", Style::new(), about_sandbox(host)));
+    }
+    lines.push(next_step.text.to_owned());
     lines.extend(next_step.command.map(to_copy));
     if !setup.has_server() {
         lines.push("To give the model the settings tool, run:".into());
@@ -120,4 +131,11 @@ fn what_is_left(host: Host, setup: &Setup, next_step: NextStep) -> String {
         "`assent doctor` checks it all, and `assent uninstall {name}` takes it out."
     ));
     lines.join("\n")
+}
+
+fn about_sandbox(host: Host) -> String {
+    format!(
+        "From its next start, its shell commands run confined: they write only where the session may, and most have no network. `assent uninstall {} --sandbox` switches that off.",
+        host.name()
+    )
 }

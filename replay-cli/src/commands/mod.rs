@@ -11,6 +11,7 @@ mod console;
 mod demo;
 mod diff;
 mod doctor;
+pub(crate) mod exec;
 mod export;
 mod gc;
 pub(crate) mod hook;
@@ -39,7 +40,7 @@ mod verify;
 mod why;
 
 use crate::context::Context;
-use crate::failure::CliResult;
+use crate::failure::{CliResult, Failure};
 
 /// Records, governs and can undo what a coding agent does.
 #[derive(Debug, clap::Parser)]
@@ -84,6 +85,8 @@ pub(crate) enum Command {
     /// Ask the gate about an action; the status is 0 only if it is allowed
     #[command(subcommand)]
     Check(check::Command),
+    /// Run a command with the kernel holding it to what the session may do
+    Exec(exec::Args),
     /// List the rules that bind here and whose they are, or import Claude Code's
     Rules(rules::Args),
     /// Find, read, change and undo settings
@@ -150,6 +153,7 @@ impl Command {
             Self::Permissions(args) => permissions::run(context, args).await,
             Self::Tag(args) => tag::run(context, args).await,
             Self::Check(command) => check::run(context, command).await,
+            Self::Exec(args) => Err(Failure::Exited(exec::run(context, args))),
             Self::Rules(args) => rules::run(context, args).await,
             Self::Settings(args) => settings::run(context, args).await,
             Self::Review => review::run(context).await,

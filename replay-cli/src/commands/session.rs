@@ -9,7 +9,7 @@ use assent_service::{
 use serde_json::json;
 
 use super::status;
-use crate::context::{Context, by_prefix, latest_here, no_session};
+use crate::context::{Context, latest_here, no_session};
 use crate::failure::CliResult;
 use crate::terminal::screen::{DIM, paint, plain};
 use crate::{prompt, show};
@@ -142,7 +142,7 @@ async fn choose(
 ) -> CliResult<SessionId> {
     let sessions = person.sessions().await?;
     let chosen = match id.as_ref().or(context.session.as_ref()) {
-        Some(typed) => by_prefix(typed, sessions, |state| state.session)?,
+        Some(typed) => SessionId::by_prefix(typed, sessions, |state| state.session)?,
         None => latest_here(sessions, prefer_running)?.ok_or_else(no_session)?,
     };
     Ok(chosen.session)

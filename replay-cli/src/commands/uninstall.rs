@@ -16,33 +16,40 @@ pub(crate) struct Args {
     /// People try it, and should hear why it is not enough.
     #[arg(long, short, hide = true)]
     yes: bool,
+    /// Only stop confining its shell commands, and leave the hooks
+    #[arg(long)]
+    sandbox: bool,
 }
 
-pub(crate) async fn run(context: &Context, Args { host, .. }: Args) -> CliResult {
-    let setup = Setup::for_uninstall(host);
+pub(crate) async fn run(context: &Context, Args { host, sandbox, .. }: Args) -> CliResult {
+    let mut setup = Setup::for_uninstall(host);
+    if sandbox {
+        setup = setup.only_sandbox()?;
+    }
+    let part = if sandbox { "Assent's sandbox" } else { "Assent" };
     let nothing_done = json!({ "seq": null, "files": [] });
     let afterwards = match setup.installation() {
-        Installation::Automatic(install) => install.after_uninstall,
+        Installation::Automatic(install) => install.after_uninstall.filter(|_| !sandbox),
         Installation::Manual(manual) => {
             return context.print(&nothing_done, |_| manual.removal.into());
         }
     };
     let uninstall = Uninstall::prepare(&context.options(), &setup).await?;
     if uninstall.files.is_empty() {
-        return context.print(&nothing_done, |_| format!("Assent is not installed in {host}."));
+        return context.print(&nothing_done, |_| format!("{part} is not installed in {host}."));
     }
-    confirm(host, &uninstall)?;
+    confirm(host, if sandbox { part } else { "Assent's gate" }, &uninstall)?;
     let seq = match uninstall.confirm().await? {
         Some(written) if uninstall.unrecorded.is_none() => Some(written.seq),
         _ => None,
     };
     context.print(&json!({ "seq": seq, "files": uninstall.files }), |_| match afterwards {
-        Some(afterwards) => format!("Assent is out of {host}.\n{afterwards}"),
-        None => format!("Assent is out of {host}."),
+        Some(afterwards) => format!("{part} is out of {host}.\n{afterwards}"),
+        None => format!("{part} is out of {host}."),
     })
 }
 
-fn confirm(host: Host, uninstall: &Uninstall) -> CliResult {
+fn confirm(host: Host, loss: &str, uninstall: &Uninstall) -> CliResult {
     for file in &uninstall.files {
         screen::note(show::file_change(file));
     }
@@ -55,7 +62,7 @@ fn confirm(host: Host, uninstall: &Uninstall) -> CliResult {
             "this loosens, so a person confirms it at a terminal; no flag stands in for that",
         ));
     }
-    if !prompt::yes(&format!("{host} will work without Assent's gate. Take this out?"))? {
+    if !prompt::yes(&format!("{host} will work without {loss}. Take this out?"))? {
         return Err(refusal("run the command again if you want it after all"));
     }
     Ok(())

@@ -66,7 +66,9 @@ impl Context {
     pub(crate) async fn named_session(&self, person: &Person) -> CliResult<Option<SessionState>> {
         match &self.session {
             Some(typed) => {
-                Ok(Some(by_prefix(typed, person.sessions().await?, |state| state.session)?))
+                Ok(Some(SessionId::by_prefix(typed, person.sessions().await?, |state| {
+                    state.session
+                })?))
             }
             None => Ok(None),
         }
@@ -131,25 +133,4 @@ pub(crate) fn latest_here(
     Ok(roots.max_by_key(|state| {
         (state.workspace.components().count(), prefer_running && running(state))
     }))
-}
-
-pub(crate) fn by_prefix<T>(
-    typed: &str,
-    sessions: impl IntoIterator<Item = T>,
-    id: impl Fn(&T) -> SessionId,
-) -> CliResult<T> {
-    let prefix = typed.trim().to_lowercase();
-    let mut fitting = sessions
-        .into_iter()
-        .filter(|session| !prefix.is_empty() && id(session).to_string().starts_with(&prefix));
-    let message = match (fitting.next(), fitting.count()) {
-        (Some(only), 0) => return Ok(only),
-        (Some(_), others) => format!("{} sessions start with {typed:?}", others + 1),
-        (None, _) => format!("no session's id starts with {typed:?}"),
-    };
-    Err(Failure::refused(
-        Code::UnknownSession,
-        message,
-        "`assent session list` shows the sessions, and with --json their whole ids",
-    ))
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use assent_service::{Audit, Code, Seq, SessionId, SessionSummary, Snapshot};
 use chrono::{DateTime, Local, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
-use super::{Context, by_prefix, no_session};
+use super::{Context, no_session};
 use crate::failure::{CliResult, Failure};
 
 /// A date is a whole day, so it has two ends. Any other time is one instant.
@@ -126,7 +126,7 @@ impl Context {
     /// The session that `--session` names, by the log alone.
     pub(crate) fn named_in(&self, audit: &Audit) -> CliResult<Option<SessionId>> {
         let Some(typed) = &self.session else { return Ok(None) };
-        Ok(Some(by_prefix(typed, audit.sessions()?, |listed| listed.session)?.session))
+        Ok(Some(SessionId::by_prefix(typed, audit.sessions()?, |listed| listed.session)?.session))
     }
 
     /// That one, else the latest root session that had started by `position`: for the current folder if it had any.
@@ -138,7 +138,7 @@ impl Context {
         let started =
             |listed: &SessionSummary| position.is_none_or(|position| listed.started <= position);
         if let Some(typed) = &self.session {
-            let named = by_prefix(typed, audit.sessions()?, |listed| listed.session)?;
+            let named = SessionId::by_prefix(typed, audit.sessions()?, |listed| listed.session)?;
             if !started(&named) {
                 let message = format!("session {} had not started by then", named.session.short());
                 return Err(Failure::refused(

@@ -157,6 +157,17 @@ impl Engine {
         Ok((self.state(), self.facts(), [loaded.lineage(first)?, loaded.lineage(second)?]))
     }
 
+    /// Those of some sessions that exist.
+    #[cfg(feature = "hosts")]
+    pub(crate) fn find_sessions(
+        &mut self,
+        ids: &[SessionId],
+    ) -> Result<Loaded<'_, Vec<Lineage<'_>>>, Error> {
+        self.with_cache(|live, log| ids.iter().try_for_each(|id| live.load(log, *id)))?;
+        let found = ids.iter().filter_map(|id| self.live.loaded.find(*id)).collect();
+        Ok((self.state(), self.facts(), found))
+    }
+
     /// This costs more with each session that the home has had.
     pub(crate) fn load_all_sessions(&mut self) -> Result<Loaded<'_, &Sessions>, Error> {
         self.with_cache(LiveState::load_all)?;

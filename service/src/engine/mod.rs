@@ -25,7 +25,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 
 use live::LiveState;
 #[cfg(feature = "hosts")]
-pub(crate) use once::run_once;
+pub(crate) use once::{look_once, run_once};
 use request::Request;
 pub(crate) use worker::WorkerHandle;
 use write::Attempt;
@@ -36,6 +36,7 @@ use crate::platform::fault;
 use crate::platform::home::{self, Home};
 use crate::platform::options::{Options, usual_home};
 use crate::platform::targets::Targets;
+use crate::sandbox::ThisMachine;
 
 /// How often a command is decided again because an editor changed its file in the meantime.
 const ATTEMPTS: usize = 3;
@@ -52,6 +53,7 @@ pub(crate) struct Engine {
     options: Options,
     targets: Targets,
     disk: RealDisk,
+    machine: ThisMachine,
     /// For each target whose files the log is true to, the last event about it at that time.
     in_step_at: BTreeMap<Target, Seq>,
     /// The targets that have been observed for the calls in hand.
@@ -62,6 +64,8 @@ pub(crate) struct Engine {
     pub(crate) notices: Vec<String>,
     /// An imported log is only ever read.
     imported: bool,
+    /// The home cannot be written, so nothing is recorded, not even outside edits.
+    is_read_only: bool,
     in_transaction: bool,
     /// Why the open transaction's events were lost.
     lost: Option<Error>,
@@ -75,13 +79,25 @@ impl Engine {
     fn open(options: Options) -> Result<Self, Error> {
         let home = Home::open(options.home_path()?)?;
         let log = assent_store::Log::open(&home.path.join(home::LOG)).map_err(fault::store)?;
+        Ok(Self::over(home, log, options))
+    }
+
+    #[cfg(feature = "hosts")]
+    fn open_read_only(options: Options) -> Result<Self, Error> {
+        let home = Home::open_read_only(options.home_path()?)?;
+        let log = assent_store::Log::open_while_unchanging(&home.path.join(home::LOG));
+        Ok(Self { is_read_only: true, ..Self::over(home, log.map_err(fault::store)?, options) })
+    }
+
+    fn over(home: Home, log: assent_store::Log, options: Options) -> Self {
         let is_usual_home = usual_home().as_ref() == Some(&home.path);
         let targets = Targets::default();
-        Ok(Self {
+        Self {
             audit: Audit::over(log, &home.path),
             live: LiveState::default(),
             home_flag: if is_usual_home { None } else { Some(home.path.clone()) },
             disk: RealDisk::new(&home.path, &targets),
+            machine: ThisMachine::new(&home.path),
             home,
             options,
             targets,
@@ -90,12 +106,13 @@ impl Engine {
             looked_this_round: Vec::new(),
             notices: Vec::new(),
             imported: false,
+            is_read_only: false,
             in_transaction: false,
             lost: None,
             actor: ActorKind::Host,
             now: DateTime::default(),
             call_began: Instant::now(),
-        })
+        }
     }
 
     /// Runs one call. Its error is masked, as errors quote their input.
@@ -136,6 +153,7 @@ impl Engine {
             digester: &self.home.digester,
             targets: &self.targets.files,
             disk: &self.disk,
+            machine: &self.machine,
             home_flag: self.home_flag.as_deref(),
         }
     }

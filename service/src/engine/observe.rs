@@ -10,6 +10,7 @@ use super::live::Loaded;
 use crate::platform::disk::RealDisk;
 use crate::platform::targets::may_have_file;
 use crate::platform::workspace::project_of;
+use crate::sandbox::ThisMachine;
 
 impl Engine {
     /// Records the outside edits to the company's file, to Assent's own config and to `target`'s files.
@@ -18,7 +19,9 @@ impl Engine {
             self.targets.load(&self.home.path, target)?;
             return Ok(());
         }
-        self.begin()?;
+        if !self.is_read_only {
+            self.begin()?;
+        }
         if self.observed_this_round.contains(target) {
             return Ok(());
         }
@@ -27,7 +30,9 @@ impl Engine {
             company.into_iter().chain([Target::own(), target.clone()]).unique().collect_vec();
         self.read_files(&wanted)?;
         for target in wanted {
-            self.record_edits(&target)?;
+            if !self.is_read_only {
+                self.record_edits(&target)?;
+            }
             self.observed_this_round.push(target);
         }
         Ok(())
@@ -98,6 +103,7 @@ impl Engine {
         self.observed_this_round.clear();
         self.looked_this_round.clear();
         self.disk.forget();
+        self.machine = ThisMachine::new(&self.home.path);
     }
 
     /// The other governed files are read too, for their secrets. A fault in those stops nothing.

@@ -1,10 +1,13 @@
 //! Reads that both handles offer.
 
+use std::path::PathBuf;
+
 use assent_core::base::unknown_proposal;
 use assent_core::view::SettingsReader;
 use assent_core::{Card, Error, ProposalId, Seq, SessionId, SessionState, Target};
 
 use super::Engine;
+use crate::sandbox::own_program;
 
 impl Engine {
     /// A session now, or at a position.
@@ -49,6 +52,11 @@ impl Engine {
             files,
             live: None,
         })
+    }
+
+    /// Assent's binary, and the home to give it.
+    pub(crate) fn program_and_home(&self) -> (PathBuf, PathBuf) {
+        (self.options.program.clone().unwrap_or_else(own_program), self.home.path.clone())
     }
 
     /// A card, open or closed. With an `owner`, another session's card does not exist.

@@ -20,8 +20,8 @@ use serde_json::value::RawValue;
 use super::adapter::payload::response_fields;
 use super::adapter::tools::{ToolInput, mcp_call, unreadable};
 use super::adapter::{
-    AssentCommands, Checkup, Health, HookCall, HostAdapter, Installation, ManualInstall, McpHabits,
-    OWN_SERVER,
+    AssentCommands, Checkup, Health, HookCall, HostAdapter, HostCaller, Installation,
+    ManualInstall, McpHabits, OWN_SERVER, ShellWrapping,
 };
 
 const CONFIG: &str = "config.toml";
@@ -131,6 +131,14 @@ impl HostAdapter for CodeWhale {
             has_small_forms: false,
             cuts_prompt_argument: false,
         }
+    }
+
+    fn caller(&self) -> Option<HostCaller> {
+        None
+    }
+
+    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
+        None
     }
 }
 

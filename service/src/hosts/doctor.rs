@@ -1,8 +1,9 @@
-//! Checking the log, and that each host really reaches Assent. Nothing is written.
+//! Checking the log, the machine's means of confinement, and that each host really reaches Assent. Nothing is recorded.
 
 use std::path::Path;
 
 use assent_core::base::Masker;
+use assent_core::gate::Enforcement;
 use assent_core::model::Workspace;
 use assent_core::settings::TargetFiles;
 use assent_core::view::warnings;
@@ -17,19 +18,23 @@ use crate::platform::home;
 use crate::platform::options::Options;
 use crate::platform::targets::{may_have_file, read_target};
 use crate::platform::workspace::resolve_workspace;
+use crate::sandbox;
 
 /// With `only`, that host must be installed.
 pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Vec<Finding>, Error> {
     let home = options.home_path()?;
     let mut all = check_log(&home).all;
     all.extend(check_config(&home).all);
+    let (enforcement, means) = sandbox::describe(&home);
+    all.extend(describe_sandbox(&enforcement, &means).all);
+    let can_confine = enforcement == Enforcement::Everything;
     let audit = Audit::open(options).ok();
     for &host in if only.is_some() { only.as_slice() } else { Host::ALL } {
         let install = audit.as_ref().and_then(|audit| last_install(audit, host));
         let is_expected = only.is_some() || install.is_some_and(|install| install.stands);
         let mut findings = Findings::about(host.name());
         if let Err(error) =
-            check_host(&mut findings, &Setup::new(options, host, binary)?, is_expected)
+            check_host(&mut findings, &Setup::new(options, host, binary)?, is_expected, can_confine)
         {
             findings.add_error(error);
         }
@@ -86,6 +91,29 @@ fn check_config(home: &Path) -> Findings {
     findings
 }
 
+/// Assent works without confinement, so what the machine lacks is no problem in itself.
+fn describe_sandbox(enforcement: &Enforcement, means: &str) -> Findings {
+    let hint = Some("it needs Linux with bubblewrap, and user namespaces switched on for that");
+    let mut findings = Findings::about("sandbox");
+    match enforcement {
+        Enforcement::Everything => findings.add(
+            Health::Good,
+            format!("`assent exec` confines commands with {means}"),
+            None,
+        ),
+        Enforcement::OnlyPlanning(why) => {
+            let message = format!(
+                "`assent exec` confines only a planner's commands, with {means}, as {why}. Their writes fail instead of being discarded, and a test's own server does not work"
+            );
+            findings.add(Health::Note, message, hint);
+        }
+        Enforcement::Nothing(why) => {
+            findings.add(Health::Note, format!("`assent exec` refuses to run: {why}"), hint)
+        }
+    }
+    findings
+}
+
 /// The person's, and the company's and this folder's project's if they have files.
 fn layers_here(home: &Path) -> Vec<Target> {
     let workspace = std::env::current_dir().ok().and_then(|here| resolve_workspace(&here).ok());
@@ -100,11 +128,16 @@ fn add_mistakes(findings: &mut Findings, files: &TargetFiles) {
     }
 }
 
-fn check_host(findings: &mut Findings, setup: &Setup, is_expected: bool) -> Result<(), Error> {
-    let Setup { host, assent } = setup;
+fn check_host(
+    findings: &mut Findings,
+    setup: &Setup,
+    is_expected: bool,
+    can_confine: bool,
+) -> Result<(), Error> {
+    let Setup { host, assent, .. } = setup;
     let files = &parsed_files(Path::new(&assent.home), &host.target())?;
     let server_command = setup.server_command();
-    host.0.check(&mut Checkup { findings, files, assent, server_command, is_expected })
+    host.0.check(&mut Checkup { findings, files, assent, server_command, is_expected, can_confine })
 }
 
 fn parsed_files(home: &Path, target: &Target) -> Result<TargetFiles, Error> {

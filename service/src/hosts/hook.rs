@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use assent_core::base::Masker;
 use assent_core::decide::hooks::{
-    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts,
+    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, ToolEffect,
 };
 use assent_core::decide::{Decision, Facts};
 use assent_core::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
@@ -38,7 +38,7 @@ pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
         Err(error) => return refuse(error),
     };
     let handled = match call.request {
-        Ok(Some(request)) => handle(options, host, &request),
+        Ok(Some(request)) => handle(options, host, request),
         Ok(None) => return HookExit::Print(None),
         Err(error) => Err(error),
     };
@@ -54,7 +54,9 @@ pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
     HookExit::Print(host.0.write_hook(&call.event, response))
 }
 
-fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookResponse, Error> {
+fn handle(options: Options, host: Host, mut request: HookRequest) -> Result<HookResponse, Error> {
+    note_wrapping(host, &options.home_path()?, &mut request);
+    let request = &request;
     let more_to_come = !matches!(request.event, HookEvent::Ended);
     run_once(options.door(Door::Hook), more_to_come, |engine| {
         let target = host.target();
@@ -72,6 +74,18 @@ fn handle(options: Options, host: Host, request: &HookRequest) -> Result<HookRes
         response.notice = notices.reduce(|earlier, later| format!("{earlier}\n{later}"));
         Ok(response)
     })
+}
+
+/// Marks a command that the host will hand to Assent's wrapper.
+fn note_wrapping(host: Host, home: &Path, request: &mut HookRequest) {
+    if let Some(wrapping) = host.0.shell_wrapping()
+        && let HookEvent::BeforeTool { call, effect } = &mut request.event
+        && let ToolEffect::Act(action) = effect
+        && call.tool == wrapping.tool
+        && wrapping.is_in_force(home)
+    {
+        *effect = ToolEffect::ActConfined(action.clone());
+    }
 }
 
 fn way_out(host: Host, error: Error, what: &str) -> String {

@@ -6,27 +6,38 @@ use std::path::{Path, PathBuf};
 use assent_core::base::quoted;
 use assent_core::decide::{self, Decision};
 use assent_core::formats::apply_splices;
+use assent_core::gate::Enforcement;
 use assent_core::model::{Event, WriteCause, WriteIntent};
-use assent_core::settings::HostEntries;
+use assent_core::settings::{HostEntries, VARIABLES};
 use assent_core::{ActorKind, Code, Error, WriteResult};
 use serde::Serialize;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Host;
-use super::adapter::{AssentCommands, Installation};
+use super::adapter::{AssentCommands, Installation, wrapper_in, write_wrapper};
 use crate::api::{Person, reply};
 use crate::engine::Engine;
 use crate::log::{Audit, decode, of_kind};
 use crate::platform::options::Options;
 use crate::platform::targets::read_target;
 use crate::platform::{fault, home};
+use crate::sandbox;
 
 /// How a host is to reach Assent.
 #[derive(Clone, Debug)]
 pub struct Setup {
     pub(super) host: Host,
     pub(super) assent: AssentCommands,
+    parts: Parts,
+}
+
+/// Which of Assent's entries an install or an uninstall is about.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Parts {
+    Hooks,
+    Sandbox,
+    Both,
 }
 
 /// A file before and after, with its secrets masked.
@@ -52,14 +63,50 @@ impl Setup {
             binary: text(binary)?,
             home: text(&options.home_path()?)?,
         };
-        Ok(Self { host, assent })
+        let mut setup = Self { host, assent, parts: Parts::Hooks };
+        // Installing again must bring the wrapper up to date, and not take it out.
+        if setup.has_sandbox() {
+            setup.parts = Parts::Both;
+        }
+        Ok(setup)
+    }
+
+    /// Also has the host run every shell command confined. Refused where they would then be refused.
+    pub fn with_sandbox(self) -> Result<Self, Error> {
+        self.host.shell_wrapping()?;
+        match sandbox::describe(Path::new(&self.assent.home)).0 {
+            Enforcement::Everything => Ok(Self { parts: Parts::Both, ..self }),
+            Enforcement::OnlyPlanning(why) | Enforcement::Nothing(why) => {
+                let message = format!("this machine cannot confine every command: {why}");
+                Err(Error::new(Code::CannotConfine, message)
+                    .with_hint("nothing was installed; mend that, or leave out --sandbox"))
+            }
+        }
+    }
+
+    /// For an uninstall that leaves the hooks.
+    pub fn only_sandbox(self) -> Result<Self, Error> {
+        self.host.shell_wrapping()?;
+        Ok(Self { parts: Parts::Sandbox, ..self })
+    }
+
+    /// Whether the host's shell commands are to run confined.
+    pub fn confines_shell(&self) -> bool {
+        self.parts != Parts::Hooks
+    }
+
+    fn has_sandbox(&self) -> bool {
+        let Some(wrapping) = self.host.0.shell_wrapping() else { return false };
+        let HostEntries { file, table, .. } = wrapping.entries(&self.assent);
+        let files = read_target(Path::new(&self.assent.home), &self.host.target());
+        files.and_then(|files| files.own_entries(&file, &table)).is_ok_and(|own| !own.is_null())
     }
 
     /// An uninstall finds Assent's entries whichever binary and home they name, so it needs neither.
     pub fn for_uninstall(host: Host) -> Self {
         let assent =
             AssentCommands { host: host.name(), binary: String::new(), home: String::new() };
-        Self { host, assent }
+        Self { host, assent, parts: Parts::Both }
     }
 
     pub fn installation(&self) -> Installation {
@@ -85,14 +132,21 @@ impl Setup {
 
     /// `None` if everything was in place.
     pub async fn install(&self, person: &Person) -> Result<Option<WriteResult>, Error> {
+        if self.confines_shell() {
+            let wrapper = wrapper_in(Path::new(&self.assent.home));
+            write_wrapper(&self.assent).map_err(fault::io("write", &wrapper))?;
+        }
         self.change().apply(person).await
     }
 
     fn change(&self) -> EntriesChange {
-        let wanted = match self.installation() {
-            Installation::Automatic(install) => install.entries,
-            Installation::Manual(_) => Vec::new(),
+        let mut wanted = match self.installation() {
+            Installation::Automatic(install) if self.parts != Parts::Sandbox => install.entries,
+            _ => Vec::new(),
         };
+        if self.confines_shell() {
+            wanted.extend(self.host.0.shell_wrapping().map(|it| it.entries(&self.assent)));
+        }
         EntriesChange { host: self.host, wanted, undoes: None }
     }
 }
@@ -166,6 +220,7 @@ pub(super) fn last_install(audit: &Audit, host: Host) -> Option<LastInstall> {
         if let Ok(Event::WriteBegan(intent)) = decode(record).map(|logged| logged.event)
             && intent.only_host_entries
             && intent.target == host.target()
+            && intent.rows.iter().any(|row| row.key != VARIABLES)
         {
             let stands = intent.rows.iter().any(|row| !row.new.is_null());
             let had_none = intent.rows.iter().all(|row| row.current.is_null());

@@ -1,6 +1,6 @@
 //! The door for the hosts' hooks, and putting those hooks in place. It translates; the rules are in `core`.
 //!
-//! The command line is its interface: `hook`, `install`, `uninstall` and `doctor`.
+//! The command line is its interface: `hook`, `exec`, `install`, `uninstall` and `doctor`.
 //! All that differs from host to host is behind one trait, in `adapter`.
 
 mod adapter;
@@ -10,6 +10,7 @@ mod codewhale;
 mod codex;
 
 mod doctor;
+mod exec;
 mod hook;
 mod install;
 
@@ -18,13 +19,16 @@ use std::str::FromStr;
 
 use assent_core::{Code, Error, Target};
 
-use adapter::HostAdapter;
 pub use adapter::{
     AutomaticInstall, Finding, Health, Installation, ManualInstall, McpHabits, NextStep,
 };
+use adapter::{HostAdapter, ShellWrapping};
 pub use doctor::doctor;
+pub use exec::{Execution, exec, wrap};
 pub use hook::{HookExit, hook};
 pub use install::{FileChange, Setup, Uninstall};
+
+pub use crate::sandbox::{Ended, Exit, INSIDE, run_inside};
 
 /// One of the hosts that Assent knows.
 #[derive(Clone, Copy)]
@@ -46,6 +50,16 @@ impl Host {
 
     pub fn mcp_habits(self) -> McpHabits {
         self.0.mcp_habits()
+    }
+
+    fn shell_wrapping(self) -> Result<&'static ShellWrapping, Error> {
+        self.0.shell_wrapping().ok_or_else(|| {
+            Error::new(
+                Code::CannotConfine,
+                format!("{self} cannot be made to confine every command"),
+            )
+            .with_hint("leave out --sandbox; its model is told to use `assent exec`")
+        })
     }
 
     /// Every host's name, with `conjunction` before the last.

@@ -13,7 +13,7 @@ use std::sync::{Arc, LazyLock};
 use assent_core::Layer;
 use assent_core::base::{limits, normalized};
 use assent_core::catalog::Catalog;
-use assent_core::gate::{Disk, Protected, RealPath};
+use assent_core::gate::{Disk, Entry, Protected, RealPath};
 use assent_core::model::PathProblem;
 use assent_core::shell::{SearchFilter, Surroundings};
 
@@ -214,6 +214,18 @@ impl Disk for RealDisk {
         checkouts
             .find(|other| shared_git_folder(other).as_ref() == Some(&shared))
             .map(Path::to_owned)
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<Entry> {
+        let entry = |found: fs::DirEntry| Entry {
+            path: found.path(),
+            is_folder: found.file_type().is_ok_and(|kind| kind.is_dir()),
+        };
+        entries_of(folder).map(entry).collect()
+    }
+
+    fn git_folder(&self, root: &Path) -> Option<PathBuf> {
+        shared_git_folder(root)
     }
 }
 

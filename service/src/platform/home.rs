@@ -16,6 +16,7 @@ pub(crate) const LOG: &str = "log.db";
 pub(crate) const CONTENTS: &str = "contents.db";
 pub(crate) const KEY: &str = "digest.key";
 pub(crate) const KEY_BYTES: usize = 32;
+const LOCK: &str = "lock";
 
 /// Part of every staged file's name. A sweep removes nothing without it.
 pub(crate) const STAGED: &str = ".assent-staged-";
@@ -39,14 +40,29 @@ impl Home {
     pub(crate) fn open(path: PathBuf) -> Result<Self, Error> {
         let failed = fault::io("use the home", &path);
         create_folder(&path).map_err(&failed)?;
-        let lock = open_lock(&path.join("lock")).map_err(&failed)?;
+        let lock = open_lock(&path.join(LOCK)).map_err(&failed)?;
         let key_path = path.join(KEY);
         if !key_path.exists() {
             lock.lock().map_err(&failed)?;
             create_key(&key_path).map_err(&failed)?;
             lock.unlock().map_err(&failed)?;
         }
-        let Ok(key) = std::fs::read(&key_path).map_err(&failed)?.try_into() else {
+        Self::with_lock(path.clone(), lock)
+    }
+
+    /// No writer gets in for as long as it is open.
+    #[cfg(feature = "hosts")]
+    pub(crate) fn open_read_only(path: PathBuf) -> Result<Self, Error> {
+        let failed = fault::io("read the home", &path);
+        let lock = File::open(path.join(LOCK)).map_err(&failed)?;
+        lock.lock_shared().map_err(&failed)?;
+        Self::with_lock(path.clone(), lock)
+    }
+
+    fn with_lock(path: PathBuf, lock: File) -> Result<Self, Error> {
+        let key_path = path.join(KEY);
+        let key = std::fs::read(&key_path).map_err(fault::io("use the home", &path))?;
+        let Ok(key) = key.try_into() else {
             let hint = "delete it; Assent makes a new one, and then records each secret and unknown key as changed";
             return Err(Error::new(Code::BadFile, format!("{} is damaged", key_path.display()))
                 .with_hint(hint));

@@ -18,6 +18,7 @@ type Probe = Arc<dyn Fn(&str) -> std::io::Result<()> + Send + Sync>;
 pub struct Options {
     pub(crate) home: Option<PathBuf>,
     pub(crate) door: Door,
+    pub(crate) program: Option<PathBuf>,
     pub(crate) clock: Source<DateTime<Utc>>,
     pub(crate) ids: Source<Uuid>,
     pub(crate) probe: Option<Probe>,
@@ -33,6 +34,7 @@ impl Options {
         Self {
             home: None,
             door: Door::Rust,
+            program: None,
             clock: Arc::new(Utc::now),
             ids: Arc::new(Uuid::new_v4),
             probe: None,
@@ -49,6 +51,11 @@ impl Options {
     /// The door that events name. The default is [`Door::Rust`].
     pub fn door(self, door: Door) -> Self {
         Self { door, ..self }
+    }
+
+    /// Assent's binary, which a prepared command runs. The default is `assent`, on the `PATH`.
+    pub fn program(self, program: impl Into<PathBuf>) -> Self {
+        Self { program: Some(program.into()), ..self }
     }
 
     /// Replaces the clock, as a test would.

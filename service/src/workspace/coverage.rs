@@ -91,22 +91,31 @@ impl Coverage {
         }
         match self.excluded.matched(path.as_path(), is_folder) {
             Match::Ignore(_) => Some(Omission::Excluded),
-            Match::None if is_folder && self.is_generated(&path) => Some(Omission::Dependencies),
+            Match::None if is_folder && self.is_generated(path.as_path()) => {
+                Some(Omission::Dependencies)
+            }
             Match::None | Match::Whitelist(_) => None,
         }
     }
 
-    fn is_generated(&self, path: &FilePath) -> bool {
-        let Some(name) = path.as_path().file_name().and_then(|name| name.to_str()) else {
+    /// Whether a folder is a tool's, or is not there and has a name that tools give to theirs.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn is_for_build_output(&self, path: &Path) -> bool {
+        let has_such_a_name = PERHAPS_GENERATED.iter().any(|name| path.ends_with(name));
+        self.is_generated(path) || has_such_a_name && !self.root.join(path).exists()
+    }
+
+    fn is_generated(&self, path: &Path) -> bool {
+        let Some(name) = path.file_name().and_then(|name| name.to_str()) else {
             return false;
         };
         if !PERHAPS_GENERATED.contains(&name) {
             return GENERATED.contains(&name);
         }
-        let has = |sign: &&str| self.root.join(path.as_path()).join(sign).exists();
+        let has = |sign: &&str| self.root.join(path).join(sign).exists();
         MARKERS.iter().any(has)
             || name == "target" && SIGNS_OF_TARGET.iter().any(has)
-            || self.is_ignored_by_name(path.as_path(), name)
+            || self.is_ignored_by_name(path, name)
     }
 
     /// Whether the nearest `.gitignore` that speaks of this folder ignores it.

@@ -38,6 +38,18 @@ impl Log {
         Self::connect(path, OpenFlags::SQLITE_OPEN_READ_ONLY)
     }
 
+    /// For a folder that cannot be written, where SQLite could not make its index of the write-ahead
+    /// log. The caller must keep writers out.
+    pub fn open_while_unchanging(path: &Path) -> Result<Self, Error> {
+        if path.with_extension("db-wal").exists() {
+            return Self::open_read_only(path);
+        }
+        let text =
+            path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
+        let access = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+        Self::connect(Path::new(&format!("file:{text}?immutable=1")), access)
+    }
+
     fn connect(path: &Path, access: OpenFlags) -> Result<Self, Error> {
         let db = Connection::open_with_flags(path, access | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         db.busy_timeout(Duration::from_secs(30))?;

@@ -1,12 +1,12 @@
 //! A disk of files in a map. It has no links, worktrees or ignore files: what those do is tested on a real one, in the suite.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use assent_core::Layer;
 use assent_core::base::normalized;
-use assent_core::gate::{Disk, Protected, RealPath};
+use assent_core::gate::{Disk, Entry, Protected, RealPath};
 use assent_core::settings::TargetFiles;
 use assent_core::shell::{SearchFilter, Surroundings};
 
@@ -74,6 +74,17 @@ impl Disk for MemoryDisk {
 
     fn other_worktree(&self, _: &Path, _: &Path) -> Option<PathBuf> {
         None
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<Entry> {
+        let paths = self.files.keys().flat_map(|file| file.ancestors());
+        let within: BTreeSet<_> = paths.filter(|path| path.parent() == Some(folder)).collect();
+        let entry = |path: &Path| Entry { path: path.into(), is_folder: self.is_folder(path) };
+        within.into_iter().map(entry).collect()
+    }
+
+    fn git_folder(&self, root: &Path) -> Option<PathBuf> {
+        Some(root.join(".git")).filter(|git| self.is_folder(git))
     }
 }
 

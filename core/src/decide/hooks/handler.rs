@@ -153,11 +153,9 @@ impl<L: HookLog> HookHandler<'_, L> {
         self.record_event(Event::PromptGiven(NoData {}))?;
         let gets_whole =
             self.request.sub_agent.is_none() && self.host.abilities().takes_long_context;
-        self.response.context.push(Prompt::hosted(if gets_whole {
-            Audience::Root
-        } else {
-            Audience::Child
-        }));
+        let audience = if gets_whole { Audience::Root } else { Audience::Child };
+        let prompt = Prompt::hosted(self.session(self.caller)?, audience);
+        self.response.context.push(prompt);
         Ok(true)
     }
 

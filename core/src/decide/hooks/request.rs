@@ -50,6 +50,8 @@ pub struct HostToolCall {
 #[derive(Clone, Debug)]
 pub enum ToolEffect {
     Act(Action),
+    /// A shell command that the host hands to Assent to run confined.
+    ActConfined(Action),
     /// It starts a sub-agent, which may be of no particular role.
     Spawn {
         /// The host's name for that kind of sub-agent.

@@ -140,6 +140,30 @@ pub struct Spawn {
     pub scope: Option<Vec<String>>,
 }
 
+/// Prepares a command to run confined.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Setters)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[setters(into, strip_option)]
+#[non_exhaustive]
+pub struct PrepareCommand {
+    /// The program and its arguments. For a model's command line, `["bash", "-c", LINE]`.
+    #[setters(skip)]
+    pub words: Vec<String>,
+    /// The folder that it starts in. The default is the workspace.
+    pub cwd: Option<String>,
+    /// Asks for the network, where that needs approval.
+    pub network: Option<bool>,
+}
+
+impl PrepareCommand {
+    /// A program and its arguments.
+    pub fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { words: words.into_iter().map(Into::into).collect(), cwd: None, network: None }
+    }
+}
+
 /// Answers an ask.
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, new, Setters)]

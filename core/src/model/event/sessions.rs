@@ -35,6 +35,9 @@ pub struct SessionStart {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub imported: bool,
     pub host: Option<HostInfo>,
+    /// Its static prompt explains `assent exec`. That of an older session must stay as it was.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub told_of_exec: bool,
 }
 
 impl SessionStart {
@@ -63,6 +66,7 @@ impl SessionStart {
             fork: None,
             imported: false,
             host: None,
+            told_of_exec: true,
         }
     }
 }

@@ -267,10 +267,18 @@ fn mode_change<'a>(logged: &LoggedEvent, change: &ModeChange) -> Description<'a>
 
 fn verdict(receipt: &Receipt) -> Description<'_> {
     let Receipt { verdict, action, rule, reason, .. } = receipt;
-    let description = Description::new(format!("{verdict}: {action} ({rule})"))
+    let confined = how_confined(receipt);
+    let description = Description::new(format!("{verdict}: {action} ({rule}{confined})"))
         .noting(Note::Reason(reason.as_str()))
         .resting_on(RestsOn::Verdict(receipt));
     if *verdict == Verdict::Deny { description.marked(Mark::Denial) } else { description }
+}
+
+fn how_confined(receipt: &Receipt) -> String {
+    let Some(run) = &receipt.confined else { return String::new() };
+    let extent = if receipt.is_wholly_confined() { "confined" } else { "partly confined" };
+    let network = if run.network { ", with the network" } else { "" };
+    format!("; {extent}{network}")
 }
 
 fn ask_answer(answer: &AskAnswer) -> Description<'_> {

@@ -124,7 +124,12 @@ impl Agent {
 
     /// The static prompt and the tool's definition, whose bytes no mode change alters.
     pub async fn prompt(&self) -> Result<Prompt, Error> {
-        Ok(Prompt::new(Audience::of(self.state().await?.parent)))
+        let id = self.session;
+        let read = move |engine: &mut Engine| {
+            let session = engine.load_session(id)?.2.session();
+            Ok(Prompt::for_session(session, Audience::of(session.parent)))
+        };
+        self.worker.read(read).await
     }
 }
 

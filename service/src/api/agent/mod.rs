@@ -1,6 +1,7 @@
 //! The handle for a model's session: its turns, and reading and proposing settings.
 
 mod gate;
+mod prepared;
 mod tool;
 
 use assent_core::{
@@ -9,6 +10,7 @@ use assent_core::{
 };
 
 pub use gate::Spawned;
+pub use prepared::PreparedCommand;
 #[cfg(any(feature = "mcp", feature = "model"))]
 pub(crate) use tool::ToolProgress;
 #[cfg(feature = "mcp")]

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use assent_core::Error;
 use assent_core::base::{Key, Masker};
-use assent_core::settings::{HOOKS, TargetFiles};
+use assent_core::settings::{HOOKS, TargetFiles, VARIABLES};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::payload::TURN_END;
-use super::{AssentCommands, hook_entries};
+use super::{AssentCommands, ShellWrapping, hook_entries, wrapper_in};
 
 const WITH_TURN_END: &str = "installing again would add a Stop hook. Undo works without it, but \
     cannot see what changes after a turn's last call, and takes that for your own work";
@@ -26,7 +26,7 @@ pub enum Health {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
-    /// `log`, `config`, or a host.
+    /// `log`, `config`, `sandbox`, or a host.
     pub about: &'static str,
     pub health: Health,
     pub message: String,
@@ -65,6 +65,8 @@ pub(crate) struct Checkup<'a> {
     pub(crate) server_command: String,
     /// Whether the person asked about this host, or the log has an install that stands.
     pub(crate) is_expected: bool,
+    /// Whether this machine can confine a session that builds.
+    pub(crate) can_confine: bool,
 }
 
 impl<'a> Checkup<'a> {
@@ -123,6 +125,30 @@ impl<'a> Checkup<'a> {
             self.advise_install(Health::Note, WITH_TURN_END);
         }
         Ok(Some(installed))
+    }
+
+    /// Checks what `install --sandbox` added, if it is there.
+    pub(crate) fn check_wrapper(&mut self, wrapping: &ShellWrapping) -> Result<(), Error> {
+        let installed = self.files.own_entries(wrapping.file, &Key::new([VARIABLES]))?;
+        let Some(path) = installed[wrapping.variable].as_str().map(Path::new) else {
+            return Ok(());
+        };
+        let script = std::fs::read_to_string(path).unwrap_or_default();
+        let words = script.lines().last().and_then(shlex::split).unwrap_or_default();
+        let works = words.get(1).is_some_and(|binary| is_executable(Path::new(binary)));
+        if !works || !is_executable(path) || path != wrapper_in(Path::new(&self.assent.home)) {
+            let message =
+                format!("its commands go through {}, which does not work", path.display());
+            self.advise_install(Health::Problem, message);
+        } else if self.can_confine {
+            self.findings.add(Health::Good, "its shell commands run confined", None);
+        } else {
+            let hint =
+                format!("mend that, or run `assent uninstall {} --sandbox`", self.assent.host);
+            let message = "its shell commands are refused, as this machine cannot confine them";
+            self.findings.add(Health::Problem, message, Some(&hint));
+        }
+        Ok(())
     }
 
     /// Checks a setting that turns every hook off when it has the value `off`.

@@ -4,6 +4,7 @@ mod checkup;
 mod installation;
 pub(super) mod payload;
 pub(super) mod tools;
+mod wrapping;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ pub(super) use checkup::{Checkup, Findings};
 pub use checkup::{Finding, Health};
 pub(super) use installation::{AssentCommands, hook_entries};
 pub use installation::{AutomaticInstall, Installation, ManualInstall, NextStep};
+pub(super) use wrapping::{HostCaller, Script, ShellWrapping, wrapper_in, write_wrapper};
 
 /// All that differs from one host to another. No method has a default, so that a new host never
 /// behaves as another by oversight. In each, `folder` is that of the host's own settings.
@@ -55,6 +57,12 @@ pub(super) trait HostAdapter: Sync {
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error>;
 
     fn mcp_habits(&self) -> McpHabits;
+
+    /// Whose command this process is, if it has the variables that the host gives its model's shell.
+    fn caller(&self) -> Option<HostCaller>;
+
+    /// How it can be made to run every command through Assent, if it can.
+    fn shell_wrapping(&self) -> Option<&'static ShellWrapping>;
 }
 
 /// One call of a hook, as a host made it.

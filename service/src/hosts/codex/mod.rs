@@ -15,8 +15,8 @@ use serde_json::{Value, json};
 use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::{ToolInput, unreadable};
 use super::adapter::{
-    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
-    McpHabits, NextStep, OWN_SERVER, hook_entries,
+    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, HostCaller,
+    Installation, McpHabits, NextStep, OWN_SERVER, ShellWrapping, hook_entries,
 };
 use transcript::Transcript;
 
@@ -115,6 +115,17 @@ impl HostAdapter for Codex {
             has_small_forms: false,
             cuts_prompt_argument: false,
         }
+    }
+
+    fn caller(&self) -> Option<HostCaller> {
+        let thread = std::env::var("CODEX_THREAD_ID").ok()?;
+        let session = std::env::var("CODEX_SESSION_ID").unwrap_or_else(|_| thread.clone());
+        let sub_agent = Some(thread).filter(|thread| *thread != session);
+        Some(HostCaller { session, sub_agent, may_be_sub_agent: false })
+    }
+
+    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
+        None
     }
 }
 

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use assent_core::{
     Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut, Decide,
     DecideHeld, DecidePlan, FileChanges, ForkSession, ImportRules, ImportSession, ImportedRules,
-    ListChanges, PlanId, Prompt, ProposalId, Propose, Pruned, RedoFiles, RestoreSession, Reverse,
-    Row, Rules, Seq, SessionId, SessionState, SetMode, SetSettings, Setting, Spawn, StartSession,
-    Target, Turn, UndoFiles, UndoResult, WriteResult,
+    ListChanges, PlanId, PrepareCommand, Prompt, ProposalId, Propose, Pruned, RedoFiles,
+    RestoreSession, Reverse, Row, Rules, Seq, SessionId, SessionState, SetMode, SetSettings,
+    Setting, Spawn, StartSession, Target, Turn, UndoFiles, UndoResult, WriteResult,
 };
 use assent_projections::views::{Blame, VerdictChange};
 use serde_json::{Map, Value, json};
@@ -18,7 +18,7 @@ use super::describe::{Description, openrpc};
 use super::envelope::{Failure, INVALID_PARAMS, UNKNOWN_METHOD};
 use super::params::Params;
 use super::table::{methods, results};
-use crate::api::agent::Spawned;
+use crate::api::agent::{PreparedCommand, Spawned};
 use crate::api::person::{Preset, Status};
 use crate::api::tokens::{Token, TokenInfo};
 use crate::log::{Audit, CauseTree, Event, ProjectFile, Query, Verified};
@@ -129,6 +129,10 @@ methods! { caller;
     /// Asks the gate about an action.
     agent "action.check" (session: SessionId, action: Action) -> CheckResult {
         caller.agent(session).await?.check(action).await?
+    }
+    /// Asks the gate about running a command confined, and gives what to run.
+    agent "command.prepare" (session: SessionId; command: PrepareCommand) -> PreparedCommand {
+        caller.agent(session).await?.prepare_command(command).await?
     }
     /// Waits until an ask is answered or has lapsed.
     agent "action.wait" (session: SessionId, seq: Seq) -> Answered {

@@ -1,5 +1,7 @@
 //! Claude Code: its tools, modes, plan files and settings.
 
+mod script;
+
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -15,8 +17,8 @@ use serde_json::Value;
 use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::ToolInput;
 use super::adapter::{
-    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, Installation,
-    McpHabits, NextStep, OWN_SERVER, hook_entries,
+    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, HostCaller,
+    Installation, McpHabits, NextStep, OWN_SERVER, ShellWrapping, hook_entries,
 };
 use crate::platform::options::variable;
 use crate::platform::targets::read_file;
@@ -33,6 +35,13 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
+
+static WRAPPING: ShellWrapping = ShellWrapping {
+    variable: "CLAUDE_CODE_SHELL_PREFIX",
+    file: SETTINGS,
+    tool: "Bash",
+    read_script: script::read,
+};
 
 pub(super) struct Claude;
 
@@ -113,6 +122,7 @@ impl HostAdapter for Claude {
             checkup.check_switch(SETTINGS, &["disableAllHooks"], true);
             check_project_switches(checkup);
             check_types(checkup)?;
+            checkup.check_wrapper(&WRAPPING)?;
             checkup.report_server(has_server());
         }
         Ok(())
@@ -125,6 +135,15 @@ impl HostAdapter for Claude {
             has_small_forms: true,
             cuts_prompt_argument: true,
         }
+    }
+
+    fn caller(&self) -> Option<HostCaller> {
+        let session = std::env::var("CLAUDE_CODE_SESSION_ID").ok()?;
+        Some(HostCaller { session, sub_agent: None, may_be_sub_agent: true })
+    }
+
+    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
+        Some(&WRAPPING)
     }
 }
 

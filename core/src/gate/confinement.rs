@@ -1,0 +1,170 @@
+//! A session's permissions as lists of paths, which is the form in which a kernel can enforce them.
+
+use std::path::{Path, PathBuf};
+
+use super::Disk;
+use super::denied_files::DeniedFiles;
+use super::paths::folder_of_glob;
+use super::table::Table;
+use crate::base::Error;
+use crate::catalog::{COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER, PROJECT_SETTINGS};
+use crate::model::{Requirement, ResolvedPath, RiskTier, Workspace};
+use crate::policy::{OwnSettings, Permissions, WriteArea};
+
+/// In a git folder, what decides which programs git runs.
+const GIT_STEERING: [&str; 2] = ["config", "hooks"];
+/// The same for its submodules and worktrees.
+const NESTED_GIT_STEERING: [&str; 4] =
+    ["modules/*/config", "modules/*/hooks", "config.worktree", "worktrees/*/config.worktree"];
+
+/// What one command may reach. A path may not exist, and only its last name may be a link.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Confinement {
+    pub area: WriteArea,
+    pub workspace: Workspace,
+    /// Writes beneath these land.
+    pub writable: Vec<PathBuf>,
+    /// But not beneath these.
+    pub unwritable: Vec<PathBuf>,
+    /// These can be neither read nor written.
+    pub hidden: Vec<PathBuf>,
+    pub has_network: bool,
+}
+
+/// What a confinement is worked out from.
+pub(crate) struct Bounds<'a> {
+    pub(crate) settings: OwnSettings<'a>,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) permissions: &'a Permissions,
+    pub(crate) disk: &'a dyn Disk,
+}
+
+impl Bounds<'_> {
+    pub(crate) fn confinement(&self, has_network: bool) -> Result<Confinement, Error> {
+        let area = self.permissions.write_area();
+        let protected = self.disk.protected();
+        let mut hidden = protected.paths.clone();
+        let mut unwritable = protected.unwritable.clone();
+        unwritable.push(self.company_folder(area));
+        unwritable.extend(self.in_each_root(&Path::new(PROJECT_FOLDER).join(PROJECT_FILE)));
+        if area != WriteArea::FullAccess {
+            let denied = DeniedFiles::find(self.settings, self.workspace, self.disk)?;
+            hidden.extend(denied.unreadable);
+            unwritable.extend(denied.unwritable);
+            unwritable.extend(self.git_steering());
+            for file in PROJECT_SETTINGS.iter() {
+                unwritable.extend(self.in_each_root(Path::new(file)));
+            }
+        }
+        Ok(Confinement {
+            area,
+            workspace: self.workspace.clone(),
+            writable: self.real(self.writable(area)),
+            unwritable: self.real(unwritable),
+            hidden: self.real(hidden),
+            has_network,
+        })
+    }
+
+    fn writable(&self, area: WriteArea) -> Vec<PathBuf> {
+        match area {
+            WriteArea::Nowhere => Vec::new(),
+            WriteArea::PlanFolders | WriteArea::Scope => self.scope_folders(),
+            WriteArea::Workspace => {
+                let mut folders = vec![self.workspace.path.clone()];
+                folders.extend(self.disk.git_folder(self.workspace.covered_root()));
+                folders.extend(self.trusted_folders());
+                folders
+            }
+            WriteArea::Everywhere | WriteArea::FullAccess => vec!["/".into()],
+        }
+    }
+
+    /// An allowed folder that is itself a link does not move the boundary.
+    fn trusted_folders(&self) -> Vec<PathBuf> {
+        let trusted = self.settings.trusted_paths();
+        let folders = trusted.iter().map(|text| self.workspace.absolute_of_pattern(text));
+        folders.filter(|folder| self.disk.exists(folder) && self.has_no_link(folder)).collect()
+    }
+
+    /// Of the folders that a scope names, those that the gate would let a command write all of.
+    fn scope_folders(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for limit in &self.permissions.limits {
+            for glob in limit.paths.iter().flatten() {
+                folders
+                    .extend(folder_of_glob(glob).map(|it| self.workspace.absolute_of_pattern(&it)));
+            }
+            folders.extend(limit.note_paths.iter().flat_map(|glob| self.scratch_folders(glob)));
+        }
+        folders.retain(|folder| self.has_no_link(folder) && self.may_write_all_of(folder));
+        folders
+    }
+
+    /// A planner's own, and its host's for the session. A host's memory files are not for commands.
+    fn scratch_folders(&self, glob: &str) -> Vec<PathBuf> {
+        let is_temporary = |it: &&str| {
+            self.workspace.temporary.as_ref().is_some_and(|top| Path::new(it).starts_with(top))
+        };
+        match (glob.strip_suffix("/**").filter(is_temporary), folder_of_glob(glob)) {
+            (None, _) => Vec::new(),
+            (Some(_), Some(folder)) => vec![folder.into()],
+            (Some(pattern), None) => self.disk.expand(Path::new(pattern)),
+        }
+    }
+
+    fn may_write_all_of(&self, folder: &Path) -> bool {
+        let local = self.workspace.localize(&folder.to_string_lossy());
+        let write =
+            [Requirement::Write(ResolvedPath { tree: true, ..ResolvedPath::plain(Some(local)) })];
+        let table = Table::new(self.workspace, self.settings, self.permissions, &write);
+        table.find(&write[0]).tier == RiskTier::WithinBounds
+    }
+
+    /// Where it is missing and root could make it, all of `/etc` is guarded: no placeholder belongs there.
+    fn company_folder(&self, area: WriteArea) -> PathBuf {
+        let folder = Path::new(COMPANY_FOLDER);
+        let above = folder.parent().filter(|above| !self.workspace.path.starts_with(above));
+        match above {
+            Some(above) if area >= WriteArea::Everywhere && !self.disk.exists(folder) => {
+                above.into()
+            }
+            _ => folder.into(),
+        }
+    }
+
+    fn git_steering(&self) -> Vec<PathBuf> {
+        let root = self.workspace.covered_root();
+        let Some(git) = self.disk.git_folder(root) else { return Vec::new() };
+        let mut paths: Vec<_> = GIT_STEERING.iter().map(|name| git.join(name)).collect();
+        let escaped = glob::Pattern::escape(&git.to_string_lossy());
+        for pattern in NESTED_GIT_STEERING {
+            paths.extend(self.disk.expand(&Path::new(&escaped).join(pattern)));
+        }
+        // In a worktree it is a file that names the git folder.
+        paths.extend(Some(root.join(".git")).filter(|pointer| !self.disk.is_folder(pointer)));
+        paths
+    }
+
+    fn in_each_root(&self, file: &Path) -> [PathBuf; 2] {
+        [self.workspace.path.join(file), self.workspace.covered_root().join(file)]
+    }
+
+    fn has_no_link(&self, path: &Path) -> bool {
+        self.disk.resolve(path).path == path
+    }
+
+    /// A link counts both as itself, which could be replaced, and as what it leads to.
+    fn real(&self, paths: Vec<PathBuf>) -> Vec<PathBuf> {
+        let mut real = Vec::new();
+        for path in &paths {
+            real.push(self.disk.resolve(path).path);
+            if let (Some(parent), Some(name)) = (path.parent(), path.file_name()) {
+                real.push(self.disk.resolve(parent).path.join(name));
+            }
+        }
+        real.sort();
+        real.dedup();
+        real
+    }
+}

@@ -1,0 +1,39 @@
+//! The confined calls that the gate has let through, by which a starting command learns whose it is.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Seq, SessionId};
+
+/// What a receipt says of a call that runs confined.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfinedRun {
+    /// If it runs, it has the network.
+    pub network: bool,
+    /// A keyed digest of each command in it that is confined.
+    pub commands: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ConfinedCall {
+    pub receipt: Seq,
+    pub session: SessionId,
+    pub root: SessionId,
+    pub run: ConfinedRun,
+    pub stage: CallStage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStage {
+    /// It waits for a person's answer.
+    Asked,
+    Open,
+    /// It is kept, as a host reports a command in the background done before that has started.
+    Done,
+}
+
+impl ConfinedCall {
+    pub fn runs(&self, command_digest: &str) -> bool {
+        self.run.commands.iter().any(|digest| digest == command_digest)
+    }
+}

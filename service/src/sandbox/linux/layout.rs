@@ -1,0 +1,271 @@
+//! What a command can do beneath each path: a confinement's lists, with the temporary folders and the caches.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use assent_core::gate::Confinement;
+use assent_core::policy::WriteArea;
+
+use super::placeholders::{Placeholders, is_missing};
+use super::{caches, scratch};
+use crate::platform::disk::entries_of;
+use crate::platform::options::variable;
+use crate::sandbox::Task;
+
+const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Access {
+    Writable,
+    /// Writes go to an overlay, and never land.
+    Overlaid(Keep),
+    ReadOnly,
+    /// Nothing is there, and nothing can be put there.
+    Reserved,
+    Hidden,
+}
+
+/// What of an overlay the session's later commands see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Keep {
+    Nothing,
+    BuildOutput,
+    Everything,
+}
+
+/// Dropping it removes the folders that were made for the command.
+pub(super) struct Layout {
+    /// The nearest path at or above a file decides.
+    pub(super) access: BTreeMap<PathBuf, Access>,
+    pub(super) variables: Vec<(String, OsString)>,
+    pub(super) scratch: scratch::Folder,
+    placeholders: Placeholders,
+}
+
+impl Layout {
+    /// `can_overlay` says of a folder whether an overlay can be mounted on it.
+    pub(super) fn new(task: &Task, can_overlay: &dyn Fn(&Path) -> bool) -> io::Result<Self> {
+        let confinement = &task.confinement;
+        let mut layout = Self {
+            access: BTreeMap::from([("/".into(), Access::ReadOnly)]),
+            variables: Vec::new(),
+            scratch: scratch::Folder::temporary()?,
+            placeholders: Placeholders::default(),
+        };
+        if confinement.area >= WriteArea::Everywhere {
+            layout.set(Path::new("/"), Access::Writable);
+        } else {
+            layout.add_temporary_folders(confinement, can_overlay);
+            layout.add_caches(confinement, can_overlay);
+            layout.add_project(task, can_overlay)?;
+        }
+        layout.add_own_temporary_folder()?;
+        if let Some(file) = &task.report_file {
+            layout.add_report_file(file)?;
+        }
+        layout.add_guards(confinement)?;
+        Ok(layout)
+    }
+
+    pub(super) fn access_at(&self, path: &Path) -> Access {
+        let nearest = path.ancestors().find_map(|above| self.access.get(above));
+        nearest.copied().unwrap_or(Access::ReadOnly)
+    }
+
+    fn set(&mut self, path: &Path, access: Access) {
+        self.access.insert(path.to_owned(), access);
+    }
+
+    fn add_temporary_folders(
+        &mut self,
+        confinement: &Confinement,
+        can_overlay: &dyn Fn(&Path) -> bool,
+    ) {
+        let workspace = &confinement.workspace;
+        if !confinement.area.is_for_building() {
+            if let Some(shared) = workspace.temporary.as_ref().filter(|it| can_overlay(it)) {
+                self.set(shared, Access::Overlaid(Keep::Nothing));
+            }
+            return;
+        }
+        let named = TEMPORARY_FOLDERS.iter().map(PathBuf::from).chain(variable("TMPDIR"));
+        for folder in named.filter_map(|folder| folder.canonicalize().ok()) {
+            self.set(&folder, Access::Writable);
+        }
+        // A home folder is no more temporary for being in one of those.
+        if let Some(home) = workspace.user_home.as_ref().and_then(|it| it.canonicalize().ok())
+            && self.access_at(&home) == Access::Writable
+        {
+            self.set(&home, Access::ReadOnly);
+        }
+    }
+
+    fn add_caches(&mut self, confinement: &Confinement, can_overlay: &dyn Fn(&Path) -> bool) {
+        let is_building = confinement.area.is_for_building();
+        let access =
+            if is_building { Access::Writable } else { Access::Overlaid(Keep::Everything) };
+        let project = confinement.workspace.covered_root();
+        for folder in caches::folders(confinement.workspace.user_home.as_deref()) {
+            if !folder.starts_with(project)
+                && (is_building || can_overlay(&folder))
+                && self.placeholders.make(&folder, 0o755).is_ok()
+            {
+                self.set(&folder, access);
+            }
+        }
+    }
+
+    fn add_project(&mut self, task: &Task, can_overlay: &dyn Fn(&Path) -> bool) -> io::Result<()> {
+        let Confinement { workspace, writable, .. } = &task.confinement;
+        let project = workspace.covered_root();
+        let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
+        if is_writable(project) {
+            self.set(project, Access::Writable);
+        } else if can_overlay(project) {
+            self.set(project, Access::Overlaid(Keep::BuildOutput));
+        } else if project.exists() {
+            self.set(project, Access::ReadOnly);
+            if !is_writable(&workspace.path) {
+                self.redirect_builds(task)?;
+            }
+        }
+        for folder in writable {
+            let is_shared = workspace.temporary.as_deref() == folder.parent();
+            let mode = if is_shared { 0o700 } else { 0o755 };
+            // Another user could have made the session's folder in `/tmp` first.
+            let is_usable = self.placeholders.make(folder, mode).is_ok()
+                && (!is_shared || folder.metadata().is_ok_and(|it| scratch::is_own(&it)));
+            if is_usable || folder == &workspace.path && folder.exists() {
+                self.set(folder, Access::Writable);
+            }
+        }
+        Ok(())
+    }
+
+    /// With no overlay, the tools that are known are told to write in a folder of the session's.
+    fn redirect_builds(&mut self, task: &Task) -> io::Result<()> {
+        let purpose = if task.confinement.area.is_for_building() { "build" } else { "plan" };
+        let name = format!("assent-{}-{purpose}-output", task.root.short());
+        let folder = self.scratch.path().with_file_name(name);
+        scratch::make_private(&folder)?;
+        self.set(&folder, Access::Writable);
+        self.variables.extend(caches::redirected_to(&folder));
+        Ok(())
+    }
+
+    fn add_own_temporary_folder(&mut self) -> io::Result<()> {
+        let usual = std::env::temp_dir().canonicalize();
+        if !usual.is_ok_and(|usual| self.access_at(&usual) == Access::Writable) {
+            let own = self.scratch.path().join("tmp");
+            std::fs::create_dir(&own)?;
+            self.set(&own, Access::Writable);
+            self.variables.push(("TMPDIR".into(), own.into()));
+        }
+        Ok(())
+    }
+
+    fn add_report_file(&mut self, file: &Path) -> io::Result<()> {
+        let file = soft_canonicalize::soft_canonicalize(file)?;
+        if self.access_at(&file) != Access::Writable && self.placeholders.make_file(&file).is_ok() {
+            self.set(&file, Access::Writable);
+        }
+        Ok(())
+    }
+
+    /// Assent's binary runs inside, and holds no secret, so it is not hidden but only guarded.
+    fn add_guards(&mut self, confinement: &Confinement) -> io::Result<()> {
+        let binary = std::env::current_exe()?;
+        for path in &confinement.unwritable {
+            self.guard(path, confinement)?;
+        }
+        for path in confinement.hidden.iter().filter(|path| **path != binary) {
+            if path.is_symlink() || !path.exists() {
+                self.guard(path, confinement)?;
+            } else if self.access_at(path) != Access::Hidden {
+                self.close(path, Access::Hidden);
+            }
+        }
+        if matches!(self.access_at(&binary), Access::Writable | Access::Overlaid(_)) {
+            self.close(&binary, Access::ReadOnly);
+        }
+        Ok(())
+    }
+
+    /// Keeps a path from being written, replaced or made.
+    fn guard(&mut self, path: &Path, confinement: &Confinement) -> io::Result<()> {
+        if self.access_at(path) != Access::Writable {
+            self.access
+                .retain(|inner, access| !(inner.starts_with(path) && *access == Access::Writable));
+            return Ok(());
+        }
+        let missing = path.ancestors().take_while(|above| is_missing(above)).last();
+        let top = missing.unwrap_or(path);
+        let Some(parent) = top.parent() else { return Ok(()) };
+        let is_settings_file = top == path && is_in_settings_folder(path, confinement);
+        if missing.is_none() && !path.is_symlink() {
+            self.close(path, Access::ReadOnly);
+        } else if !parent.is_dir() {
+            self.close(parent, Access::ReadOnly);
+        } else if is_settings_file {
+            self.freeze(parent);
+        } else if missing.is_some() {
+            self.reserve(top)?;
+        }
+        Ok(())
+    }
+
+    /// Nothing can be added to the folder, or replaced in it. What is in it stays as writable as it was.
+    fn freeze(&mut self, folder: &Path) {
+        for entry in entries_of(folder).map(|entry| entry.path()) {
+            if !entry.is_symlink() && !is_missing(&entry) {
+                self.access.entry(entry).or_insert(Access::Writable);
+            }
+        }
+        self.pin_folders_above(folder);
+        self.set(folder, Access::ReadOnly);
+    }
+
+    fn reserve(&mut self, path: &Path) -> io::Result<()> {
+        match self.placeholders.make(path, 0o755) {
+            Ok(()) => self.close(path, Access::Reserved),
+            // Then the command cannot make it either.
+            Err(error) if is_closed_to_user(&error, path) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, path: &Path, access: Access) {
+        self.pin_folders_above(path);
+        self.access.retain(|inner, earlier| {
+            !inner.starts_with(path) || *earlier == Access::Hidden && access != Access::Hidden
+        });
+        self.access.entry(path.to_owned()).or_insert(access);
+    }
+
+    /// A mount cannot be renamed. Otherwise a guarded file's folder could be moved aside, and made anew.
+    fn pin_folders_above(&mut self, path: &Path) {
+        for above in path.ancestors().skip(1) {
+            if self.access_at(above) == Access::Writable {
+                self.set(above, Access::Writable);
+            }
+        }
+    }
+}
+
+/// A folder in place of a settings file would stop its program, so there the whole folder is frozen.
+fn is_in_settings_folder(file: &Path, confinement: &Confinement) -> bool {
+    let workspace = &confinement.workspace;
+    let busy =
+        [Some(&*workspace.path), Some(workspace.covered_root()), workspace.user_home.as_deref()];
+    file.extension().is_some() && !busy.contains(&file.parent())
+}
+
+fn is_closed_to_user(error: &io::Error, path: &Path) -> bool {
+    let parent = path.parent().and_then(|parent| parent.metadata().ok());
+    error.kind() == ErrorKind::ReadOnlyFilesystem
+        || error.kind() == ErrorKind::PermissionDenied
+            && !parent.is_some_and(|it| scratch::is_own(&it))
+}

@@ -1,0 +1,78 @@
+//! The one line that tells a model what confinement did, so that it neither trusts a lost edit nor retries blindly.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::sweep::Swept;
+use crate::sandbox::Task;
+
+const MOST_NAMED: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Notice {
+    pub(super) swept: Swept,
+    /// The project was read-only, and the command may have failed of that.
+    pub(super) may_have_missed_writes: bool,
+    /// Changes of a file's mode and times were ignored.
+    pub(super) ignored_metadata: bool,
+    pub(super) missed_network: Option<MissedNetwork>,
+}
+
+pub(super) enum MissedNetwork {
+    /// It tried to reach something beyond its own loopback.
+    Seen,
+    /// It had no network at all, so nothing shows whether it tried.
+    Possible,
+}
+
+impl Notice {
+    pub(super) fn line(&self, task: &Task) -> Option<String> {
+        let Swept { discarded, kept } = &self.swept;
+        let mut clauses = Vec::new();
+        if !discarded.is_empty() {
+            let names = names(discarded, task);
+            clauses.push(format!(
+                "writes to {names} were discarded, as this session may not write there"
+            ));
+        }
+        if !kept.is_empty() {
+            let names = names(kept, task);
+            clauses.push(format!(
+                "writes to {names} did not land, but later confined commands will see them"
+            ));
+        }
+        if self.may_have_missed_writes {
+            let also = if self.ignored_metadata { " and chmod did nothing" } else { "" };
+            clauses.push(format!("the workspace was read-only{also}, so no write landed there"));
+        }
+        clauses.extend(self.missed_network.as_ref().map(|missed| about_network(missed, task)));
+        if clauses.is_empty() { None } else { Some(clauses.join("; ")) }
+    }
+}
+
+fn about_network(missed: &MissedNetwork, task: &Task) -> String {
+    let closed = match missed {
+        MissedNetwork::Seen => "the network was closed, and so were this machine's other servers",
+        MissedNetwork::Possible => "the network was closed, loopback too",
+    };
+    if task.may_ask_for_network {
+        format!("{closed} (`assent exec --network -- COMMAND` asks for it)")
+    } else {
+        closed.to_owned()
+    }
+}
+
+/// A name is the command's text, so it is quoted and escaped.
+fn names(paths: &[PathBuf], task: &Task) -> String {
+    let workspace = &task.confinement.workspace.path;
+    let name = |path: &PathBuf| {
+        let within = path.strip_prefix(workspace).ok().filter(|it| !it.as_os_str().is_empty());
+        format!("{:?}", within.unwrap_or(path))
+    };
+    let named = paths.iter().take(MOST_NAMED).map(name).join(", ");
+    match paths.len().saturating_sub(MOST_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}

@@ -1,0 +1,109 @@
+//! Starting the process inside, and standing in for the command towards the caller until that has ended.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, PipeWriter, Seek, Write};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::process::{Command, Stdio};
+
+use nix::libc;
+use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signalfd::{SfdFlags, SignalFd};
+use rustix::io::{FdFlags, fcntl_setfd};
+
+use super::messages::{Orders, Report};
+use crate::platform::disk::entries_of;
+use crate::sandbox::INSIDE;
+
+const STANDARD_STREAMS: RawFd = 3;
+
+/// The signals that a caller means for the command. Every process on the way to it has them blocked.
+pub(super) fn passed_signals() -> SigSet {
+    use Signal::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM].into_iter().collect()
+}
+
+/// `starter` ends in Assent's own binary. There is no report if that did not start.
+pub(super) fn supervise(
+    mut starter: Command,
+    words: &[OsString],
+    orders: &Orders,
+) -> io::Result<Option<Report>> {
+    let signals = SignalFd::with_flags(&passed_signals(), SfdFlags::SFD_CLOEXEC)?;
+    let (their_orders, mut orders_pipe) = io::pipe()?;
+    let (report_pipe, their_report) = io::pipe()?;
+    starter.arg(INSIDE);
+    for theirs in [their_orders.as_fd(), their_report.as_fd()] {
+        fcntl_setfd(theirs, FdFlags::empty())?;
+        starter.arg(theirs.as_raw_fd().to_string());
+    }
+    let mut child = starter.args(words).stdin(input()?).spawn()?;
+    drop((starter, their_orders, their_report));
+
+    // If nothing reads them, the missing report says so.
+    let _ = writeln!(orders_pipe, "{}", serde_json::to_string(orders)?);
+    std::thread::spawn(move || pass_on(&signals, orders_pipe));
+    let mut line = String::new();
+    BufReader::new(report_pipe).read_line(&mut line)?;
+    child.wait()?;
+    Ok(serde_json::from_str(&line).ok())
+}
+
+fn pass_on(signals: &SignalFd, mut pipe: PipeWriter) {
+    while let Ok(Some(signal)) = signals.read_signal() {
+        // The terminal sends Ctrl-C to the command itself.
+        let is_typed =
+            signal.ssi_code == libc::SI_KERNEL && signal.ssi_signo != libc::SIGHUP as u32;
+        if !is_typed {
+            let _ = pipe.write_all(&[signal.ssi_signo as u8]);
+        }
+    }
+}
+
+/// A descriptor leads to its file past every mount, and `/proc` can open that file again to write.
+/// So the command inherits none for a file or a folder that is open only for reading.
+/// Call it before this process opens anything to keep.
+pub(super) fn close_inherited_files() {
+    let entries: Vec<_> = entries_of("/proc/self/fd".as_ref()).collect();
+    for entry in entries {
+        if let Some(number) = entry.file_name().to_str().and_then(|name| name.parse::<RawFd>().ok())
+            && number >= STANDARD_STREAMS
+            && is_file_to_read(number)
+        {
+            let _ = nix::unistd::close(number);
+        }
+    }
+}
+
+/// The link in `/proc` has the descriptor's access as its mode.
+fn is_file_to_read(number: RawFd) -> bool {
+    let link = std::path::PathBuf::from(format!("/proc/self/fd/{number}"));
+    link.metadata().is_ok_and(|file| file.is_file() || file.is_dir())
+        && link.symlink_metadata().is_ok_and(|link| link.permissions().mode() & 0o200 == 0)
+}
+
+/// For the same reason, a file on standard input comes through a pipe.
+fn input() -> io::Result<Stdio> {
+    if !is_file_to_read(0) {
+        return Ok(Stdio::inherit());
+    }
+    let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+    let (reader, writer) = io::pipe()?;
+    std::thread::spawn(move || feed(file, writer));
+    Ok(reader.into())
+}
+
+/// The caller may share the file's position, so that does not move.
+fn feed(mut file: File, mut pipe: PipeWriter) -> io::Result<()> {
+    let mut position = file.stream_position()?;
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        let count = file.read_at(&mut buffer, position)?;
+        if count == 0 {
+            return Ok(());
+        }
+        pipe.write_all(&buffer[..count])?;
+        position += count as u64;
+    }
+}

@@ -1,0 +1,44 @@
+//! A command to run confined, and how it ended.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use assent_core::SessionId;
+use assent_core::gate::Confinement;
+use serde::{Deserialize, Serialize};
+
+/// The first argument with which Assent runs its own binary inside the confinement.
+pub const INSIDE: &str = "--inside-confinement";
+/// The variable that every confined command has.
+pub(crate) const IS_CONFINED: &str = "ASSENT_CONFINED";
+
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub(crate) struct Task {
+    /// The program and its arguments.
+    pub(crate) words: Vec<OsString>,
+    pub(crate) confinement: Confinement,
+    /// The session for which build output is kept.
+    pub(crate) root: SessionId,
+    /// A file that a host has the command write, to learn its working folder.
+    pub(crate) report_file: Option<PathBuf>,
+    /// Whether the session could ask for the network.
+    pub(crate) may_ask_for_network: bool,
+}
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ended {
+    /// What its caller would have seen of it, had it run unconfined.
+    pub exit: Exit,
+    /// One line on what confinement did to it, if it did anything.
+    pub notice: Option<String>,
+}
+
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    /// It exited with this status.
+    Status(u8),
+    /// This signal ended it.
+    Signal(i32),
+}
