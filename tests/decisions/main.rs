@@ -8,6 +8,7 @@ mod answers;
 mod cards;
 mod catalogs;
 mod children;
+mod confinement;
 mod files;
 mod frozen;
 mod gate;

@@ -47,7 +47,7 @@ fn every_method_refuses_no_token_a_wrong_one_and_an_agent_outside_its_role_or_se
             .filter(|(at, _)| *at < 4 || !is_agents)
         {
             let samples = json!({
-                "session": session, "child": grandchild, "role": "explore", "text": "x", "action": shell("ls"), "seq": 1, "query": "x", "key": "theme",
+                "session": session, "child": grandchild, "role": "explore", "text": "x", "action": shell("ls"), "seq": 1, "query": "x", "words": ["ls"], "key": "theme",
                 "changes": [set("theme", "x")], "reason": "", "proposal": cards.get(at).unwrap_or(&json!("p999")),
             });
             let wanted = method["params"]

@@ -4,6 +4,8 @@
 mod catalogs;
 mod children;
 mod cli;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod console;
 mod crashes;
 mod crowds;

@@ -295,7 +295,7 @@ impl World {
     }
 }
 
-fn binary() -> PathBuf {
+pub(crate) fn binary() -> PathBuf {
     let path = std::env::current_exe().unwrap().parent().unwrap().with_file_name("assent");
     assert!(path.exists(), "`cargo test --workspace` builds the binary that these tests run");
     path

@@ -12,6 +12,9 @@ use crate::model::{
 use crate::policy::{Limit, OwnSettings, Permissions};
 use crate::shell::CommandEffect;
 
+/// No glob can spell it, so only a wildcard fits it.
+const ANY_NAME: char = '\u{1}';
+
 /// A requirement's tier, and why it is there.
 #[derive(Clone, Copy)]
 pub(super) struct Finding<'a> {
@@ -220,7 +223,7 @@ impl<'a, 'p> Table<'a, 'p> {
 
     /// A folder is within a glob only if whatever may be beneath it is. One on the way to it may be made.
     fn takes_in<T>(&self, glob: &str, path: &ResolvedPath<T>, form: &str) -> bool {
-        let takes_folder = || self.workspace.admits(glob, &format!("{form}/a/b"));
+        let takes_folder = || self.workspace.admits(glob, &format!("{form}/{ANY_NAME}/{ANY_NAME}"));
         if path.tree {
             takes_folder()
         } else if path.how == Some(WriteKind::MakeFolder) {

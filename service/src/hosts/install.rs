@@ -254,7 +254,10 @@ impl Uninstall {
         for entries in &mut change.wanted {
             entries.own = Value::Null;
         }
-        if let Ok(audit) = Audit::open(options) {
+        // Taking back the install would take the hooks with it.
+        if setup.parts != Parts::Sandbox
+            && let Ok(audit) = Audit::open(options)
+        {
             change.undoes = last_install(&audit, setup.host).map(|install| install.intent);
         }
         let error = match Self::prepare_in(options.clone(), change.clone()).await {

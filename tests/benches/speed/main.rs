@@ -1,7 +1,9 @@
 //! `cargo bench -p assent-tests`: Assent, the floor and the peers, side by side.
-//! `-- quick` runs only the short logs, `-- files` only the looks at files, and `-- rules` only the hooks under rules.
+//! `-- quick` runs only the short logs, `-- files` only the looks at files, `-- rules` only the hooks under rules,
+//! and `-- exec` only the confined commands.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
+mod confinement;
 mod files;
 mod floor;
 mod hook;
@@ -272,10 +274,14 @@ fn main() {
     if is_given("rules") {
         return rules::measure(scratch.path());
     }
+    if is_given("exec") {
+        return confinement::measure(scratch.path());
+    }
     short_logs(scratch.path());
     if !is_given("quick") {
         long_logs(scratch.path());
         files::measure(scratch.path());
         rules::measure(scratch.path());
+        confinement::measure(scratch.path());
     }
 }

@@ -13,6 +13,7 @@ mod commands;
 mod disk;
 mod files;
 mod hooks;
+mod machine;
 mod then;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,7 @@ use assent_core::base::{Digester, Masker};
 use assent_core::catalog::Catalog;
 use assent_core::decide::{self, Decision, Facts};
 use assent_core::formats::apply_splices;
+use assent_core::gate::Enforcement;
 use assent_core::model::{
     DATA_VERSION, Event, FileEdit, FileOutcome, FileResult, Lineage, LoggedEvent, State,
     WholeState, spell_time,
@@ -38,6 +40,7 @@ pub(crate) use commands::*;
 use disk::MemoryDisk;
 pub(crate) use files::MemoryFiles;
 pub(crate) use hooks::{FakeHost, before_named_tool, before_tool, hook_request};
+pub(crate) use machine::FakeMachine;
 pub(crate) use then::Then;
 
 pub(crate) const WORKSPACE: &str = "/user/project";
@@ -60,6 +63,7 @@ pub(crate) struct History {
     events: Vec<LoggedEvent>,
     disk: MemoryDisk,
     pub(crate) files: MemoryFiles,
+    pub(crate) machine: FakeMachine,
     /// Each layer's file and CodeWhale's, as they were last read.
     targets: BTreeMap<Target, TargetFiles>,
     masker: Masker,
@@ -89,6 +93,7 @@ impl History {
             events: Vec::new(),
             disk: MemoryDisk::protecting(targets.values()),
             files: MemoryFiles::default(),
+            machine: FakeMachine(Enforcement::Everything),
             targets,
             masker: Masker::default(),
             digester: Digester::new(&[7; 32]),
@@ -196,6 +201,7 @@ impl History {
             digester: &self.digester,
             targets: &self.targets,
             disk: &self.disk,
+            machine: &self.machine,
             home_flag: None,
         }
     }

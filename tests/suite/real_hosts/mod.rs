@@ -1,5 +1,7 @@
 //! Assent inside the real Codex and Claude Code. `tests/real/run` installs them and runs these.
 
+#[cfg(target_os = "linux")]
+mod confined;
 mod rig;
 mod script;
 mod validators;

@@ -84,19 +84,17 @@ impl Layout {
         can_overlay: &dyn Fn(&Path) -> bool,
     ) {
         let workspace = &confinement.workspace;
-        if !confinement.area.is_for_building() {
-            if let Some(shared) = workspace.temporary.as_ref().filter(|it| can_overlay(it)) {
-                self.set(shared, Access::Overlaid(Keep::Nothing));
+        if confinement.area.is_for_building() {
+            let named = TEMPORARY_FOLDERS.iter().map(PathBuf::from).chain(variable("TMPDIR"));
+            for folder in named.filter_map(|folder| folder.canonicalize().ok()) {
+                self.set(&folder, Access::Writable);
             }
-            return;
-        }
-        let named = TEMPORARY_FOLDERS.iter().map(PathBuf::from).chain(variable("TMPDIR"));
-        for folder in named.filter_map(|folder| folder.canonicalize().ok()) {
-            self.set(&folder, Access::Writable);
+        } else if let Some(shared) = workspace.temporary.as_ref().filter(|it| can_overlay(it)) {
+            self.set(shared, Access::Overlaid(Keep::Nothing));
         }
         // A home folder is no more temporary for being in one of those.
         if let Some(home) = workspace.user_home.as_ref().and_then(|it| it.canonicalize().ok())
-            && self.access_at(&home) == Access::Writable
+            && self.access_at(&home) != Access::ReadOnly
         {
             self.set(&home, Access::ReadOnly);
         }

@@ -65,12 +65,10 @@ fn pass_on(signals: &SignalFd, mut pipe: PipeWriter) {
 /// So the command inherits none for a file or a folder that is open only for reading.
 /// Call it before this process opens anything to keep.
 pub(super) fn close_inherited_files() {
-    let entries: Vec<_> = entries_of("/proc/self/fd".as_ref()).collect();
-    for entry in entries {
-        if let Some(number) = entry.file_name().to_str().and_then(|name| name.parse::<RawFd>().ok())
-            && number >= STANDARD_STREAMS
-            && is_file_to_read(number)
-        {
+    // The listing has a descriptor of its own, which must be closed before the rest are looked at.
+    let names: Vec<_> = entries_of("/proc/self/fd".as_ref()).map(|it| it.file_name()).collect();
+    for number in names.iter().filter_map(|name| name.to_str()?.parse::<RawFd>().ok()) {
+        if number >= STANDARD_STREAMS && is_file_to_read(number) {
             let _ = nix::unistd::close(number);
         }
     }
