@@ -1,6 +1,6 @@
 //! What lands, and what can be read.
 
-use super::stage::{BUILD, Means, PLAN, Stage, planners, planners_and_builders, stages};
+use super::stage::{BUILD, Means, PLAN, Stage, User, planners, planners_and_builders, stages};
 
 /// Ways to change the file `a` in a folder. Each works on what the one before it left.
 fn attempts_in(folder: &str) -> [String; 9] {
@@ -130,7 +130,7 @@ fn a_planner_has_a_temporary_folder_of_its_own_and_cannot_poison_a_cache() {
 #[test]
 #[ignore = "needs bubblewrap"]
 fn a_builder_writes_in_the_workspace_trusted_paths_temporary_folders_and_caches() {
-    for user in [super::stage::User::Root, super::stage::User::Ordinary] {
+    for user in [User::Root, User::Ordinary] {
         let stage = Stage::new(user, Means::Bubblewrap);
         stage.sh("mkdir ~/trusted; echo \"permissions.trusted_paths = ['~/trusted']\" > ~/assent/config.toml");
         stage.sh(&format!("assent session start {BUILD}"));

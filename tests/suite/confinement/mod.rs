@@ -2,6 +2,7 @@
 //!
 //! Each attempt is also made unconfined, to show that it works there.
 
+mod codex;
 mod files;
 mod network;
 mod process;

@@ -63,7 +63,7 @@ pub(super) fn planners_and_builders() -> impl Iterator<Item = Stage> {
 impl Stage {
     pub(super) fn new(user: User, means: Means) -> Self {
         let stage = Self { user, means, root: tempfile::tempdir().unwrap() };
-        let (root, program) = (stage.root.path(), stage.root.path().join("bin/assent"));
+        let root = stage.root.path();
         fs::set_permissions(root, fs::Permissions::from_mode(0o755)).unwrap();
         for folder in ["bin", "user", "user/project"] {
             fs::create_dir(root.join(folder)).unwrap();
@@ -71,13 +71,18 @@ impl Stage {
                 std::os::unix::fs::chown(root.join(folder), Some(NOBODY), Some(NOBODY)).unwrap();
             }
         }
-        fs::hard_link(binary(), &program)
-            .or_else(|_| fs::copy(binary(), &program).map(drop))
-            .unwrap();
+        stage.install(&binary());
         stage.sh("git init -q; git config user.name Someone; git config user.email someone@a.test
             mkdir src ~/elsewhere ~/.cache ~/assent; echo old | tee src/a ~/elsewhere/a ~/.cache/a
             git add .; git commit -qm first");
         stage
+    }
+
+    /// Puts a program on the `PATH`, where an ordinary user can run it.
+    pub(super) fn install(&self, program: &Path) {
+        let place = self.root.path().join("bin").join(program.file_name().unwrap());
+        let program = program.canonicalize().unwrap();
+        fs::hard_link(&program, &place).or_else(|_| fs::copy(&program, &place).map(drop)).unwrap();
     }
 
     /// From the user's home folder.

@@ -6,7 +6,8 @@ mod rig;
 mod script;
 mod validators;
 
-use rig::{HOSTS, Rig, installed};
+pub(crate) use rig::installed;
+use rig::{HOSTS, Rig};
 use serde_json::{Value, json};
 
 use crate::workspace::{sh, tree};

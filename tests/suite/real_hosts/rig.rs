@@ -19,7 +19,7 @@ pub(super) struct Rig {
 }
 
 /// Where `tests/real/run` has installed a program.
-pub(super) fn installed(path: &str) -> PathBuf {
+pub(crate) fn installed(path: &str) -> PathBuf {
     let devices = std::fs::read_to_string("/proc/net/route").unwrap();
     assert_eq!(devices.lines().skip(1).count(), 0, "`tests/real/run` runs these with no network");
     PathBuf::from(std::env::var_os("ASSENT_REAL").unwrap()).join(path)

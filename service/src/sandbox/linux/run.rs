@@ -57,10 +57,19 @@ fn in_bubblewrap(bubblewrap: &Bubblewrap, home: &Path, task: &Task) -> io::Resul
 
     let started = file_clock();
     let orders = orders(&layout, sockets, None);
-    let report = supervise(bwrap, &task.words, &orders);
-    // If this fails, the next command starts with empty overlays.
-    let swept = overlays.sweep(started).unwrap_or_default();
-    ended(report?, task, &layout, &orders, Notice { swept, ..Notice::default() })
+    let (report, mut bwrap) = supervise(bwrap, &task.words, &orders)?;
+    let mut notice = Notice::default();
+    // Overlays that are left unswept are emptied before the next command.
+    if report.is_some() {
+        match overlays.sweep(started) {
+            Ok(swept) => notice.swept = swept,
+            Err(_) => notice.swept.discarded.push(task.confinement.workspace.path.clone()),
+        }
+    }
+    let ended = ended(report, task, layout, &orders, notice);
+    // The overlays must be unmounted before their lock is given up.
+    bwrap.wait()?;
+    ended
 }
 
 fn under_landlock(task: &Task) -> io::Result<Ended> {
@@ -79,8 +88,10 @@ fn under_landlock(task: &Task) -> io::Result<Ended> {
     }
     let sockets = if task.confinement.has_network { Sockets::Any } else { Sockets::None };
     let orders = orders(&layout, sockets, Some(paths));
-    let report = supervise(Command::new(std::env::current_exe()?), &task.words, &orders)?;
-    ended(report, task, &layout, &orders, Notice { ignored_metadata: true, ..Notice::default() })
+    let starter = Command::new(std::env::current_exe()?);
+    let (report, mut inside) = supervise(starter, &task.words, &orders)?;
+    inside.wait()?;
+    ended(report, task, layout, &orders, Notice { ignored_metadata: true, ..Notice::default() })
 }
 
 fn orders(layout: &Layout, sockets: Sockets, landlock: Option<LandlockPaths>) -> Orders {
@@ -100,7 +111,7 @@ fn file_clock() -> SystemTime {
 fn ended(
     report: Option<Report>,
     task: &Task,
-    layout: &Layout,
+    layout: Layout,
     orders: &Orders,
     mut notice: Notice,
 ) -> io::Result<Ended> {

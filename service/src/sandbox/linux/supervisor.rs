@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeWriter, Seek, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
 use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use nix::libc;
 use nix::sys::signal::{SigSet, Signal};
@@ -25,11 +25,12 @@ pub(super) fn passed_signals() -> SigSet {
 }
 
 /// `starter` ends in Assent's own binary. There is no report if that did not start.
+/// With a report, the command and all its children have ended, but the starter may still be unmounting.
 pub(super) fn supervise(
     mut starter: Command,
     words: &[OsString],
     orders: &Orders,
-) -> io::Result<Option<Report>> {
+) -> io::Result<(Option<Report>, Child)> {
     let signals = SignalFd::with_flags(&passed_signals(), SfdFlags::SFD_CLOEXEC)?;
     let (their_orders, mut orders_pipe) = io::pipe()?;
     let (report_pipe, their_report) = io::pipe()?;
@@ -38,7 +39,7 @@ pub(super) fn supervise(
         fcntl_setfd(theirs, FdFlags::empty())?;
         starter.arg(theirs.as_raw_fd().to_string());
     }
-    let mut child = starter.args(words).stdin(input()?).spawn()?;
+    let child = starter.args(words).stdin(input()?).spawn()?;
     drop((starter, their_orders, their_report));
 
     // If nothing reads them, the missing report says so.
@@ -46,8 +47,7 @@ pub(super) fn supervise(
     std::thread::spawn(move || pass_on(&signals, orders_pipe));
     let mut line = String::new();
     BufReader::new(report_pipe).read_line(&mut line)?;
-    child.wait()?;
-    Ok(serde_json::from_str(&line).ok())
+    Ok((serde_json::from_str(&line).ok(), child))
 }
 
 fn pass_on(signals: &SignalFd, mut pipe: PipeWriter) {
