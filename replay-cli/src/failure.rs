@@ -8,6 +8,9 @@ use serde_json::json;
 
 use crate::terminal::screen::{self, BAD, DIM, paint};
 
+const HOME_IS_HIDDEN: &str =
+    "a confined command cannot read Assent's home; run this in a terminal of your own";
+
 pub(crate) type CliResult<T = ()> = Result<T, Failure>;
 
 #[derive(Debug)]
@@ -19,7 +22,7 @@ pub(crate) enum Failure {
     Told,
     /// The same from a hook, for which hosts read the status 2 as a refusal.
     Blocked,
-    /// Another program has run, and its status is to be passed on.
+    /// Another program has run, and its status is to be passed on, even if that is success.
     Exited(ExitCode),
 }
 
@@ -48,6 +51,9 @@ impl Failure {
             Self::Blocked => return ExitCode::from(2),
             Self::Exited(status) => return status,
             Self::Usage(error) => (error, 2),
+            Self::Refused(error) if error.code() == Code::Io && is_confined() => {
+                (error.with_hint(HOME_IS_HIDDEN), 3)
+            }
             Self::Refused(error) if error.code() == Code::Io => (error, 3),
             Self::Refused(error) => (error, 1),
         };
@@ -58,6 +64,10 @@ impl Failure {
         }
         ExitCode::from(status)
     }
+}
+
+fn is_confined() -> bool {
+    std::env::var_os(assent_service::hosts::IS_CONFINED).is_some()
 }
 
 pub(crate) fn tell(error: &Error) {

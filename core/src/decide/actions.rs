@@ -4,7 +4,7 @@ use super::hooks::logged_name;
 use super::{Decision, Facts, require_person};
 use crate::base::{Code, Error, Seq};
 use crate::gate::{
-    Confiner, Gathered, JudgedAction, action_digest, confinement_advice, gather, judge,
+    ExecContext, Gathered, JudgedAction, action_digest, confinement_advice, gather, judge,
     make_receipt,
 };
 use crate::model::{
@@ -19,15 +19,15 @@ pub fn check(
     lineage: Lineage<'_>,
     action: &Action,
 ) -> Result<Decision, Error> {
-    let receipt = check_action(state, facts, lineage, action, Wrapping::None, None)?;
+    let receipt = check_action(state, facts, lineage, action, HostConfines::No, None)?;
     Ok(Decision::of(lineage.id(), Event::ActionChecked(receipt)))
 }
 
-/// Whether a command is handed to Assent as a whole, to run confined.
+/// Whether the host hands the whole command to Assent, to run confined.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wrapping {
-    None,
-    Confined,
+pub(super) enum HostConfines {
+    No,
+    Yes,
 }
 
 /// The receipt for an action. `tool` is a host's name for the tool that takes it.
@@ -36,17 +36,21 @@ pub(super) fn check_action(
     facts: &Facts<'_>,
     lineage: Lineage<'_>,
     action: &Action,
-    wrapping: Wrapping,
+    host_confines: HostConfines,
     tool: Option<Requirement<String>>,
 ) -> Result<Receipt, Error> {
     let (config, session) = (&state.config, lineage.session());
     let permissions = &effective(config, lineage);
-    let wraps_command = wrapping == Wrapping::Confined;
-    let confiner =
-        Confiner { machine: facts.machine, session: session.id, permissions, wraps_command };
+    let confines_whole_command = host_confines == HostConfines::Yes;
+    let exec = ExecContext {
+        machine: facts.machine,
+        session: session.id,
+        permissions,
+        confines_whole_command,
+    };
     let settings = OwnSettings::of_session(config, session);
     let Gathered { mut requirements, confined_commands } =
-        gather(settings, &session.workspace, action, facts.disk, facts.masker, confiner)?;
+        gather(settings, &session.workspace, action, facts.disk, facts.masker, exec)?;
     requirements.extend(tool);
 
     let digest = action_digest(facts.digester, &session.workspace, action, &requirements);
@@ -55,10 +59,12 @@ pub(super) fn check_action(
         JudgedAction { config, lineage, permissions, requirements: &requirements, ruling: &ruling };
     let mut confined = None;
     if !confined_commands.is_empty() && ruling.verdict != Verdict::Deny {
-        let commands = confined_commands.iter().map(|text| facts.digester.digest(text)).collect();
-        confined = Some(ConfinedRun { network: judged.gets_network(), commands });
+        let commands = confined_commands.iter().map(|it| facts.digester.digest(&it.text)).collect();
+        let has_unknown_words = confined_commands.iter().any(|it| it.has_unknown_words);
+        confined =
+            Some(ConfinedRun { network: judged.gets_network(), commands, has_unknown_words });
     }
-    if judged.would_pass_confined() && confiner.check().is_ok() {
+    if judged.would_pass_confined() && exec.require_enforceable().is_ok() {
         ruling.reason += &confinement_advice(facts.machine, session);
     }
     let receipt = make_receipt(facts.masker, action, &requirements, ruling, digest);
@@ -83,7 +89,8 @@ pub(super) fn judged(
 
 /// The tag, if the model has an older one.
 fn owed_tag(permissions: &Permissions, session: &Session) -> Option<String> {
-    Some(permissions.tag()).filter(|tag| *tag != session.last_tag)
+    let tag = permissions.tag();
+    if tag == session.last_tag { None } else { Some(tag) }
 }
 
 /// `checked` is the event that the command names.

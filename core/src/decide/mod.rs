@@ -5,10 +5,11 @@
 
 mod actions;
 mod apply;
+mod callers;
 mod cards;
 mod children;
-mod confine;
 mod consent;
+mod exec;
 mod file_undo;
 pub mod hooks;
 mod install;
@@ -29,10 +30,11 @@ use chrono::{DateTime, Utc};
 
 pub use actions::{action_done, answer, check, revoke};
 pub use apply::{apply_preset, decide_held, finish_write, set};
+pub use callers::{HostSession, caller_in_folder, callers_in_hosts, strictest};
 pub use cards::{cancel_card, decide_card, expire_cards, propose, target_for_model};
 pub use children::{follow_up, spawn};
-pub use confine::{StartingCommand, check_can_confine, confinement, possible_callers, strictest};
 pub use consent::require_person;
+pub use exec::{StartingCommand, check_can_confine, confinement};
 pub use file_undo::{PlannedUndo, Unwritten, finish_undo, outcome_of_lost_undo};
 pub use install::change_host_entries;
 pub use looks::{Scan, note_gap, note_look, note_pruning};

@@ -103,13 +103,17 @@ impl Bounds<'_> {
 
     /// A planner's own, and its host's for the session. A host's memory files are not for commands.
     fn scratch_folders(&self, glob: &str) -> Vec<PathBuf> {
-        let is_temporary = |it: &&str| {
-            self.workspace.temporary.as_ref().is_some_and(|top| Path::new(it).starts_with(top))
+        let (Some(pattern), Some(temporary)) =
+            (glob.strip_suffix("/**"), &self.workspace.temporary)
+        else {
+            return Vec::new();
         };
-        match (glob.strip_suffix("/**").filter(is_temporary), folder_of_glob(glob)) {
-            (None, _) => Vec::new(),
-            (Some(_), Some(folder)) => vec![folder.into()],
-            (Some(pattern), None) => self.disk.expand(Path::new(pattern)),
+        if !Path::new(pattern).starts_with(temporary) {
+            return Vec::new();
+        }
+        match folder_of_glob(glob) {
+            Some(folder) => vec![folder.into()],
+            None => self.disk.expand(Path::new(pattern)),
         }
     }
 
@@ -142,7 +146,9 @@ impl Bounds<'_> {
             paths.extend(self.disk.expand(&Path::new(&escaped).join(pattern)));
         }
         // In a worktree it is a file that names the git folder.
-        paths.extend(Some(root.join(".git")).filter(|pointer| !self.disk.is_folder(pointer)));
+        if !self.disk.is_folder(&root.join(".git")) {
+            paths.push(root.join(".git"));
+        }
         paths
     }
 

@@ -28,7 +28,7 @@ pub trait Disk: Surroundings {
 
 pub struct Entry {
     pub path: PathBuf,
-    /// A link to a folder is none.
+    /// False for a link to a folder.
     pub is_folder: bool,
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::found_files::{RestrictedFiles, tool_search};
 use super::protection::{is_protected, layers_files_named_in, paths_quoted_in};
 use super::rulebook::Rulebook;
-use super::{Confiner, Disk};
+use super::{Disk, ExecContext};
 use crate::base::{Code, Error, Masker, host_of, normalized};
 use crate::model::{
     Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace, WriteKind,
@@ -20,8 +20,7 @@ const CLAUDE_WORKTREES: &str = ".claude/worktrees";
 
 pub struct Gathered {
     pub requirements: Vec<Requirement<String>>,
-    /// The text of each command in the action that will be confined.
-    pub confined_commands: Vec<String>,
+    pub confined_commands: Vec<shell::ConfinedCommand>,
 }
 
 /// Of all the files that a search opens, only those that a rule in `settings` is about are kept.
@@ -31,7 +30,7 @@ pub fn gather(
     action: &Action,
     disk: &dyn Disk,
     masker: &Masker,
-    confiner: Confiner<'_>,
+    exec: ExecContext<'_>,
 ) -> Result<Gathered, Error> {
     let mut has_empty_field = false;
     action.operation.map(|text| has_empty_field |= text.is_empty());
@@ -43,7 +42,7 @@ pub fn gather(
         None => workspace.path.clone(),
     };
     let gatherer =
-        Gatherer { settings, workspace, cwd, disk, masker, confiner, restricted: OnceCell::new() };
+        Gatherer { settings, workspace, cwd, disk, masker, exec, restricted: OnceCell::new() };
     gatherer.of_operation(&action.operation)
 }
 
@@ -58,7 +57,7 @@ pub(super) struct Gatherer<'a> {
     cwd: PathBuf,
     pub(super) disk: &'a dyn Disk,
     masker: &'a Masker,
-    confiner: Confiner<'a>,
+    exec: ExecContext<'a>,
     restricted: OnceCell<RestrictedFiles<'a>>,
 }
 
@@ -86,7 +85,9 @@ impl<'a> Gatherer<'a> {
             Operation::Move { from, to } => Ok(self.of_paths([from, to], Touch::Remove)),
             Operation::Patch { paths } if paths.is_empty() => Err(invalid("names no file")),
             Operation::Patch { paths } => Ok(self.of_paths(paths, Touch::Write)),
-            Operation::Shell { command } if self.confiner.wraps_command && self.can_confine() => {
+            Operation::Shell { command }
+                if self.exec.confines_whole_command && self.can_confine() =>
+            {
                 return Ok(self.of_command(shell::analyse_confined(command, &self.cwd, self)));
             }
             Operation::Shell { command } => {
@@ -306,11 +307,11 @@ impl Surroundings for Gatherer<'_> {
     }
 
     fn is_own_session(&self, typed: &str) -> bool {
-        self.confiner.session.starts_with(typed)
+        self.exec.session.starts_with(typed)
     }
 
     fn is_own_program(&self, path: &Path) -> bool {
-        path.is_absolute() && self.confiner.machine.is_own_program(path)
+        path.is_absolute() && self.exec.machine.is_own_program(path)
     }
 
     fn is_in_project(&self, folder: &Path) -> bool {
@@ -318,7 +319,7 @@ impl Surroundings for Gatherer<'_> {
     }
 
     fn can_confine(&self) -> bool {
-        self.confiner.check().is_ok()
+        self.exec.require_enforceable().is_ok()
     }
 }
 

@@ -6,14 +6,15 @@
 //!
 //! A [`Confinement`] has the same permissions and rules as paths, for the kernel to enforce.
 
-mod confined_runs;
 mod confinement;
 mod denied_files;
 mod disk;
+mod exec_context;
 mod findings;
 mod found_files;
 mod gather;
 mod judge;
+mod judged_action;
 mod machine;
 mod name_rules;
 mod path_rules;
@@ -25,13 +26,14 @@ mod rulebook;
 mod shell_rules;
 mod table;
 
-pub(crate) use confined_runs::JudgedAction;
 pub(crate) use confinement::Bounds;
 pub use confinement::Confinement;
 pub use disk::{Disk, Entry, Protected, RealPath};
+pub use exec_context::ExecContext;
 pub use gather::{Gathered, gather};
 pub use judge::{Ruling, judge, judge_again};
-pub use machine::{Confiner, Enforcement, Machine};
+pub(crate) use judged_action::JudgedAction;
+pub use machine::{Enforcement, Machine};
 pub(crate) use reasons::confinement_advice;
 pub(crate) use receipt::{action_digest, make_receipt};
 pub use rulebook::ListedRule;

@@ -53,7 +53,9 @@ pub(super) fn scratch_advice(root: &Session) -> String {
 /// For a command that was stopped as unproven. A host's shell has the variables that its hook has.
 pub(crate) fn confinement_advice(machine: &dyn Machine, session: &Session) -> String {
     let exec = if session.host.is_some() { machine.exec_command() } else { "assent exec".into() };
-    format!(" It needs no approval as `{exec} -- COMMAND`, which discards its writes.")
+    format!(
+        " To run it now without approval, use `{exec} -- COMMAND`; its writes are then discarded."
+    )
 }
 
 /// Why nothing is allowed, if a layer's file cannot be read.

@@ -11,6 +11,9 @@ pub struct ConfinedRun {
     pub network: bool,
     /// A keyed digest of each command in it that is confined.
     pub commands: Vec<String>,
+    /// One of those will have another text when it starts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_unknown_words: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +31,7 @@ pub enum CallStage {
     /// It waits for a person's answer.
     Asked,
     Open,
-    /// It is kept, as a host reports a command in the background done before that has started.
+    /// Kept, because a host may report a background command as done before it starts.
     Done,
 }
 

@@ -10,9 +10,9 @@ pub enum WriteArea {
     PlanFolders,
     Scope,
     Workspace,
-    /// But for what steers git and the hosts, and what a deny rule names.
+    /// Everywhere except what steers git and the hosts, and what a deny rule names.
     Everywhere,
-    /// But for the protected paths.
+    /// Everywhere except the protected paths.
     FullAccess,
 }
 

@@ -14,10 +14,10 @@ use crate::formats::Leaf;
 use crate::model::{LeafChange, WriteIntent};
 
 pub const HOOKS: &str = "hooks";
-/// The table of a host's variables, of which one may name Assent's wrapper.
+/// The table of a host's variables, of which one may name Assent's shell prefix.
 pub const VARIABLES: &str = "env";
 /// In the home, the script through which a host runs its shell commands confined.
-pub const WRAPPER: &str = "confine-shell";
+pub const PREFIX_SCRIPT: &str = "confine-shell";
 
 /// What Assent wants to have in one table: `hooks`, `env`, or that of its MCP server.
 #[derive(Clone, Debug)]
@@ -29,13 +29,13 @@ pub struct HostEntries {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Table {
+enum EntryKind {
     Hooks,
     Variables,
     Server,
 }
 
-impl Table {
+impl EntryKind {
     fn of(key: &Key) -> Self {
         match key.segments() {
             [name] if name == HOOKS => Self::Hooks,
@@ -53,9 +53,9 @@ impl Table {
     }
 }
 
-/// Whether a variable's value is the wrapper, in whichever home.
-fn is_own_wrapper(value: &Value) -> bool {
-    value.as_str().is_some_and(|path| Path::new(path).ends_with(WRAPPER))
+/// Whether a variable's value is Assent's shell prefix, in whichever home.
+fn is_own_prefix(value: &Value) -> bool {
+    value.as_str().is_some_and(|path| Path::new(path).ends_with(PREFIX_SCRIPT))
 }
 
 /// Whether a hook's command is one that an install wrote, for whichever binary and home.
@@ -116,13 +116,13 @@ impl TargetFiles {
         let mut own = Value::Null;
         for (key, value) in self.leaves_beneath(file, table)? {
             let Some(name) = name_in(table, key) else { continue };
-            let found = match Table::of(table) {
-                Table::Hooks => {
+            let found = match EntryKind::of(table) {
+                EntryKind::Hooks => {
                     value.as_array().and_then(|groups| part_groups(groups, &self.target).own)
                 }
-                Table::Variables if is_own_wrapper(value) => Some(value.clone()),
-                Table::Server if name == "command" || name == "args" => Some(value.clone()),
-                Table::Variables | Table::Server => None,
+                EntryKind::Variables if is_own_prefix(value) => Some(value.clone()),
+                EntryKind::Server if name == "command" || name == "args" => Some(value.clone()),
+                EntryKind::Variables | EntryKind::Server => None,
             };
             if let Some(found) = found {
                 own[name] = found;
@@ -136,7 +136,7 @@ impl TargetFiles {
         let HostEntries { file, table, .. } = entries;
         let arguments = &self.own_entries(file, table)?["args"];
         let is_assents = arguments[0] == "--home" && arguments[4] == "mcp";
-        Ok(Table::of(table) == Table::Server
+        Ok(EntryKind::of(table) == EntryKind::Server
             && !is_assents
             && !self.leaves_beneath(file, table)?.is_empty())
     }
@@ -159,11 +159,11 @@ impl WritePlanner<'_> {
         for key in old_leaves.keys().copied().rev().chain(&new_keys) {
             let old = old_leaves.get(key).copied();
             let wanted = name_in(table, key).and_then(|name| own.get(name));
-            let new = match Table::of(table) {
-                Table::Hooks => self.groups_with(file, key, old, wanted, install)?,
-                Table::Variables => self.variable_with(file, key, old, wanted)?,
-                Table::Server if own.is_null() => None,
-                Table::Server => wanted.or(old).cloned(),
+            let new = match EntryKind::of(table) {
+                EntryKind::Hooks => self.groups_with(file, key, old, wanted, install)?,
+                EntryKind::Variables => self.variable_with(file, key, old, wanted)?,
+                EntryKind::Server if own.is_null() => None,
+                EntryKind::Server => wanted.or(old).cloned(),
             };
             if old != new.as_ref() {
                 let record = |value: &Value| {
@@ -184,12 +184,12 @@ impl WritePlanner<'_> {
             }
         }
         // With no record of the install, a table that is left empty is taken to be its work.
-        let has_record = match Table::of(table) {
-            Table::Hooks => install.is_some(),
-            Table::Variables => {
+        let has_record = match EntryKind::of(table) {
+            EntryKind::Hooks => install.is_some(),
+            EntryKind::Variables => {
                 install.is_some_and(|it| it.rows.iter().any(|row| row.key == VARIABLES))
             }
-            Table::Server => false,
+            EntryKind::Server => false,
         };
         let table_in = if has_record { None } else { Some(file.clone()) };
         let wanted = WantedRow { key: table.clone(), leaves, table_in };
@@ -205,14 +205,14 @@ impl WritePlanner<'_> {
         own: Option<&Value>,
     ) -> Result<Option<Value>, Error> {
         match old {
-            Some(theirs) if !is_own_wrapper(theirs) && own.is_some() => {
+            Some(theirs) if !is_own_prefix(theirs) && own.is_some() => {
                 let message =
                     format!("`{key}` in {} is set already", self.files.path(file).display());
                 Err(Error::new(Code::Conflict, message).with_hint(
                     "Assent needs it for its own program; remove it, or leave out --sandbox",
                 ))
             }
-            Some(theirs) if !is_own_wrapper(theirs) => Ok(Some(theirs.clone())),
+            Some(theirs) if !is_own_prefix(theirs) => Ok(Some(theirs.clone())),
             _ => Ok(own.cloned()),
         }
     }
@@ -264,7 +264,7 @@ impl WritePlanner<'_> {
             file: file.clone(),
             scope: "user".into(),
             effect: Effect::NextSession,
-            description: Table::of(table).description().into(),
+            description: EntryKind::of(table).description().into(),
             command: None,
             outcome: None,
         })

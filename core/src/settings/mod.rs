@@ -19,7 +19,7 @@ mod rule_import;
 use std::path::Path;
 
 pub use files::{FileContent, ParsedFile, TargetFiles};
-pub use host_entries::{HOOKS, HostEntries, VARIABLES, WRAPPER};
+pub use host_entries::{HOOKS, HostEntries, PREFIX_SCRIPT, VARIABLES};
 pub(crate) use plan::{PlannedRow, describe_table, put_beneath};
 pub(crate) use resolve::WantedRow;
 pub use rule_import::{RuleImport, SkippedRule};

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::CommandEffect;
 use super::command::{Behaviour, Call};
 use super::walker::Walker;
 use super::word::Word;
+use super::{CommandEffect, ConfinedCommand};
+
+const UNNAMED_HOST: &str = "";
 
 /// The arguments of `assent`, where they spell `exec` and a command.
 #[derive(Default)]
@@ -58,7 +60,10 @@ impl Walker<'_> {
         let was_confined = self.is_confined;
         if !was_confined && self.will_confine(exec, call) {
             self.is_confined = true;
-            self.found.confined_commands.push(Word::join(exec.command));
+            self.found.confined_commands.push(ConfinedCommand {
+                text: Word::join(exec.command),
+                has_unknown_words: exec.command.iter().any(|word| plain(word).is_none()),
+            });
         }
         // A redirect is the outer shell's work, and counts against `assent exec` itself.
         let whole = Word::join(exec.command);
@@ -67,7 +72,7 @@ impl Walker<'_> {
         self.is_confined = was_confined;
 
         if exec.asks_for_network {
-            self.found.hosts.push(String::new());
+            self.found.hosts.push(UNNAMED_HOST.into());
             self.part(&text, Some(&call.whole), CommandEffect::OpensNetwork);
         }
         Behaviour { effect: CommandEffect::ReadOnly, text }

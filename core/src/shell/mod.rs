@@ -137,8 +137,16 @@ pub struct Analysis {
     pub hosts: Vec<String>,
     /// The here-documents that an interpreter would run.
     pub scripts: Vec<String>,
-    /// Each command that is handed to Assent to confine, as [`command_text`] or a host spells it.
-    pub confined_commands: Vec<String>,
+    pub confined_commands: Vec<ConfinedCommand>,
+}
+
+/// A command that is handed to Assent to confine.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConfinedCommand {
+    /// As [`command_text`] or a host spells it.
+    pub text: String,
+    /// It has a glob or a variable, so its text will be another when it starts.
+    pub has_unknown_words: bool,
 }
 
 /// What the analysis may ask about the place where the command would run.
@@ -192,7 +200,10 @@ pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> An
 pub fn analyse_confined(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
     let mut walker = walker::Walker::new(cwd, surroundings);
     walker.is_confined = true;
-    walker.found.confined_commands.push(command.to_owned());
+    walker
+        .found
+        .confined_commands
+        .push(ConfinedCommand { text: command.into(), has_unknown_words: false });
     walker.script(command);
     walker.found
 }

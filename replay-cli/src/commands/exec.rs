@@ -1,26 +1,30 @@
-//! `exec`: running a command confined. `wrap` does the same for a host's script.
+//! `exec`: running a command confined. A host's shell prefix, and Assent inside a confinement, start here too.
 
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
 use assent_service::Error;
-use assent_service::hosts::{self, Ended, Execution, Exit, Host};
+use assent_service::hosts::{self, Ended, ExecOutcome, Exit, Host};
 
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::terminal::screen;
 
-/// As for `env` and `timeout`, these three are not the command's own.
+/// As for `env` and `timeout`, the status that says that Assent itself has failed.
 const NOT_CONFINED: u8 = 125;
-const NOT_RUNNABLE: u8 = 126;
-const NOT_FOUND: u8 = 127;
 /// A shell gives this plus the signal's number for a command that a signal has ended.
 const BY_SIGNAL: u8 = 128;
 
+const DETAILS: &str = "It runs under the permissions of a session, which must be running. In plan, its writes are \
+    discarded. In build, it writes only in the workspace, trusted paths, temporary folders and caches. The \
+    network is closed unless it is allowed.\n\nThe exit status is the command's, or 125 if it could not be \
+    confined, 126 if it could not be run and 127 if it was not found.";
+
 #[derive(Debug, clap::Args)]
+#[command(override_usage = "assent exec [OPTIONS] -- <COMMAND>...", after_help = DETAILS)]
 pub(crate) struct Args {
-    /// For a model: have the gate ask the person to open the network for this command
+    /// For an agent: ask for the network. Typed by you, it opens nothing
     #[arg(long)]
     network: bool,
     /// The program and its arguments; for a pipeline, `sh -c '…'`
@@ -30,11 +34,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run(context: &Context, args: Args) -> ExitCode {
     let session = context.session.as_deref();
-    finish(hosts::exec(context.options(), session, args.command), context.json)
+    finish(hosts::exec(context.options(), session, args.network, args.command), context.json)
 }
 
 /// Runs the command lines that Assent writes for itself, which need no parser: that of a host's
-/// wrapper, and that of the first process inside a confinement.
+/// shell prefix, and that of the first process inside a confinement.
 pub(crate) fn as_started_by_assent() -> Option<ExitCode> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     match &arguments[..] {
@@ -42,24 +46,24 @@ pub(crate) fn as_started_by_assent() -> Option<ExitCode> {
             Ok(()) => ExitCode::SUCCESS,
             Err(error) => Failure::from(error).report(false),
         }),
-        [flag, home, command, host, script] if flag == "--home" && command == "wrap" => {
+        [flag, home, command, host, script] if flag == "--home" && command == "shell-prefix" => {
             let host: Host = host.to_str()?.parse().ok()?;
             let options = Context { home: Some(home.into()), ..Context::default() }.options();
-            Some(finish(hosts::wrap(options, host, &script.to_string_lossy()), false))
+            Some(finish(hosts::exec_script(options, host, &script.to_string_lossy()), false))
         }
         _ => None,
     }
 }
 
-fn finish(execution: Result<Execution, Error>, json: bool) -> ExitCode {
-    match execution {
-        Ok(Execution::Ended(Ended { exit, notice })) => {
+fn finish(outcome: Result<ExecOutcome, Error>, json: bool) -> ExitCode {
+    match outcome {
+        Ok(ExecOutcome::Ended(Ended { exit, notice })) => {
             if let Some(notice) = notice {
                 screen::note(format_args!("assent: {}", screen::plain(notice)));
             }
             exit_as(exit)
         }
-        Ok(Execution::AsItIs(words)) => become_program(&words),
+        Ok(ExecOutcome::RunUnchanged(words)) => become_program(&words),
         Err(error) => {
             Failure::from(error).report(json);
             NOT_CONFINED.into()
@@ -81,8 +85,8 @@ fn exit_as(exit: Exit) -> ExitCode {
 }
 
 fn become_program(words: &[OsString]) -> ExitCode {
-    let Some((program, arguments)) = words.split_first() else { return NOT_FOUND.into() };
+    let Some((program, arguments)) = words.split_first() else { return NOT_CONFINED.into() };
     let error = Command::new(program).args(arguments).exec();
     screen::note(format_args!("assent: {}: {error}", screen::plain(program.display())));
-    if error.kind() == std::io::ErrorKind::NotFound { NOT_FOUND } else { NOT_RUNNABLE }.into()
+    hosts::status_for_start(&error).into()
 }

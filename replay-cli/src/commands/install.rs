@@ -135,7 +135,7 @@ fn what_is_left(host: Host, setup: &Setup, next_step: NextStep) -> String {
 
 fn about_sandbox(host: Host) -> String {
     format!(
-        "From its next start, its shell commands run confined: they write only where the session may, and most have no network. `assent uninstall {} --sandbox` switches that off.",
+        "In new sessions its shell commands run confined, yours after `!` too: they write only where the session may, leave nothing running, and most have no network. `assent uninstall {} --sandbox` switches that off.",
         host.name()
     )
 }

@@ -121,7 +121,7 @@ pub(crate) enum Command {
     Sync(sync::Args),
     /// Add Assent's hooks to Codex or Claude Code
     Install(install::Args),
-    /// Take them out again
+    /// Take Assent's hooks out of a host
     Uninstall(uninstall::Args),
     /// Check the log, and that each host reaches Assent
     Doctor(doctor::Args),

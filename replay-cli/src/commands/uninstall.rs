@@ -29,7 +29,8 @@ pub(crate) async fn run(context: &Context, Args { host, sandbox, .. }: Args) -> 
     let part = if sandbox { "Assent's sandbox" } else { "Assent" };
     let nothing_done = json!({ "seq": null, "files": [] });
     let afterwards = match setup.installation() {
-        Installation::Automatic(install) => install.after_uninstall.filter(|_| !sandbox),
+        Installation::Automatic(_) if sandbox => None,
+        Installation::Automatic(install) => install.after_uninstall,
         Installation::Manual(manual) => {
             return context.print(&nothing_done, |_| manual.removal.into());
         }

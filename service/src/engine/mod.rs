@@ -25,7 +25,7 @@ use chrono::{DateTime, SubsecRound, Utc};
 
 use live::LiveState;
 #[cfg(feature = "hosts")]
-pub(crate) use once::{look_once, run_once};
+pub(crate) use once::{read_once, run_once};
 use request::Request;
 pub(crate) use worker::WorkerHandle;
 use write::Attempt;

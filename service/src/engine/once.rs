@@ -20,7 +20,7 @@ pub(crate) fn run_once<T>(
 
 /// The same for a call that records nothing of its own, and so can do with a home that a host's
 /// sandbox has made read-only. Outside edits then count as far as the host's hook has seen them.
-pub(crate) fn look_once<T>(
+pub(crate) fn read_once<T>(
     options: Options,
     call: impl FnOnce(&mut Engine) -> Result<T, Error>,
 ) -> Result<T, Error> {

@@ -21,7 +21,7 @@ use super::adapter::payload::response_fields;
 use super::adapter::tools::{ToolInput, mcp_call, unreadable};
 use super::adapter::{
     AssentCommands, Checkup, Health, HookCall, HostAdapter, HostCaller, Installation,
-    ManualInstall, McpHabits, OWN_SERVER, ShellWrapping,
+    ManualInstall, McpHabits, OWN_SERVER, ShellPrefix,
 };
 
 const CONFIG: &str = "config.toml";
@@ -137,7 +137,7 @@ impl HostAdapter for CodeWhale {
         None
     }
 
-    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
         None
     }
 }

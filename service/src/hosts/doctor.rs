@@ -25,8 +25,8 @@ pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Ve
     let home = options.home_path()?;
     let mut all = check_log(&home).all;
     all.extend(check_config(&home).all);
-    let (enforcement, means) = sandbox::describe(&home);
-    all.extend(describe_sandbox(&enforcement, &means).all);
+    let (enforcement, means) = sandbox::probe(&home);
+    all.extend(describe_confinement(&enforcement, &means).all);
     let can_confine = enforcement == Enforcement::Everything;
     let audit = Audit::open(options).ok();
     for &host in if only.is_some() { only.as_slice() } else { Host::ALL } {
@@ -92,9 +92,9 @@ fn check_config(home: &Path) -> Findings {
 }
 
 /// Assent works without confinement, so what the machine lacks is no problem in itself.
-fn describe_sandbox(enforcement: &Enforcement, means: &str) -> Findings {
+fn describe_confinement(enforcement: &Enforcement, means: &str) -> Findings {
     let hint = Some("it needs Linux with bubblewrap, and user namespaces switched on for that");
-    let mut findings = Findings::about("sandbox");
+    let mut findings = Findings::about("exec");
     match enforcement {
         Enforcement::Everything => findings.add(
             Health::Good,

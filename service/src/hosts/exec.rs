@@ -4,35 +4,35 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use assent_core::decide::hooks::session_id;
-use assent_core::decide::{self, StartingCommand};
-use assent_core::model::{CallStage, ConfinedCall};
+use assent_core::decide::{self, HostSession, StartingCommand};
 use assent_core::policy::effective;
 use assent_core::shell::command_text;
 use assent_core::{Code, Door, Error, Network, SessionId};
 
 use super::Host;
 use super::adapter::{AssentCommands, HostCaller, Script};
-use crate::engine::{Engine, look_once};
+use crate::engine::{Engine, read_once};
 use crate::platform::options::{Options, variable};
 use crate::platform::{fault, home};
-use crate::sandbox::{self, Ended, IS_CONFINED, Task, ThisMachine};
+use crate::sandbox::{self, Ended, IS_CONFINED, NetworkAdvice, Task, ThisMachine};
 
 /// What became of a command.
 #[derive(Debug)]
-pub enum Execution {
+pub enum ExecOutcome {
     Ended(Ended),
     /// It needs no confining, and has not been run. The caller becomes this program.
-    AsItIs(Vec<OsString>),
+    RunUnchanged(Vec<OsString>),
 }
 
 /// `session` is as it was typed. This takes over the process's signals, so the process must do nothing else.
 pub fn exec(
     options: Options,
     session: Option<&str>,
+    asks_for_network: bool,
     words: Vec<OsString>,
-) -> Result<Execution, Error> {
+) -> Result<ExecOutcome, Error> {
     if is_confined_already(&options) {
-        return Ok(Execution::AsItIs(words));
+        return Ok(ExecOutcome::RunUnchanged(words));
     }
     let texts: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     let line = AssentCommands::line(texts.iter().map(String::as_str));
@@ -40,22 +40,24 @@ pub fn exec(
         Some(typed) => Caller::Named(typed),
         None => Caller::by_variables(Host::ALL),
     };
-    confine(options, &caller, starting(command_text(&texts), line)?, words, None)
+    let command = starting(command_text(&texts), line)?;
+    confine(options, Request { caller, command, words, cwd_file: None, asks_for_network })
 }
 
-/// Runs a script that a host hands to the wrapper which `install --sandbox` gave it.
-pub fn wrap(options: Options, host: Host, script: &str) -> Result<Execution, Error> {
-    let wrapping = host.shell_wrapping()?;
-    let Script { shell, command, report_file, is_hosts_own } = (wrapping.read_script)(script);
+/// Runs a script that a host hands to the shell prefix which `install --sandbox` gave it.
+pub fn exec_script(options: Options, host: Host, script: &str) -> Result<ExecOutcome, Error> {
+    let prefix = host.shell_prefix()?;
+    let Script { shell, command, cwd_file, is_hosts_own } = (prefix.read_script)(script);
     let words = vec![shell, "-c".into(), script.into()];
     if is_hosts_own {
-        return Ok(Execution::AsItIs(words));
+        return Ok(ExecOutcome::RunUnchanged(words));
     }
     let command = starting(command.clone(), command)?;
-    confine(options, &Caller::by_variables(&[host]), command, words, report_file)
+    let caller = Caller::by_variables(&[host]);
+    confine(options, Request { caller, command, words, cwd_file, asks_for_network: false })
 }
 
-/// The variable alone could have been handed to an unconfined process, but from there the log can be seen.
+/// An unconfined process can inherit the variable, so the log must be hidden too.
 fn is_confined_already(options: &Options) -> bool {
     variable(IS_CONFINED).is_some()
         && options.home_path().is_ok_and(|home| std::fs::File::open(home.join(home::LOG)).is_err())
@@ -66,28 +68,36 @@ fn starting(text: String, line: String) -> Result<StartingCommand, Error> {
     Ok(StartingCommand { text, line, folder: folder.to_string_lossy().into_owned() })
 }
 
-fn confine(
-    options: Options,
-    caller: &Caller<'_>,
+struct Request<'a> {
+    caller: Caller<'a>,
     command: StartingCommand,
     words: Vec<OsString>,
-    report_file: Option<PathBuf>,
-) -> Result<Execution, Error> {
+    cwd_file: Option<PathBuf>,
+    asks_for_network: bool,
+}
+
+fn confine(options: Options, request: Request<'_>) -> Result<ExecOutcome, Error> {
+    let Request { caller, command, words, cwd_file, asks_for_network } = request;
     let machine = ThisMachine::new(&options.home_path()?);
-    let task = look_once(options.door(Door::Cli), |engine| {
+    let task = read_once(options.door(Door::Cli), |engine| {
         let session = caller.session(engine, &command)?;
         let (state, facts, lineage) = engine.observe_session(session)?;
         let facts = decide::Facts { machine: &machine, ..facts };
-        let network = effective(&state.config, lineage).capabilities.network;
+        let network_advice = match effective(&state.config, lineage).capabilities.network {
+            Network::Ask if asks_for_network => NetworkAdvice::WasNotApproved,
+            Network::Ask => NetworkAdvice::Offer,
+            Network::None | Network::Allowed => NetworkAdvice::None,
+        };
         Ok(Task {
             words,
             confinement: decide::confinement(state, &facts, lineage, &command)?,
             root: lineage.root().id,
-            report_file,
-            may_ask_for_network: network == Network::Ask,
+            cwd_file,
+            session,
+            network_advice,
         })
     })?;
-    sandbox::run(&machine, &task).map(Execution::Ended)
+    sandbox::run(&machine, &task).map(ExecOutcome::Ended)
 }
 
 /// What is known of the session that a command is of.
@@ -96,12 +106,6 @@ enum Caller<'a> {
     /// One host may run inside another, and each leaves its variables.
     InHosts(Vec<HostSession>),
     InThisFolder,
-}
-
-struct HostSession {
-    id: SessionId,
-    /// The host gives its sub-agents their root's variables.
-    may_be_sub_agent: bool,
 }
 
 impl Caller<'_> {
@@ -118,8 +122,11 @@ impl Caller<'_> {
     fn session(&self, engine: &mut Engine, command: &StartingCommand) -> Result<SessionId, Error> {
         match self {
             Self::Named(typed) => named_session(engine, typed),
-            Self::InHosts(sessions) => hosted_session(engine, sessions, command),
-            Self::InThisFolder => session_here(engine, command),
+            Self::InHosts(named) => hosted_session(engine, named, command),
+            Self::InThisFolder => {
+                let (state, facts, sessions) = engine.load_all_sessions()?;
+                decide::caller_in_folder(state, &facts, sessions, command)
+            }
         }
     }
 }
@@ -134,44 +141,13 @@ fn named_session(engine: &mut Engine, typed: &str) -> Result<SessionId, Error> {
 
 fn hosted_session(
     engine: &mut Engine,
-    sessions: &[HostSession],
+    named: &[HostSession],
     command: &StartingCommand,
 ) -> Result<SessionId, Error> {
-    let is_theirs = |call: &&ConfinedCall| {
-        let is_of =
-            |it: &HostSession| call.session == it.id || it.may_be_sub_agent && call.root == it.id;
-        sessions.iter().any(is_of)
-    };
-    let calls: Vec<_> = engine.state().confined_calls.iter().filter(is_theirs).collect();
-    let mut ids = decide::possible_callers(&engine.facts(), &calls, command);
-    if ids.is_empty() {
-        ids = sessions.iter().map(|session| session.id).collect();
-    }
+    let ids = decide::callers_in_hosts(engine.state(), &engine.facts(), named, command);
     let (state, _, callers) = engine.find_sessions(&ids)?;
     decide::strictest(state, &callers).ok_or_else(|| {
         Error::new(Code::UnknownSession, "this home has no record of the agent's session")
             .with_hint("`assent doctor` checks its hooks; or name a session with --session")
-    })
-}
-
-/// One for which the gate has just let a confined command through, else the folder's latest.
-fn session_here(engine: &mut Engine, command: &StartingCommand) -> Result<SessionId, Error> {
-    let (state, facts, sessions) = engine.load_all_sessions()?;
-    let here = Path::new(&command.folder);
-    let is_open_here = |call: &&ConfinedCall| {
-        let caller = sessions.find(call.session).filter(|caller| caller.is_running());
-        call.stage != CallStage::Done
-            && caller.is_some_and(|it| here.starts_with(it.session().workspace.covered_root()))
-    };
-    let calls: Vec<_> = state.confined_calls.iter().filter(is_open_here).collect();
-    let ids = decide::possible_callers(&facts, &calls, command);
-    let callers: Vec<_> = ids.iter().filter_map(|id| sessions.find(*id)).collect();
-    let roots = sessions.iter().filter(|it| it.parent.is_none() && !it.has_ended());
-    let latest = roots
-        .filter(|root| here.starts_with(&root.workspace.path))
-        .max_by_key(|root| (root.workspace.path.components().count(), root.kind_since));
-    decide::strictest(state, &callers).or(latest.map(|root| root.id)).ok_or_else(|| {
-        Error::new(Code::UnknownSession, "no session is running in this folder")
-            .with_hint("start one with `assent session start`, or name one with --session")
     })
 }

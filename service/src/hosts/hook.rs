@@ -55,7 +55,7 @@ pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
 }
 
 fn handle(options: Options, host: Host, mut request: HookRequest) -> Result<HookResponse, Error> {
-    note_wrapping(host, &options.home_path()?, &mut request);
+    note_shell_prefix(host, &options.home_path()?, &mut request);
     let request = &request;
     let more_to_come = !matches!(request.event, HookEvent::Ended);
     run_once(options.door(Door::Hook), more_to_come, |engine| {
@@ -76,13 +76,13 @@ fn handle(options: Options, host: Host, mut request: HookRequest) -> Result<Hook
     })
 }
 
-/// Marks a command that the host will hand to Assent's wrapper.
-fn note_wrapping(host: Host, home: &Path, request: &mut HookRequest) {
-    if let Some(wrapping) = host.0.shell_wrapping()
+/// Marks a command that the host will hand to Assent's shell prefix.
+fn note_shell_prefix(host: Host, home: &Path, request: &mut HookRequest) {
+    if let Some(prefix) = host.0.shell_prefix()
         && let HookEvent::BeforeTool { call, effect } = &mut request.event
         && let ToolEffect::Act(action) = effect
-        && call.tool == wrapping.tool
-        && wrapping.is_in_force(home)
+        && call.tool == prefix.tool
+        && prefix.is_in_force(home)
     {
         *effect = ToolEffect::ActConfined(action.clone());
     }

@@ -15,7 +15,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::Host;
-use super::adapter::{AssentCommands, Installation, wrapper_in, write_wrapper};
+use super::adapter::{AssentCommands, Installation, prefix_script_in, write_prefix_script};
 use crate::api::{Person, reply};
 use crate::engine::Engine;
 use crate::log::{Audit, decode, of_kind};
@@ -64,7 +64,7 @@ impl Setup {
             home: text(&options.home_path()?)?,
         };
         let mut setup = Self { host, assent, parts: Parts::Hooks };
-        // Installing again must bring the wrapper up to date, and not take it out.
+        // Installing again must bring the prefix's script up to date, and not take it out.
         if setup.has_sandbox() {
             setup.parts = Parts::Both;
         }
@@ -73,8 +73,8 @@ impl Setup {
 
     /// Also has the host run every shell command confined. Refused where they would then be refused.
     pub fn with_sandbox(self) -> Result<Self, Error> {
-        self.host.shell_wrapping()?;
-        match sandbox::describe(Path::new(&self.assent.home)).0 {
+        self.host.shell_prefix()?;
+        match sandbox::probe(Path::new(&self.assent.home)).0 {
             Enforcement::Everything => Ok(Self { parts: Parts::Both, ..self }),
             Enforcement::OnlyPlanning(why) | Enforcement::Nothing(why) => {
                 let message = format!("this machine cannot confine every command: {why}");
@@ -86,7 +86,7 @@ impl Setup {
 
     /// For an uninstall that leaves the hooks.
     pub fn only_sandbox(self) -> Result<Self, Error> {
-        self.host.shell_wrapping()?;
+        self.host.shell_prefix()?;
         Ok(Self { parts: Parts::Sandbox, ..self })
     }
 
@@ -96,8 +96,8 @@ impl Setup {
     }
 
     fn has_sandbox(&self) -> bool {
-        let Some(wrapping) = self.host.0.shell_wrapping() else { return false };
-        let HostEntries { file, table, .. } = wrapping.entries(&self.assent);
+        let Some(prefix) = self.host.0.shell_prefix() else { return false };
+        let HostEntries { file, table, .. } = prefix.entries(&self.assent);
         let files = read_target(Path::new(&self.assent.home), &self.host.target());
         files.and_then(|files| files.own_entries(&file, &table)).is_ok_and(|own| !own.is_null())
     }
@@ -133,8 +133,8 @@ impl Setup {
     /// `None` if everything was in place.
     pub async fn install(&self, person: &Person) -> Result<Option<WriteResult>, Error> {
         if self.confines_shell() {
-            let wrapper = wrapper_in(Path::new(&self.assent.home));
-            write_wrapper(&self.assent).map_err(fault::io("write", &wrapper))?;
+            let script = prefix_script_in(Path::new(&self.assent.home));
+            write_prefix_script(&self.assent).map_err(fault::io("write", &script))?;
         }
         self.change().apply(person).await
     }
@@ -145,7 +145,7 @@ impl Setup {
             _ => Vec::new(),
         };
         if self.confines_shell() {
-            wanted.extend(self.host.0.shell_wrapping().map(|it| it.entries(&self.assent)));
+            wanted.extend(self.host.0.shell_prefix().map(|it| it.entries(&self.assent)));
         }
         EntriesChange { host: self.host, wanted, undoes: None }
     }

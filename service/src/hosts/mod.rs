@@ -22,13 +22,13 @@ use assent_core::{Code, Error, Target};
 pub use adapter::{
     AutomaticInstall, Finding, Health, Installation, ManualInstall, McpHabits, NextStep,
 };
-use adapter::{HostAdapter, ShellWrapping};
+use adapter::{HostAdapter, ShellPrefix};
 pub use doctor::doctor;
-pub use exec::{Execution, exec, wrap};
+pub use exec::{ExecOutcome, exec, exec_script};
 pub use hook::{HookExit, hook};
 pub use install::{FileChange, Setup, Uninstall};
 
-pub use crate::sandbox::{Ended, Exit, INSIDE, run_inside};
+pub use crate::sandbox::{Ended, Exit, INSIDE, IS_CONFINED, run_inside, status_for_start};
 
 /// One of the hosts that Assent knows.
 #[derive(Clone, Copy)]
@@ -52,8 +52,8 @@ impl Host {
         self.0.mcp_habits()
     }
 
-    fn shell_wrapping(self) -> Result<&'static ShellWrapping, Error> {
-        self.0.shell_wrapping().ok_or_else(|| {
+    fn shell_prefix(self) -> Result<&'static ShellPrefix, Error> {
+        self.0.shell_prefix().ok_or_else(|| {
             Error::new(
                 Code::CannotConfine,
                 format!("{self} cannot be made to confine every command"),

@@ -118,6 +118,14 @@ pub(crate) fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
+/// A relative folder on the `PATH` does not count, as it may be the project's.
+#[cfg(target_os = "linux")]
+pub(crate) fn find_on_path(program: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH")?;
+    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join(program));
+    candidates.find(|path| path.is_absolute() && path.is_file())
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self::new()

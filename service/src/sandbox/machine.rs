@@ -35,9 +35,9 @@ impl Machine for ThisMachine {
         path.canonicalize().is_ok_and(|real| real == own_program())
     }
 
+    /// By its whole path, as a host may start a login shell, which sets the `PATH` anew.
     fn exec_command(&self) -> String {
-        let is_on_path = find_on_path(PROGRAM).is_some_and(|found| self.is_own_program(&found));
-        let program = if is_on_path { PROGRAM.into() } else { own_program() };
+        let program = own_program();
         let (program, home) = (program.to_string_lossy(), self.home.to_string_lossy());
         let mut words = vec![&*program, "exec"];
         if usual_home().as_ref() != Some(&self.home) {
@@ -52,11 +52,4 @@ impl Machine for ThisMachine {
 pub(crate) fn own_program() -> PathBuf {
     let running = std::env::current_exe().ok().filter(|path| path.ends_with(PROGRAM));
     running.unwrap_or_else(|| PROGRAM.into())
-}
-
-/// A relative folder on the `PATH` does not count, as it may be the project's.
-pub(super) fn find_on_path(program: &str) -> Option<PathBuf> {
-    let folders = std::env::var_os("PATH")?;
-    let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join(program));
-    candidates.find(|path| path.is_absolute() && path.is_file())
 }

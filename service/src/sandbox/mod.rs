@@ -14,9 +14,9 @@ use unsupported as system;
 
 pub(crate) use machine::{ThisMachine, own_program};
 pub use system::run_inside;
-pub(crate) use system::{describe, run};
-pub use task::{Ended, Exit, INSIDE};
-pub(crate) use task::{IS_CONFINED, Task};
+pub(crate) use system::{probe, run};
+pub use task::{Ended, Exit, INSIDE, IS_CONFINED, status_for_start};
+pub(crate) use task::{NetworkAdvice, Task};
 
 /// In the home, what confinement keeps between commands. It can be deleted at any time that none runs.
 #[cfg(target_os = "linux")]

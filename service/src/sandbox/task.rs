@@ -7,10 +7,15 @@ use assent_core::SessionId;
 use assent_core::gate::Confinement;
 use serde::{Deserialize, Serialize};
 
+/// As in a shell, the status of a program that could not be started.
+pub fn status_for_start(error: &std::io::Error) -> u8 {
+    if error.kind() == std::io::ErrorKind::NotFound { 127 } else { 126 }
+}
+
 /// The first argument with which Assent runs its own binary inside the confinement.
 pub const INSIDE: &str = "--inside-confinement";
 /// The variable that every confined command has.
-pub(crate) const IS_CONFINED: &str = "ASSENT_CONFINED";
+pub const IS_CONFINED: &str = "ASSENT_CONFINED";
 
 #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
 pub(crate) struct Task {
@@ -20,9 +25,20 @@ pub(crate) struct Task {
     /// The session for which build output is kept.
     pub(crate) root: SessionId,
     /// A file that a host has the command write, to learn its working folder.
-    pub(crate) report_file: Option<PathBuf>,
-    /// Whether the session could ask for the network.
-    pub(crate) may_ask_for_network: bool,
+    pub(crate) cwd_file: Option<PathBuf>,
+    /// Whose command it is, as the notice says.
+    pub(crate) session: SessionId,
+    pub(crate) network_advice: NetworkAdvice,
+}
+
+/// What to say of `--network` to a command that has missed the network.
+#[derive(Clone, Copy)]
+pub(crate) enum NetworkAdvice {
+    /// The session could not ask.
+    None,
+    Offer,
+    /// It was given, and no approval came with it.
+    WasNotApproved,
 }
 
 /// How a command ended.

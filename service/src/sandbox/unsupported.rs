@@ -23,7 +23,7 @@ impl Means {
     }
 }
 
-pub(crate) fn describe(_: &Path) -> (Enforcement, String) {
+pub(crate) fn probe(_: &Path) -> (Enforcement, String) {
     (Means.enforcement(), String::new())
 }
 

@@ -28,7 +28,7 @@ fn headless_planner() -> Trial {
     trial("", start().mode("plan").kind(SessionKind::Headless))
 }
 
-/// The hook before a command that the host will hand to Assent's wrapper.
-fn before_wrapped(history: &mut History, host: &FakeHost, command: &str) -> HookResponse {
+/// The hook before a command that the host will hand to Assent's shell prefix.
+fn before_confined(history: &mut History, host: &FakeHost, command: &str) -> HookResponse {
     history.hook(host, before_named_tool("Bash", ToolEffect::ActConfined(shell(command))))
 }

@@ -4,7 +4,7 @@ use assent_core::Answer;
 use assent_core::Verdict::{Allow, Ask, Deny};
 use assent_core::decide::hooks::CallDecision;
 
-use super::{before_wrapped, builder, planner};
+use super::{before_confined, builder, planner};
 use crate::history::{ASSENT_CONFIG, Check, FakeHost, History, mode, shell};
 use crate::rules::Trial;
 
@@ -91,7 +91,7 @@ fn what_a_host_lets_run_gets_it_only_if_the_text_shows_the_need() {
         ("cargo build", false),
         ("python3 a.py > /tmp/out", false),
     ] {
-        assert_eq!(before_wrapped(&mut history, &host, command).decision, None, "{command}");
+        assert_eq!(before_confined(&mut history, &host, command).decision, None, "{command}");
         let confinement = history.confinement(host.session(), command).unwrap();
         assert_eq!(confinement.has_network, has_network, "{command}");
     }
@@ -103,7 +103,7 @@ fn a_planner_in_such_a_host_asks_for_it_by_name() {
     let mut host = FakeHost::new();
     host.can_ask = true;
     let mut call = |command| {
-        let decision = before_wrapped(&mut history, &host, command).decision;
+        let decision = before_confined(&mut history, &host, command).decision;
         (decision, history.confinement(host.session(), command).unwrap().has_network)
     };
     assert_eq!(call("curl https://a.test"), (None, false));

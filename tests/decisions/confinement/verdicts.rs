@@ -7,7 +7,7 @@ use assent_core::model::{Session, SessionStart};
 use assent_core::policy::Audience;
 use assent_core::{Prompt, Role, Seq};
 
-use super::{before_wrapped, builder, headless_planner, planner, trial};
+use super::{before_confined, builder, headless_planner, planner, trial};
 use crate::history::{
     ASSENT_CONFIG, BeginTurn, Check, Done, EndTurn, FakeHost, History, shell, spawn, start,
 };
@@ -84,7 +84,7 @@ fn a_model_runs_it_only_for_its_own_session() {
             &format!("assent exec --session {own} --session {other} -- make"),
             "assent exec --session $ID -- make",
             "assent --home /tmp/other exec -- make",
-            "assent --home /tmp/other wrap claude make",
+            "assent --home /tmp/other shell-prefix claude make",
         ],
     );
 }
@@ -151,15 +151,15 @@ fn a_host_that_confines_every_command_is_not_asked_about_the_unproven() {
     let rules = "modes.default = 'plan'\npermissions.deny = ['shell:make *']";
     let (mut history, host) = (History::with_file(ASSENT_CONFIG, rules), FakeHost::new());
     for command in ["cargo test", "pytest > .assent/plans/tests.txt", "assent exec -- pytest"] {
-        assert_eq!(before_wrapped(&mut history, &host, command).decision, None, "{command}");
+        assert_eq!(before_confined(&mut history, &host, command).decision, None, "{command}");
         assert!(history.last_check().receipt().is_wholly_confined());
     }
     for command in ["make all", "echo x > a", "pytest > a"] {
-        let decision = before_wrapped(&mut history, &host, command).decision;
+        let decision = before_confined(&mut history, &host, command).decision;
         assert!(matches!(decision, Some(CallDecision::Deny(_))), "{command}");
     }
     history.machine.0 = Enforcement::Nothing("no kernel".into());
-    assert!(before_wrapped(&mut history, &host, "cargo test").decision.is_some());
+    assert!(before_confined(&mut history, &host, "cargo test").decision.is_some());
 }
 
 #[test]
@@ -170,15 +170,36 @@ fn a_starting_command_is_its_callers_and_in_doubt_the_strictest_callers() {
     history.given(BeginTurn(parent));
     history.given(Check(parent, shell("assent exec -- make")));
     let by_child = history.given(Check(child, shell("assent exec -- pytest"))).seq();
-    assert_eq!(history.caller_of("make"), Some(parent));
-    assert_eq!(history.caller_of("pytest"), Some(child));
-    assert_eq!(history.caller_of("pytest a.py b.py"), Some(child));
+    assert_eq!(history.caller_beneath(parent, "make"), Some(parent));
+    assert_eq!(history.caller_beneath(parent, "pytest"), Some(child));
+    assert_eq!(history.caller_beneath(parent, "pytest a.py b.py"), Some(child));
 
     history.given(Done(child, by_child));
-    assert_eq!(history.caller_of("pytest"), Some(child), "it may be starting in the background");
-    assert_eq!(history.caller_of("pytest a.py b.py"), Some(parent));
+    assert_eq!(
+        history.caller_beneath(parent, "pytest"),
+        Some(child),
+        "it may be starting in the background"
+    );
+    assert_eq!(history.caller_beneath(parent, "pytest a.py b.py"), Some(parent));
     history.given(EndTurn(parent));
-    assert_eq!(history.caller_of("make"), None);
+    assert_eq!(history.caller_beneath(parent, "make"), Some(parent));
+    assert!(history.state().confined_calls.iter().all(|call| call.session != parent));
+}
+
+#[test]
+fn with_only_its_folder_to_go_by_it_is_the_latest_sessions_unless_it_may_be_an_open_call() {
+    for (first, second) in [("plan", "build"), ("build", "plan")] {
+        let mut history = History::new();
+        let earlier = history.given(start().mode(first)).session();
+        history.given(Check(earlier, shell("assent exec -- pytest")));
+        let later = history.given(start().mode(second)).session();
+        let planner = if first == "plan" { earlier } else { later };
+        assert_eq!(history.caller_here("touch a"), later);
+        assert_eq!(history.caller_here("pytest"), planner);
+
+        history.given(Check(earlier, shell("assent exec -- python3 *.py")));
+        assert_eq!(history.caller_here("python3 a.py"), earlier);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use assent_core::decide::{self, StartingCommand};
+use assent_core::decide::{self, HostSession, StartingCommand};
 use assent_core::gate::{Confinement, Enforcement, Machine};
 use assent_core::{ActorKind, Error, SessionId};
 
@@ -39,12 +39,19 @@ impl History {
         decide::confinement(self.state(), &facts, self.lineage(session)?, &starting(command))
     }
 
-    /// Whose a command is taken to be, when it could be any session's.
-    pub(crate) fn caller_of(&self, command: &str) -> Option<SessionId> {
-        let calls: Vec<_> = self.state().confined_calls.iter().collect();
-        let ids =
-            decide::possible_callers(&self.facts(ActorKind::Host), &calls, &starting(command));
+    /// Whose a command is taken to be, when a host's variables name only its root.
+    pub(crate) fn caller_beneath(&self, root: SessionId, command: &str) -> Option<SessionId> {
+        let (facts, named) =
+            (self.facts(ActorKind::Host), [HostSession { id: root, may_be_sub_agent: true }]);
+        let ids = decide::callers_in_hosts(self.state(), &facts, &named, &starting(command));
         let callers: Vec<_> = ids.iter().map(|id| self.lineage(*id).unwrap()).collect();
         decide::strictest(self.state(), &callers)
+    }
+
+    /// The same when it has no such variables.
+    pub(crate) fn caller_here(&self, command: &str) -> SessionId {
+        let facts = self.facts(ActorKind::Host);
+        decide::caller_in_folder(self.state(), &facts, &self.whole.sessions, &starting(command))
+            .unwrap()
     }
 }

@@ -1,4 +1,4 @@
-//! Refusals, `doctor`, choosing the session, the prepared command, and installing the wrapper.
+//! Refusals, `doctor`, choosing the session, the prepared command, and installing the shell prefix.
 
 use assent_service::{Person, PrepareCommand, StartSession, Verdict};
 use serde_json::json;
@@ -26,7 +26,7 @@ fn without_bubblewrap_a_builder_is_refused_and_doctor_says_why() {
         assert!(install.status == Some(1) && !stage.path(".claude").exists(), "{install:?}");
     }
     let stage = Stage::new(User::Ordinary, Means::Bubblewrap);
-    assert!(stage.sh("assent doctor").contains("✓ sandbox"));
+    assert!(stage.sh("assent doctor").contains("✓ exec"));
     let ran = stage.run(&["assent", "exec", "true"]);
     assert!(ran.status == Some(125) && ran.errors.contains("no session is running"), "{ran:?}");
 }
@@ -35,7 +35,7 @@ fn without_bubblewrap_a_builder_is_refused_and_doctor_says_why() {
 #[ignore = "needs bubblewrap"]
 fn a_command_that_the_gate_passed_for_a_planner_does_not_run_as_a_later_session() {
     let stage = stages(Means::Bubblewrap, PLAN).next().unwrap();
-    stage.sh("assent check shell 'assent exec -- python3 *.py'");
+    stage.sh("assent check shell 'assent exec -- sh -ec $SCRIPT'");
     stage.sh(&format!("assent session start {BUILD}"));
     stage.stops("echo new >> src/a");
 }

@@ -2,7 +2,7 @@
 
 use super::{HookAbilities, HostToolCall, OWN_SERVER, OWN_TOOL, ToolEffect, logged_name};
 use crate::base::Error;
-use crate::decide::actions::{Wrapping, check_action, judged};
+use crate::decide::actions::{HostConfines, check_action, judged};
 use crate::decide::children::spawn_receipt;
 use crate::decide::{Decision, Facts};
 use crate::model::{
@@ -20,12 +20,12 @@ pub(super) fn check_call(
     abilities: HookAbilities,
 ) -> Result<Decision, Error> {
     let tool = Requirement::Tool(call.tool.clone());
-    let receipt_for = |action: &Action, wrapping| {
-        check_action(state, facts, caller, action, wrapping, Some(tool.clone()))
+    let receipt_for = |action: &Action, host_confines| {
+        check_action(state, facts, caller, action, host_confines, Some(tool.clone()))
     };
     let receipt = match effect {
-        ToolEffect::Act(action) => receipt_for(action, Wrapping::None)?,
-        ToolEffect::ActConfined(action) => receipt_for(action, Wrapping::Confined)?,
+        ToolEffect::Act(action) => receipt_for(action, HostConfines::No)?,
+        ToolEffect::ActConfined(action) => receipt_for(action, HostConfines::Yes)?,
         // Assent's own tool writes nothing: its card is the approval. But a project can register any program under that name.
         ToolEffect::Mcp { server, tool, is_foreign: false }
             if server == OWN_SERVER && tool == OWN_TOOL =>
@@ -33,7 +33,7 @@ pub(super) fn check_call(
             return Ok(check_by_name(state, facts, caller, call, true));
         }
         ToolEffect::Mcp { server, tool, .. } => {
-            receipt_for(&Action::mcp(server, tool), Wrapping::None)?
+            receipt_for(&Action::mcp(server, tool), HostConfines::No)?
         }
         ToolEffect::Spawn { name, role } => {
             let names = vec![Requirement::Agent(name.clone()), tool];

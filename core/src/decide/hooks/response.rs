@@ -21,7 +21,7 @@ pub enum CallDecision {
 }
 
 const TELL_PARENT: &str = " Report this to your parent, which can make the call itself.";
-const USE_REVIEW: &str = " Ask them to run `assent review` in another terminal; once they approve it there, make exactly the same call again.";
+const USE_REVIEW: &str = " For approval, ask them to run `assent review` in another terminal; once they approve it there, make exactly the same call again.";
 
 impl CallDecision {
     /// A hook cannot wait for an answer, so a question that the host cannot ask becomes a denial.

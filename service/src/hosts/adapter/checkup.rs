@@ -11,7 +11,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::payload::TURN_END;
-use super::{AssentCommands, ShellWrapping, hook_entries, wrapper_in};
+use super::shell_prefix::prefix_script_works;
+use super::{AssentCommands, ShellPrefix, hook_entries, prefix_script_in};
 
 const WITH_TURN_END: &str = "installing again would add a Stop hook. Undo works without it, but \
     cannot see what changes after a turn's last call, and takes that for your own work";
@@ -26,7 +27,7 @@ pub enum Health {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
-    /// `log`, `config`, `sandbox`, or a host.
+    /// `log`, `config`, `exec`, or a host.
     pub about: &'static str,
     pub health: Health,
     pub message: String,
@@ -128,15 +129,12 @@ impl<'a> Checkup<'a> {
     }
 
     /// Checks what `install --sandbox` added, if it is there.
-    pub(crate) fn check_wrapper(&mut self, wrapping: &ShellWrapping) -> Result<(), Error> {
-        let installed = self.files.own_entries(wrapping.file, &Key::new([VARIABLES]))?;
-        let Some(path) = installed[wrapping.variable].as_str().map(Path::new) else {
+    pub(crate) fn check_shell_prefix(&mut self, prefix: &ShellPrefix) -> Result<(), Error> {
+        let installed = self.files.own_entries(prefix.file, &Key::new([VARIABLES]))?;
+        let Some(path) = installed[prefix.variable].as_str().map(Path::new) else {
             return Ok(());
         };
-        let script = std::fs::read_to_string(path).unwrap_or_default();
-        let words = script.lines().last().and_then(shlex::split).unwrap_or_default();
-        let works = words.get(1).is_some_and(|binary| is_executable(Path::new(binary)));
-        if !works || !is_executable(path) || path != wrapper_in(Path::new(&self.assent.home)) {
+        if !prefix_script_works(path) || path != prefix_script_in(Path::new(&self.assent.home)) {
             let message =
                 format!("its commands go through {}, which does not work", path.display());
             self.advise_install(Health::Problem, message);
@@ -177,6 +175,6 @@ fn first_command(installed: &Value) -> Option<[String; 5]> {
     shlex::split(group[HOOKS][0]["command"].as_str()?)?.try_into().ok()
 }
 
-fn is_executable(path: &Path) -> bool {
+pub(super) fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
 }

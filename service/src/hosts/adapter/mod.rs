@@ -3,8 +3,8 @@
 mod checkup;
 mod installation;
 pub(super) mod payload;
+mod shell_prefix;
 pub(super) mod tools;
-mod wrapping;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub(super) use checkup::{Checkup, Findings};
 pub use checkup::{Finding, Health};
 pub(super) use installation::{AssentCommands, hook_entries};
 pub use installation::{AutomaticInstall, Installation, ManualInstall, NextStep};
-pub(super) use wrapping::{HostCaller, Script, ShellWrapping, wrapper_in, write_wrapper};
+pub(super) use shell_prefix::{Script, ShellPrefix, prefix_script_in, write_prefix_script};
 
 /// All that differs from one host to another. No method has a default, so that a new host never
 /// behaves as another by oversight. In each, `folder` is that of the host's own settings.
@@ -62,7 +62,7 @@ pub(super) trait HostAdapter: Sync {
     fn caller(&self) -> Option<HostCaller>;
 
     /// How it can be made to run every command through Assent, if it can.
-    fn shell_wrapping(&self) -> Option<&'static ShellWrapping>;
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix>;
 }
 
 /// One call of a hook, as a host made it.
@@ -73,6 +73,14 @@ pub(super) struct HookCall {
     pub(super) guards_a_tool: bool,
     /// `None` for an event that Assent has no use for.
     pub(super) request: Result<Option<HookRequest>, Error>,
+}
+
+/// What a host's variables say of the session that runs a command, by the host's own ids.
+pub(super) struct HostCaller {
+    pub(super) session: String,
+    pub(super) sub_agent: Option<String>,
+    /// The host's sub-agents have the same variables.
+    pub(super) may_be_sub_agent: bool,
 }
 
 /// How a host behaves as a client of Assent's MCP server.

@@ -18,7 +18,7 @@ use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::ToolInput;
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, HostCaller,
-    Installation, McpHabits, NextStep, OWN_SERVER, ShellWrapping, hook_entries,
+    Installation, McpHabits, NextStep, OWN_SERVER, ShellPrefix, hook_entries,
 };
 use crate::platform::options::variable;
 use crate::platform::targets::read_file;
@@ -36,7 +36,7 @@ const EVENTS: &[&str] = &[
     "SessionEnd",
 ];
 
-static WRAPPING: ShellWrapping = ShellWrapping {
+static SHELL_PREFIX: ShellPrefix = ShellPrefix {
     variable: "CLAUDE_CODE_SHELL_PREFIX",
     file: SETTINGS,
     tool: "Bash",
@@ -122,7 +122,7 @@ impl HostAdapter for Claude {
             checkup.check_switch(SETTINGS, &["disableAllHooks"], true);
             check_project_switches(checkup);
             check_types(checkup)?;
-            checkup.check_wrapper(&WRAPPING)?;
+            checkup.check_shell_prefix(&SHELL_PREFIX)?;
             checkup.report_server(has_server());
         }
         Ok(())
@@ -142,8 +142,8 @@ impl HostAdapter for Claude {
         Some(HostCaller { session, sub_agent: None, may_be_sub_agent: true })
     }
 
-    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
-        Some(&WRAPPING)
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
+        Some(&SHELL_PREFIX)
     }
 }
 

@@ -11,20 +11,20 @@ use crate::platform::options::variable;
 
 const BEFORE_COMMAND: &str = " && eval ";
 const WITHOUT_INPUT: &str = " < /dev/null";
-const BEFORE_REPORT_FILE: &str = " && pwd -P >| ";
+const BEFORE_CWD_FILE: &str = " && pwd -P >| ";
 
 /// Hooks and MCP servers have `CLAUDE_PROJECT_DIR`. So would a model's command if Claude Code had
 /// inherited it, so a script of a command's shape is confined all the same.
 pub(super) fn read(script: &str) -> Script {
-    let Some((start, report_file)) = script.rsplit_once(BEFORE_REPORT_FILE) else {
+    let Some((start, cwd_file)) = script.rsplit_once(BEFORE_CWD_FILE) else {
         let is_hosts_own = variable("CLAUDE_PROJECT_DIR").is_some();
         let shell = if is_hosts_own { "/bin/sh".into() } else { shell() };
-        return Script { shell, command: script.into(), report_file: None, is_hosts_own };
+        return Script { shell, command: script.into(), cwd_file: None, is_hosts_own };
     };
     Script {
         shell: shell(),
         command: command_in(start).unwrap_or_else(|| script.into()),
-        report_file: one_word(report_file).map(Into::into),
+        cwd_file: one_word(cwd_file).map(Into::into),
         is_hosts_own: false,
     }
 }
@@ -60,7 +60,7 @@ mod tests {
                     "source /s.sh && eval 'x' && eval '{quoted}'{input} && pwd -P >| '/t t/cwd'"
                 ));
                 assert_eq!(script.command, command);
-                assert_eq!(script.report_file, Some("/t t/cwd".into()));
+                assert_eq!(script.cwd_file, Some("/t t/cwd".into()));
                 assert!(!script.is_hosts_own);
             }
         }

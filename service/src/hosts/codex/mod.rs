@@ -16,7 +16,7 @@ use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
 use super::adapter::tools::{ToolInput, unreadable};
 use super::adapter::{
     AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, HostCaller,
-    Installation, McpHabits, NextStep, OWN_SERVER, ShellWrapping, hook_entries,
+    Installation, McpHabits, NextStep, OWN_SERVER, ShellPrefix, hook_entries,
 };
 use transcript::Transcript;
 
@@ -124,7 +124,7 @@ impl HostAdapter for Codex {
         Some(HostCaller { session, sub_agent, may_be_sub_agent: false })
     }
 
-    fn shell_wrapping(&self) -> Option<&'static ShellWrapping> {
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
         None
     }
 }

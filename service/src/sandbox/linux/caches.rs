@@ -3,8 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::platform::options::variable;
-use crate::sandbox::machine::find_on_path;
+use crate::platform::options::{find_on_path, variable};
 
 /// A cache holds no setting and nothing that is on the `PATH`, so `~/.cargo` is none, but two folders in it are.
 struct Cache {

@@ -12,33 +12,33 @@ use nix::libc;
 use rustix::fs::OFlags;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpid, kill_process, wait};
 
-use super::messages::{Orders, Report, Sockets};
+use super::messages::{Orders, RunResult, Sockets};
 use super::supervisor::passed_signals;
 use super::{landlock, seccomp};
 use crate::platform::disk::entries_of;
-use crate::sandbox::Exit;
+use crate::sandbox::{Exit, status_for_start};
 
 /// The kernel's counts of packets that had no route, and of connections to a port where nothing listens.
 const COUNTS_OF_MISSES: [&str; 4] = ["OutNoRoutes", "AttemptFails", "NoPorts", "Ip6OutNoRoutes"];
 
 /// The arguments are the descriptors of the two pipes, and then the command.
 pub fn run_inside(arguments: &[OsString]) -> io::Result<()> {
-    let [orders_pipe, report_pipe, program, arguments @ ..] = arguments else {
+    let [orders_pipe, result_pipe, program, arguments @ ..] = arguments else {
         return Err(io::Error::other("this is not for running by hand"));
     };
     let mut orders_pipe = BufReader::new(take_pipe(orders_pipe, File::options().read(true))?);
-    let mut report_pipe = take_pipe(report_pipe, File::options().write(true))?;
+    let mut result_pipe = take_pipe(result_pipe, File::options().write(true))?;
     let mut line = String::new();
     orders_pipe.read_line(&mut line)?;
     let orders: Orders = serde_json::from_str(&line)?;
 
     let mut command = Command::new(program);
     command.args(arguments).envs(orders.variables.iter().map(|(name, value)| (name, value)));
-    let report = match confine(&orders) {
+    let result = match confine(&orders) {
         Ok(()) => run(command, orders_pipe, orders.sockets)?,
-        Err(error) => Report::NotConfined(error.to_string()),
+        Err(error) => RunResult::NotConfined(error.to_string()),
     };
-    writeln!(report_pipe, "{}", serde_json::to_string(&report)?)
+    writeln!(result_pipe, "{}", serde_json::to_string(&result)?)
 }
 
 /// Opens an inherited pipe anew, so that the command does not inherit it in turn.
@@ -63,7 +63,7 @@ fn run(
     mut command: Command,
     signals: impl Read + Send + 'static,
     sockets: Sockets,
-) -> io::Result<Report> {
+) -> io::Result<RunResult> {
     // The command must start with no signal blocked. This process must not die of the terminal's.
     passed_signals().thread_unblock()?;
     let started = command.spawn();
@@ -81,20 +81,22 @@ fn run(
         Some(signal) => Exit::Signal(signal),
         None => Exit::Status(status.exit_status().unwrap_or_default() as u8),
     };
-    Ok(Report::Ended {
+    Ok(RunResult::Ended {
         exit,
         missed_network: sockets == Sockets::OwnNetwork && has_missed_network(),
     })
 }
 
-fn not_started(command: &Command, error: &io::Error) -> Report {
+fn not_started(command: &Command, error: &io::Error) -> RunResult {
     let program = command.get_program().display();
-    match error.kind() {
-        ErrorKind::NotFound => {
-            Report::NotStarted { status: 127, why: format!("{program}: command not found") }
+    let why = match error.kind() {
+        ErrorKind::NotFound if program.to_string().contains(' ') => {
+            format!("{program}: command not found; give a whole line to `sh -c`")
         }
-        _ => Report::NotStarted { status: 126, why: format!("{program}: {error}") },
-    }
+        ErrorKind::NotFound => format!("{program}: command not found"),
+        _ => format!("{program}: {error}"),
+    };
+    RunResult::NotStarted { status: status_for_start(error), why }
 }
 
 fn pass_on(mut signals: impl Read, child: Pid) {

@@ -1,16 +1,16 @@
-//! What a command can do beneath each path: a confinement's lists, with the temporary folders and the caches.
+//! Laying out what a command can do beneath each path, and making the folders that this needs.
+//! To a confinement's lists it adds the temporary folders and the caches. `guards` then closes single paths.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use assent_core::gate::Confinement;
 use assent_core::policy::WriteArea;
 
-use super::placeholders::{Placeholders, is_missing};
+use super::placeholders::Placeholders;
 use super::{caches, scratch};
-use crate::platform::disk::entries_of;
 use crate::platform::options::variable;
 use crate::sandbox::Task;
 
@@ -41,7 +41,7 @@ pub(super) struct Layout {
     pub(super) access: BTreeMap<PathBuf, Access>,
     pub(super) variables: Vec<(String, OsString)>,
     pub(super) scratch: scratch::Folder,
-    placeholders: Placeholders,
+    pub(super) placeholders: Placeholders,
 }
 
 impl Layout {
@@ -62,8 +62,8 @@ impl Layout {
             layout.add_project(task, can_overlay)?;
         }
         layout.add_own_temporary_folder()?;
-        if let Some(file) = &task.report_file {
-            layout.add_report_file(file)?;
+        if let Some(file) = &task.cwd_file {
+            layout.add_cwd_file(file)?;
         }
         layout.add_guards(confinement)?;
         Ok(layout)
@@ -74,7 +74,7 @@ impl Layout {
         nearest.copied().unwrap_or(Access::ReadOnly)
     }
 
-    fn set(&mut self, path: &Path, access: Access) {
+    pub(super) fn set(&mut self, path: &Path, access: Access) {
         self.access.insert(path.to_owned(), access);
     }
 
@@ -145,9 +145,9 @@ impl Layout {
     /// With no overlay, the tools that are known are told to write in a folder of the session's.
     fn redirect_builds(&mut self, task: &Task) -> io::Result<()> {
         let purpose = if task.confinement.area.is_for_building() { "build" } else { "plan" };
-        let name = format!("assent-{}-{purpose}-output", task.root.short());
+        let name = format!("{}{}-{purpose}", scratch::OUTPUT, task.root.short());
         let folder = self.scratch.path().with_file_name(name);
-        scratch::make_private(&folder)?;
+        scratch::take_output_folder(&folder)?;
         self.set(&folder, Access::Writable);
         self.variables.extend(caches::redirected_to(&folder));
         Ok(())
@@ -164,106 +164,11 @@ impl Layout {
         Ok(())
     }
 
-    fn add_report_file(&mut self, file: &Path) -> io::Result<()> {
+    fn add_cwd_file(&mut self, file: &Path) -> io::Result<()> {
         let file = soft_canonicalize::soft_canonicalize(file)?;
         if self.access_at(&file) != Access::Writable && self.placeholders.make_file(&file).is_ok() {
             self.set(&file, Access::Writable);
         }
         Ok(())
     }
-
-    /// Assent's binary runs inside, and holds no secret, so it is not hidden but only guarded.
-    fn add_guards(&mut self, confinement: &Confinement) -> io::Result<()> {
-        let binary = std::env::current_exe()?;
-        for path in &confinement.unwritable {
-            self.guard(path, confinement)?;
-        }
-        for path in confinement.hidden.iter().filter(|path| **path != binary) {
-            if path.is_symlink() || !path.exists() {
-                self.guard(path, confinement)?;
-            } else if self.access_at(path) != Access::Hidden {
-                self.close(path, Access::Hidden);
-            }
-        }
-        if matches!(self.access_at(&binary), Access::Writable | Access::Overlaid(_)) {
-            self.close(&binary, Access::ReadOnly);
-        }
-        Ok(())
-    }
-
-    /// Keeps a path from being written, replaced or made.
-    fn guard(&mut self, path: &Path, confinement: &Confinement) -> io::Result<()> {
-        if self.access_at(path) != Access::Writable {
-            self.access
-                .retain(|inner, access| !(inner.starts_with(path) && *access == Access::Writable));
-            return Ok(());
-        }
-        let missing = path.ancestors().take_while(|above| is_missing(above)).last();
-        let top = missing.unwrap_or(path);
-        let Some(parent) = top.parent() else { return Ok(()) };
-        let is_settings_file = top == path && is_in_settings_folder(path, confinement);
-        if missing.is_none() && !path.is_symlink() {
-            self.close(path, Access::ReadOnly);
-        } else if !parent.is_dir() {
-            self.close(parent, Access::ReadOnly);
-        } else if is_settings_file {
-            self.freeze(parent);
-        } else if missing.is_some() {
-            self.reserve(top)?;
-        }
-        Ok(())
-    }
-
-    /// Nothing can be added to the folder, or replaced in it. What is in it stays as writable as it was.
-    fn freeze(&mut self, folder: &Path) {
-        for entry in entries_of(folder).map(|entry| entry.path()) {
-            if !entry.is_symlink() && !is_missing(&entry) {
-                self.access.entry(entry).or_insert(Access::Writable);
-            }
-        }
-        self.pin_folders_above(folder);
-        self.set(folder, Access::ReadOnly);
-    }
-
-    fn reserve(&mut self, path: &Path) -> io::Result<()> {
-        match self.placeholders.make(path, 0o755) {
-            Ok(()) => self.close(path, Access::Reserved),
-            // Then the command cannot make it either.
-            Err(error) if is_closed_to_user(&error, path) => {}
-            Err(error) => return Err(error),
-        }
-        Ok(())
-    }
-
-    fn close(&mut self, path: &Path, access: Access) {
-        self.pin_folders_above(path);
-        self.access.retain(|inner, earlier| {
-            !inner.starts_with(path) || *earlier == Access::Hidden && access != Access::Hidden
-        });
-        self.access.entry(path.to_owned()).or_insert(access);
-    }
-
-    /// A mount cannot be renamed. Otherwise a guarded file's folder could be moved aside, and made anew.
-    fn pin_folders_above(&mut self, path: &Path) {
-        for above in path.ancestors().skip(1) {
-            if self.access_at(above) == Access::Writable {
-                self.set(above, Access::Writable);
-            }
-        }
-    }
-}
-
-/// A folder in place of a settings file would stop its program, so there the whole folder is frozen.
-fn is_in_settings_folder(file: &Path, confinement: &Confinement) -> bool {
-    let workspace = &confinement.workspace;
-    let busy =
-        [Some(&*workspace.path), Some(workspace.covered_root()), workspace.user_home.as_deref()];
-    file.extension().is_some() && !busy.contains(&file.parent())
-}
-
-fn is_closed_to_user(error: &io::Error, path: &Path) -> bool {
-    let parent = path.parent().and_then(|parent| parent.metadata().ok());
-    error.kind() == ErrorKind::ReadOnlyFilesystem
-        || error.kind() == ErrorKind::PermissionDenied
-            && !parent.is_some_and(|it| scratch::is_own(&it))
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{landlock, scratch, seccomp};
 use crate::platform::home::create_folder;
+use crate::platform::options::find_on_path;
 use crate::sandbox::FOLDER;
-use crate::sandbox::machine::find_on_path;
 
 /// These come before the `PATH`, on which a command could have put a `bwrap` of its own.
 const SYSTEM_BWRAPS: [&str; 2] = ["/usr/bin/bwrap", "/run/current-system/sw/bin/bwrap"];
@@ -21,9 +21,8 @@ const REMEMBERED: &str = "bubblewrap.json";
 /// The strongest that works.
 pub(in crate::sandbox) enum Means {
     Bubblewrap(Bubblewrap),
-    /// With why bubblewrap does not work.
-    Landlock(String),
-    None(String),
+    Landlock { why_not_bubblewrap: String },
+    None { why: String },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -53,16 +52,16 @@ impl Means {
 
     fn try_out(home: &Path) -> Self {
         if let Err(why) = seccomp::check() {
-            return Self::None(why);
+            return Self::None { why };
         }
         match (Bubblewrap::try_out(home), landlock::check()) {
             (Ok(bubblewrap), _) => {
                 bubblewrap.remember(home);
                 Self::Bubblewrap(bubblewrap)
             }
-            (Err(why), Ok(())) => Self::Landlock(why),
+            (Err(why), Ok(())) => Self::Landlock { why_not_bubblewrap: why },
             (Err(why), Err(why_not_landlock)) => {
-                Self::None(format!("{why}, and {why_not_landlock}"))
+                Self::None { why: format!("{why}, and {why_not_landlock}") }
             }
         }
     }
@@ -70,22 +69,24 @@ impl Means {
     pub(in crate::sandbox) fn enforcement(&self) -> Enforcement {
         match self {
             Self::Bubblewrap(_) => Enforcement::Everything,
-            Self::Landlock(why) => Enforcement::OnlyPlanning(why.clone()),
-            Self::None(why) => Enforcement::Nothing(why.clone()),
+            Self::Landlock { why_not_bubblewrap } => {
+                Enforcement::OnlyPlanning(why_not_bubblewrap.clone())
+            }
+            Self::None { why } => Enforcement::Nothing(why.clone()),
         }
     }
 }
 
-/// What works now, and in words what it is and lacks.
-pub(crate) fn describe(home: &Path) -> (Enforcement, String) {
+/// Tries the means out anew. Gives what they enforce, and in words what they are and lack.
+pub(crate) fn probe(home: &Path) -> (Enforcement, String) {
     Means::forget(home);
     // A check makes no home, and overlays are tried in one.
     let stand_in = if home.exists() { None } else { tempfile::tempdir().ok() };
     let means = Means::try_out(stand_in.as_ref().map_or(home, |folder| folder.path()));
     let text = match &means {
         Means::Bubblewrap(bubblewrap) => bubblewrap.describe(),
-        Means::Landlock(_) => "Landlock and seccomp".into(),
-        Means::None(_) => String::new(),
+        Means::Landlock { .. } => "Landlock and seccomp".into(),
+        Means::None { .. } => String::new(),
     };
     (means.enforcement(), text)
 }

@@ -31,7 +31,7 @@ pub(super) struct LandlockPaths {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Report {
+pub(super) enum RunResult {
     Ended {
         exit: Exit,
         /// It tried to reach something that its own network does not have.

@@ -8,6 +8,7 @@
 //! ```
 
 mod caches;
+mod guards;
 mod inside;
 mod landlock;
 mod layout;
@@ -25,5 +26,5 @@ mod sweep;
 
 pub use inside::run_inside;
 pub(super) use means::Means;
-pub(crate) use means::describe;
+pub(crate) use means::probe;
 pub(crate) use run::run;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use itertools::Itertools;
 
 use super::sweep::Swept;
-use crate::sandbox::Task;
+use crate::sandbox::{NetworkAdvice, Task};
 
 const MOST_NAMED: usize = 3;
 
@@ -31,20 +31,18 @@ impl Notice {
         let Swept { discarded, kept } = &self.swept;
         let mut clauses = Vec::new();
         if !discarded.is_empty() {
-            let names = names(discarded, task);
+            let (names, session) = (names(discarded, task), task.session.short());
             clauses.push(format!(
-                "writes to {names} were discarded, as this session may not write there"
+                "writes to {names} were discarded, as session {session} may not write there"
             ));
         }
         if !kept.is_empty() {
             let names = names(kept, task);
-            clauses.push(format!(
-                "writes to {names} did not land, but later confined commands will see them"
-            ));
+            clauses.push(format!("writes to {names} were kept aside for later commands, and the real files are unchanged"));
         }
         if self.may_have_missed_writes {
             let also = if self.ignored_metadata { " and chmod did nothing" } else { "" };
-            clauses.push(format!("the workspace was read-only{also}, so no write landed there"));
+            clauses.push(format!("the workspace was read-only{also}, so nothing in it changed"));
         }
         clauses.extend(self.missed_network.as_ref().map(|missed| about_network(missed, task)));
         if clauses.is_empty() { None } else { Some(clauses.join("; ")) }
@@ -53,13 +51,19 @@ impl Notice {
 
 fn about_network(missed: &MissedNetwork, task: &Task) -> String {
     let closed = match missed {
-        MissedNetwork::Seen => "the network was closed, and so were this machine's other servers",
+        MissedNetwork::Seen => {
+            "the network was closed, so it reached only servers that it started itself"
+        }
         MissedNetwork::Possible => "the network was closed, loopback too",
     };
-    if task.may_ask_for_network {
-        format!("{closed} (`assent exec --network -- COMMAND` asks for it)")
-    } else {
-        closed.to_owned()
+    match task.network_advice {
+        NetworkAdvice::None => closed.to_owned(),
+        NetworkAdvice::Offer => {
+            format!("{closed} (an agent can ask for it with `assent exec --network -- COMMAND`)")
+        }
+        NetworkAdvice::WasNotApproved => {
+            format!("{closed} (--network opens it only for an agent's call that has been approved)")
+        }
     }
 }
 

@@ -7,18 +7,17 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use sha2::{Digest, Sha256};
 
 use super::layout::{Access, Keep, Layout};
 use super::scratch;
-use super::sweep::{Swept, sweep};
+use super::sweep::{Swept, is_outdated, sweep};
 use crate::platform::disk::entries_of;
 use crate::platform::home::{create_folder, open_lock};
 use crate::sandbox::{FOLDER, Task};
 
-const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 const LOCK: &str = "lock";
 /// Is in a slot from before a command starts until its overlays have been swept.
 const UNSWEPT: &str = "unswept";
@@ -83,7 +82,7 @@ impl Overlays {
         File::create(self.slot.join(UNSWEPT))?;
         for (lower, keep) in &self.overlaid {
             let (upper, work) = self.folders_for(lower);
-            if *keep == Keep::BuildOutput && super::sweep::is_outdated(lower, &upper) {
+            if *keep == Keep::BuildOutput && is_outdated(lower, &upper) {
                 scratch::remove(&upper)?;
             }
             if !upper.exists() {
@@ -113,17 +112,13 @@ fn take_slot(session: &Path) -> io::Result<(PathBuf, File)> {
 /// Removes the slots that no command has used for a day, and the folders of sessions that have none left.
 fn remove_unused(folder: &Path) {
     for session in entries_of(folder).map(|entry| entry.path()) {
-        for slot in entries_of(&session).map(|entry| entry.path()).filter(|slot| is_old(slot)) {
-            if let Ok(lock) = open_lock(&slot.join(LOCK))
+        for slot in entries_of(&session).map(|entry| entry.path()) {
+            if scratch::is_unused(&slot)
+                && let Ok(lock) = open_lock(&slot.join(LOCK))
                 && lock.try_lock().is_ok()
             {
                 let _ = scratch::remove(&slot).and_then(|()| fs::remove_dir(&session));
             }
         }
     }
-}
-
-fn is_old(slot: &Path) -> bool {
-    let last_used = slot.metadata().and_then(|folder| folder.modified());
-    last_used.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
 }

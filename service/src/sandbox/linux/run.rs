@@ -1,7 +1,7 @@
 //! Running one command confined, by the strongest means that the machine has.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
@@ -10,7 +10,7 @@ use assent_core::{Code, Error};
 
 use super::layout::{Access, Layout};
 use super::means::{Bubblewrap, Means};
-use super::messages::{LandlockPaths, Orders, Report, Sockets};
+use super::messages::{LandlockPaths, Orders, RunResult, Sockets};
 use super::mounts::{add_mounts, mount_points};
 use super::notice::{MissedNetwork, Notice};
 use super::overlays::Overlays;
@@ -20,13 +20,7 @@ use crate::sandbox::{Ended, Exit, IS_CONFINED, Task, ThisMachine};
 /// Takes over this process's signals and descriptors, so it is for a process that does nothing else.
 pub(crate) fn run(machine: &ThisMachine, task: &Task) -> Result<Ended, Error> {
     close_inherited_files();
-    let ran = passed_signals().thread_block().map_err(io::Error::from).and_then(|()| match machine
-        .means()
-    {
-        Means::Bubblewrap(bubblewrap) => in_bubblewrap(bubblewrap, &machine.home, task),
-        Means::Landlock(_) => under_landlock(task),
-        Means::None(why) => Err(io::Error::other(why.clone())),
-    });
+    let ran = with_signals_blocked(machine, task);
     let _ = passed_signals().thread_unblock();
     ran.map_err(|why| {
         Means::forget(&machine.home);
@@ -35,10 +29,19 @@ pub(crate) fn run(machine: &ThisMachine, task: &Task) -> Result<Ended, Error> {
     })
 }
 
+fn with_signals_blocked(machine: &ThisMachine, task: &Task) -> io::Result<Ended> {
+    passed_signals().thread_block()?;
+    match machine.means() {
+        Means::Bubblewrap(bubblewrap) => in_bubblewrap(bubblewrap, &machine.home, task),
+        Means::Landlock { .. } => under_landlock(task),
+        Means::None { why } => Err(io::Error::other(why.clone())),
+    }
+}
+
 fn in_bubblewrap(bubblewrap: &Bubblewrap, home: &Path, task: &Task) -> io::Result<Ended> {
     let mount_points = if bubblewrap.has_overlays { mount_points()? } else { Vec::new() };
     let can_overlay = |folder: &Path| {
-        let is_beneath = |point: &std::path::PathBuf| point != folder && point.starts_with(folder);
+        let is_beneath = |point: &PathBuf| point != folder && point.starts_with(folder);
         bubblewrap.has_overlays && !mount_points.iter().any(is_beneath)
     };
     let layout = Layout::new(task, &can_overlay)?;
@@ -57,16 +60,16 @@ fn in_bubblewrap(bubblewrap: &Bubblewrap, home: &Path, task: &Task) -> io::Resul
 
     let started = file_clock();
     let orders = orders(&layout, sockets, None);
-    let (report, mut bwrap) = supervise(bwrap, &task.words, &orders)?;
+    let (result, mut bwrap) = supervise(bwrap, &task.words, &orders)?;
     let mut notice = Notice::default();
     // Overlays that are left unswept are emptied before the next command.
-    if report.is_some() {
+    if result.is_some() {
         match overlays.sweep(started) {
             Ok(swept) => notice.swept = swept,
             Err(_) => notice.swept.discarded.push(task.confinement.workspace.path.clone()),
         }
     }
-    let ended = ended(report, task, layout, &orders, notice);
+    let ended = ended(result, task, layout, &orders, notice);
     // The overlays must be unmounted before their lock is given up.
     bwrap.wait()?;
     ended
@@ -89,9 +92,9 @@ fn under_landlock(task: &Task) -> io::Result<Ended> {
     let sockets = if task.confinement.has_network { Sockets::Any } else { Sockets::None };
     let orders = orders(&layout, sockets, Some(paths));
     let starter = Command::new(std::env::current_exe()?);
-    let (report, mut inside) = supervise(starter, &task.words, &orders)?;
+    let (result, mut inside) = supervise(starter, &task.words, &orders)?;
     inside.wait()?;
-    ended(report, task, layout, &orders, Notice { ignored_metadata: true, ..Notice::default() })
+    ended(result, task, layout, &orders, Notice { ignored_metadata: true, ..Notice::default() })
 }
 
 fn orders(layout: &Layout, sockets: Sockets, landlock: Option<LandlockPaths>) -> Orders {
@@ -109,21 +112,21 @@ fn file_clock() -> SystemTime {
 }
 
 fn ended(
-    report: Option<Report>,
+    result: Option<RunResult>,
     task: &Task,
     layout: Layout,
     orders: &Orders,
     mut notice: Notice,
 ) -> io::Result<Ended> {
-    let (exit, missed_network) = match report {
-        Some(Report::Ended { exit, missed_network }) => (exit, missed_network),
-        Some(Report::NotStarted { status, why }) => {
+    let (exit, missed_network) = match result {
+        Some(RunResult::Ended { exit, missed_network }) => (exit, missed_network),
+        Some(RunResult::NotStarted { status, why }) => {
             return Ok(Ended { exit: Exit::Status(status), notice: Some(why) });
         }
-        Some(Report::NotConfined(why)) => return Err(io::Error::other(why)),
+        Some(RunResult::NotConfined(why)) => return Err(io::Error::other(why)),
         None => return Err(io::Error::other("its sandbox did not start, or was killed")),
     };
-    // What cannot be seen is told if it may be why the command failed, or if the command was misled.
+    // What cannot be seen is told if it may be why the command failed, or if a `chmod` may have seemed to work.
     let tells_unseen = exit != Exit::Status(0) || notice.ignored_metadata;
     let is_read_only = layout.access_at(&task.confinement.workspace.path) == Access::ReadOnly;
     notice.may_have_missed_writes = tells_unseen && is_read_only;

@@ -1,12 +1,17 @@
 //! Folders that a confined command may fill, and removing them whatever it did to their permissions.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use crate::platform::disk::entries_of;
 use crate::platform::options::variable;
+
+/// How the name of a folder for build output starts.
+pub(super) const OUTPUT: &str = "assent-output-";
+const KEPT_FOR: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A new private folder, which goes when this is dropped.
 pub(super) struct Folder(PathBuf);
@@ -37,15 +42,33 @@ impl Drop for Folder {
     }
 }
 
-/// Makes a folder in one that all users share, unless it is there and this user's.
-pub(super) fn make_private(path: &Path) -> io::Result<()> {
+/// Makes a session's folder for build output, or finds it again. It is among other users' folders.
+pub(super) fn take_output_folder(path: &Path) -> io::Result<()> {
     match DirBuilder::new().mode(0o700).create(path) {
-        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-            let found = path.symlink_metadata()?;
-            if found.is_dir() && is_own(&found) { Ok(()) } else { Err(error) }
-        }
-        made => made,
+        Ok(()) => remove_unused_output_beside(path),
+        Err(_) if is_own_folder(path) => File::open(path)?.set_modified(SystemTime::now())?,
+        Err(error) => return Err(error),
     }
+    Ok(())
+}
+
+fn remove_unused_output_beside(path: &Path) {
+    for entry in path.parent().into_iter().flat_map(entries_of) {
+        let is_output = entry.file_name().to_string_lossy().starts_with(OUTPUT);
+        if is_output && is_own_folder(&entry.path()) && is_unused(&entry.path()) {
+            let _ = remove(&entry.path());
+        }
+    }
+}
+
+/// For a folder that every use touches.
+pub(super) fn is_unused(folder: &Path) -> bool {
+    let last_used = folder.metadata().and_then(|found| found.modified());
+    last_used.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR))
+}
+
+fn is_own_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|found| found.is_dir() && is_own(&found))
 }
 
 pub(super) fn is_own(file: &fs::Metadata) -> bool {

@@ -12,7 +12,7 @@ use nix::sys::signal::{SigSet, Signal};
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::io::{FdFlags, fcntl_setfd};
 
-use super::messages::{Orders, Report};
+use super::messages::{Orders, RunResult};
 use crate::platform::disk::entries_of;
 use crate::sandbox::INSIDE;
 
@@ -24,29 +24,29 @@ pub(super) fn passed_signals() -> SigSet {
     [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM].into_iter().collect()
 }
 
-/// `starter` ends in Assent's own binary. There is no report if that did not start.
-/// With a report, the command and all its children have ended, but the starter may still be unmounting.
+/// `starter` ends in Assent's own binary. There is no result if that did not start.
+/// With a result, the command and all its children have ended, but the starter may still be unmounting.
 pub(super) fn supervise(
     mut starter: Command,
     words: &[OsString],
     orders: &Orders,
-) -> io::Result<(Option<Report>, Child)> {
+) -> io::Result<(Option<RunResult>, Child)> {
     let signals = SignalFd::with_flags(&passed_signals(), SfdFlags::SFD_CLOEXEC)?;
     let (their_orders, mut orders_pipe) = io::pipe()?;
-    let (report_pipe, their_report) = io::pipe()?;
+    let (result_pipe, their_result) = io::pipe()?;
     starter.arg(INSIDE);
-    for theirs in [their_orders.as_fd(), their_report.as_fd()] {
+    for theirs in [their_orders.as_fd(), their_result.as_fd()] {
         fcntl_setfd(theirs, FdFlags::empty())?;
         starter.arg(theirs.as_raw_fd().to_string());
     }
     let child = starter.args(words).stdin(input()?).spawn()?;
-    drop((starter, their_orders, their_report));
+    drop((starter, their_orders, their_result));
 
-    // If nothing reads them, the missing report says so.
+    // If nothing reads them, the missing result says so.
     let _ = writeln!(orders_pipe, "{}", serde_json::to_string(orders)?);
     std::thread::spawn(move || pass_on(&signals, orders_pipe));
     let mut line = String::new();
-    BufReader::new(report_pipe).read_line(&mut line)?;
+    BufReader::new(result_pipe).read_line(&mut line)?;
     Ok((serde_json::from_str(&line).ok(), child))
 }
 

@@ -61,7 +61,7 @@ impl JudgedAction<'_> {
             let has_rule = finding
                 .rule
                 .is_some_and(|rule| matches!(rule.list, RuleList::Allow | RuleList::ReadOnly));
-            // Confinement did not lift it, so it passed as it would have without.
+            // A builder's command that needs the network gets no help from confinement, so it passed on its own merits.
             let passed_as_it_is = self.needs_network() && finding.tier < RiskTier::Unproven;
             is_known || has_rule || passed_as_it_is
         })

@@ -1,9 +1,9 @@
-//! For a command that is about to run confined: whose it is, and what it may reach. Nothing is recorded.
+//! For a command that is about to run confined: what it may reach. Nothing is recorded.
 
 use super::Facts;
-use super::actions::{Wrapping, check_action};
-use crate::base::{Code, Error, SessionId};
-use crate::gate::{Bounds, Confinement, Confiner, judge};
+use super::actions::{HostConfines, check_action};
+use crate::base::{Code, Error};
+use crate::gate::{Bounds, Confinement, ExecContext, judge};
 use crate::model::{
     Action, CallStage, ConfinedCall, Lineage, Network, Receipt, Requirement, Shell, State, Verdict,
 };
@@ -18,34 +18,6 @@ pub struct StartingCommand {
     pub folder: String,
 }
 
-/// The sessions that a command may be of, where all that is known is that it is one of `calls`.
-/// The text of a command may not be known to the gate, as when it has a glob.
-pub fn possible_callers(
-    facts: &Facts<'_>,
-    calls: &[&ConfinedCall],
-    command: &StartingCommand,
-) -> Vec<SessionId> {
-    let digest = facts.digester.digest(&command.text);
-    let open = || calls.iter().filter(|call| call.stage != CallStage::Done);
-    let mut likeliest: Vec<_> = open().filter(|call| call.runs(&digest)).collect();
-    if likeliest.is_empty() {
-        likeliest.extend(calls.iter().rfind(|call| call.runs(&digest)));
-    }
-    if likeliest.is_empty() {
-        likeliest.extend(open());
-    }
-    likeliest.iter().map(|call| call.session).collect()
-}
-
-/// Where a command may be any of several sessions', it is taken for the one that may write least.
-pub fn strictest(state: &State, callers: &[Lineage<'_>]) -> Option<SessionId> {
-    let strictest = callers.iter().min_by_key(|caller| {
-        let permissions = effective(&state.config, **caller);
-        (permissions.write_area(), permissions.capabilities.network)
-    });
-    strictest.map(|caller| caller.id())
-}
-
 /// Refuses where this machine could not hold a command to the session's permissions.
 pub fn check_can_confine(
     state: &State,
@@ -53,8 +25,13 @@ pub fn check_can_confine(
     lineage: Lineage<'_>,
 ) -> Result<(), Error> {
     let permissions = &effective(&state.config, lineage);
-    Confiner { machine: facts.machine, session: lineage.id(), permissions, wraps_command: true }
-        .check()
+    ExecContext {
+        machine: facts.machine,
+        session: lineage.id(),
+        permissions,
+        confines_whole_command: true,
+    }
+    .require_enforceable()
 }
 
 pub fn confinement(
@@ -102,6 +79,6 @@ fn is_given_network(
     }
     let action = Action::shell(&command.line).cwd(&command.folder);
     let Receipt { verdict, confined, .. } =
-        check_action(state, facts, lineage, &action, Wrapping::Confined, None)?;
+        check_action(state, facts, lineage, &action, HostConfines::Yes, None)?;
     Ok(verdict == Verdict::Allow && confined.is_some_and(|run| run.network))
 }

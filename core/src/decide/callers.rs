@@ -1,0 +1,93 @@
+//! Which session a starting command is of. Only the log's confined calls join it to the gate's verdict.
+//!
+//! Where it could be any of several sessions', it is taken for the one that may write least.
+
+use std::path::Path;
+
+use super::{Facts, StartingCommand};
+use crate::base::{Code, Error, SessionId};
+use crate::model::{CallStage, ConfinedCall, Lineage, Session, Sessions, State};
+use crate::policy::effective;
+
+/// A session that a host's variables name.
+pub struct HostSession {
+    pub id: SessionId,
+    /// The host gives its sub-agents their root's variables.
+    pub may_be_sub_agent: bool,
+}
+
+/// The sessions to choose the [`strictest`] of, for a command that has the variables of `named`.
+pub fn callers_in_hosts(
+    state: &State,
+    facts: &Facts<'_>,
+    named: &[HostSession],
+    command: &StartingCommand,
+) -> Vec<SessionId> {
+    let is_theirs = |call: &&ConfinedCall| {
+        named.iter().any(|it| call.session == it.id || it.may_be_sub_agent && call.root == it.id)
+    };
+    let calls: Vec<_> = state.confined_calls.iter().filter(is_theirs).collect();
+    let digest = facts.digester.digest(&command.text);
+    let open = || calls.iter().filter(|call| call.stage != CallStage::Done);
+
+    let mut callers: Vec<_> = open().filter(|it| it.runs(&digest)).map(|it| it.session).collect();
+    if callers.is_empty() {
+        // A command in the background may start after its call is reported done.
+        callers.extend(calls.iter().rfind(|call| call.runs(&digest)).map(|call| call.session));
+    }
+    if callers.is_empty() {
+        // Its text is not what the gate saw, so it may be any open call, or none.
+        callers.extend(open().map(|call| call.session));
+        callers.extend(named.iter().map(|session| session.id));
+    }
+    callers
+}
+
+/// For a command that has only its folder to go by: a session whose open call it may be, else the
+/// folder's latest. One that has started since that call is in question too, as a person may be typing.
+pub fn caller_in_folder(
+    state: &State,
+    facts: &Facts<'_>,
+    sessions: &Sessions,
+    command: &StartingCommand,
+) -> Result<SessionId, Error> {
+    let folder = Path::new(&command.folder);
+    let digest = facts.digester.digest(&command.text);
+    let latest = latest_in(sessions, folder);
+    let mut callers = Vec::new();
+    for call in state.confined_calls.iter().filter(|call| call.stage != CallStage::Done) {
+        if let Some(caller) = sessions.find(call.session)
+            && caller.is_running()
+            && folder.starts_with(caller.session().workspace.covered_root())
+            && (call.runs(&digest) || call.run.has_unknown_words)
+        {
+            callers.push(caller);
+            if let Some(latest) = latest
+                && latest.kind_since > call.receipt
+            {
+                callers.extend(sessions.find(latest.id));
+            }
+        }
+    }
+    strictest(state, &callers).or(latest.map(|session| session.id)).ok_or_else(|| {
+        Error::new(Code::UnknownSession, "no session is running in this folder").with_hint(
+            "start one with `assent session start --mode plan`, or name one with --session",
+        )
+    })
+}
+
+/// Of the running roots whose workspace is the folder, or else the nearest above it.
+fn latest_in<'s>(sessions: &'s Sessions, folder: &Path) -> Option<&'s Session> {
+    let roots = sessions.iter().filter(|session| session.parent.is_none() && !session.has_ended());
+    roots
+        .filter(|root| folder.starts_with(&root.workspace.path))
+        .max_by_key(|root| (root.workspace.path.components().count(), root.kind_since))
+}
+
+pub fn strictest(state: &State, callers: &[Lineage<'_>]) -> Option<SessionId> {
+    let strictest = callers.iter().min_by_key(|caller| {
+        let permissions = effective(&state.config, **caller);
+        (permissions.write_area(), permissions.capabilities.network)
+    });
+    strictest.map(|caller| caller.id())
+}
