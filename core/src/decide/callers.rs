@@ -28,19 +28,24 @@ pub fn callers_in_hosts(
     };
     let calls: Vec<_> = state.confined_calls.iter().filter(is_theirs).collect();
     let digest = facts.digester.digest(&command.text);
-    let open = || calls.iter().filter(|call| call.stage != CallStage::Done);
+    let sessions_of = |is_wanted: &dyn Fn(&ConfinedCall) -> bool| -> Vec<_> {
+        calls.iter().filter(|call| is_wanted(call)).map(|call| call.session).collect()
+    };
 
-    let mut callers: Vec<_> = open().filter(|it| it.runs(&digest)).map(|it| it.session).collect();
-    if callers.is_empty() {
-        // A command in the background may start after its call is reported done.
-        callers.extend(calls.iter().rfind(|call| call.runs(&digest)).map(|call| call.session));
+    let starting = sessions_of(&|call| call.may_be_starting(&digest));
+    if !starting.is_empty() {
+        return starting;
     }
-    if callers.is_empty() {
-        // Its text is not what the gate saw, so it may be any open call, or none.
-        callers.extend(open().map(|call| call.session));
-        callers.extend(named.iter().map(|session| session.id));
+    // A command in the background may start after its call is reported done.
+    let mut late = sessions_of(&|call| call.run.has_unknown_words);
+    late.extend(calls.iter().rfind(|call| call.runs(&digest)).map(|call| call.session));
+    if !late.is_empty() {
+        return late;
     }
-    callers
+    // The gate has not seen this text. The host may have changed it, or a person has typed it.
+    let mut any = sessions_of(&|call| call.stage != CallStage::Done);
+    any.extend(named.iter().map(|session| session.id));
+    any
 }
 
 /// For a command that has only its folder to go by: a session whose open call it may be, else the
@@ -55,11 +60,10 @@ pub fn caller_in_folder(
     let digest = facts.digester.digest(&command.text);
     let latest = latest_in(sessions, folder);
     let mut callers = Vec::new();
-    for call in state.confined_calls.iter().filter(|call| call.stage != CallStage::Done) {
+    for call in state.confined_calls.iter().filter(|call| call.may_be_starting(&digest)) {
         if let Some(caller) = sessions.find(call.session)
             && caller.is_running()
             && folder.starts_with(caller.session().workspace.covered_root())
-            && (call.runs(&digest) || call.run.has_unknown_words)
         {
             callers.push(caller);
             if let Some(latest) = latest

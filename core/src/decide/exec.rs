@@ -65,7 +65,7 @@ fn refusal(why: impl Into<String>) -> Error {
     Error::new(Code::Denied, why).with_hint("`assent status` shows what the session may do")
 }
 
-/// By the call's receipt. A command that has none is judged now, with nobody to ask.
+/// By the receipt of the latest call that it may be. A command that has none is judged now, with nobody to ask.
 fn is_given_network(
     state: &State,
     facts: &Facts<'_>,
@@ -73,7 +73,9 @@ fn is_given_network(
     command: &StartingCommand,
 ) -> Result<bool, Error> {
     let digest = facts.digester.digest(&command.text);
-    let is_its_call = |call: &&ConfinedCall| call.session == lineage.id() && call.runs(&digest);
+    let is_its_call = |call: &&ConfinedCall| {
+        call.session == lineage.id() && (call.runs(&digest) || call.may_be_starting(&digest))
+    };
     if let Some(call) = state.confined_calls.iter().rfind(is_its_call) {
         return Ok(call.run.network && call.stage != CallStage::Asked);
     }

@@ -13,9 +13,9 @@ use crate::policy::{OwnSettings, Permissions, WriteArea};
 
 /// In a git folder, what decides which programs git runs.
 const GIT_STEERING: [&str; 2] = ["config", "hooks"];
-/// The same for its submodules and worktrees.
-const NESTED_GIT_STEERING: [&str; 4] =
-    ["modules/*/config", "modules/*/hooks", "config.worktree", "worktrees/*/config.worktree"];
+/// The same, where a repository has them.
+const OTHER_GIT_STEERING: [&str; 3] =
+    ["config.worktree", "worktrees/*/config.worktree", "worktrees/*/commondir"];
 
 /// What one command may reach. A path may not exist, and only its last name may be a link.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,14 +91,18 @@ impl Bounds<'_> {
     fn scope_folders(&self) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         for limit in &self.permissions.limits {
-            for glob in limit.paths.iter().flatten() {
-                folders
-                    .extend(folder_of_glob(glob).map(|it| self.workspace.absolute_of_pattern(&it)));
-            }
+            folders
+                .extend(limit.paths.iter().flatten().filter_map(|glob| self.path_of_scope(glob)));
             folders.extend(limit.note_paths.iter().flat_map(|glob| self.scratch_folders(glob)));
         }
         folders.retain(|folder| self.has_no_link(folder) && self.may_write_all_of(folder));
         folders
+    }
+
+    /// A missing path will be made as a folder, so it counts only if the glob shows that it is one.
+    fn path_of_scope(&self, glob: &str) -> Option<PathBuf> {
+        let path = self.workspace.absolute_of_pattern(&folder_of_glob(glob)?);
+        if glob.ends_with("**") || self.disk.exists(&path) { Some(path) } else { None }
     }
 
     /// A planner's own, and its host's for the session. A host's memory files are not for commands.
@@ -140,9 +144,12 @@ impl Bounds<'_> {
     fn git_steering(&self) -> Vec<PathBuf> {
         let root = self.workspace.covered_root();
         let Some(git) = self.disk.git_folder(root) else { return Vec::new() };
-        let mut paths: Vec<_> = GIT_STEERING.iter().map(|name| git.join(name)).collect();
+        let mut paths = Vec::new();
+        for folder in self.submodules_in(&git.join("modules")).iter().chain([&git]) {
+            paths.extend(GIT_STEERING.map(|name| folder.join(name)));
+        }
         let escaped = glob::Pattern::escape(&git.to_string_lossy());
-        for pattern in NESTED_GIT_STEERING {
+        for pattern in OTHER_GIT_STEERING {
             paths.extend(self.disk.expand(&Path::new(&escaped).join(pattern)));
         }
         // In a worktree it is a file that names the git folder.
@@ -150,6 +157,22 @@ impl Bounds<'_> {
             paths.push(root.join(".git"));
         }
         paths
+    }
+
+    /// The git folders of submodules, whose names may have slashes, and which may have submodules of their own.
+    fn submodules_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        for entry in self.disk.entries(folder).into_iter().filter(|entry| entry.is_folder) {
+            if self.disk.exists(&entry.path.join("config"))
+                && self.disk.exists(&entry.path.join("HEAD"))
+            {
+                found.extend(self.submodules_in(&entry.path.join("modules")));
+                found.push(entry.path);
+            } else {
+                found.extend(self.submodules_in(&entry.path));
+            }
+        }
+        found
     }
 
     fn in_each_root(&self, file: &Path) -> [PathBuf; 2] {

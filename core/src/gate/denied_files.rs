@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::Disk;
 use super::found_files::RestrictedFiles;
 use super::rulebook::Rulebook;
@@ -53,7 +55,7 @@ impl Finder<'_> {
     fn places(&self) -> Vec<(PathBuf, usize)> {
         let home = self.workspace.user_home.as_deref();
         let mut places = Vec::new();
-        for (start, depth) in self.files.rules.places() {
+        for (start, depth) in self.files.rules.places().into_iter().unique() {
             let depth = depth.unwrap_or(ANY_DEPTH);
             if depth == ANY_DEPTH && home.unwrap_or(Path::new("/")).starts_with(&start) {
                 places.push((self.workspace.covered_root().to_owned(), ANY_DEPTH));
@@ -72,14 +74,24 @@ impl Finder<'_> {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
             return vec![path.to_owned()];
         };
-        if self.disk.exists(path) {
+        // The way to the project and to the home folder is spelled by the disk, and not by the rule.
+        let known = [Some(self.workspace.covered_root()), self.workspace.user_home.as_deref()];
+        if known.into_iter().flatten().any(|folder| folder.starts_with(path)) {
             return vec![path.to_owned()];
         }
-        let siblings = self.in_any_case(parent).into_iter().flat_map(|it| self.disk.entries(&it));
-        let paths = siblings.map(|entry| entry.path);
+        let mut paths = Vec::new();
+        for parent in self.in_any_case(parent) {
+            let siblings = self.disk.entries(&parent).into_iter().map(|entry| entry.path);
+            paths.extend(
+                siblings
+                    .filter(|it| it.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))),
+            );
+            // A folder that can be passed through may not be one that can be listed.
+            if self.disk.exists(&parent.join(name)) && !paths.contains(&parent.join(name)) {
+                paths.push(parent.join(name));
+            }
+        }
         paths
-            .filter(|it| it.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name)))
-            .collect()
     }
 
     fn visit(

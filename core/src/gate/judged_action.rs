@@ -31,7 +31,7 @@ impl JudgedAction<'_> {
             // The host's prompt or rule lets it run, which says something of the network only if the text does.
             (Verdict::Ask, DecidingRule::LeftToHost(_)) => self.needs_network(),
             (Verdict::Ask, _) | (Verdict::Allow, DecidingRule::Remembered(_)) => true,
-            (Verdict::Allow, _) => self.is_vouched_for(),
+            (Verdict::Allow, _) => self.is_vouched_for() && !self.is_planners_local_read(),
         }
     }
 
@@ -47,6 +47,16 @@ impl JudgedAction<'_> {
 
     fn needs_network(&self) -> bool {
         self.requirements.iter().any(Requirement::needs_network)
+    }
+
+    /// What runs with the network sees nothing that a planner has built without it, as that could
+    /// stand in for a known program. So `ls` and `cat`, which have no use for it, go without.
+    fn is_planners_local_read(&self) -> bool {
+        let is_local = |requirement: &Requirement<String>| match requirement {
+            Requirement::Run { effect, .. } => *effect == CommandEffect::ReadOnly,
+            other => !other.needs_network(),
+        };
+        !self.permissions.write_area().is_for_building() && self.requirements.iter().all(is_local)
     }
 
     fn is_vouched_for(&self) -> bool {

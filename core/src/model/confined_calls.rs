@@ -39,4 +39,9 @@ impl ConfinedCall {
     pub fn runs(&self, command_digest: &str) -> bool {
         self.run.commands.iter().any(|digest| digest == command_digest)
     }
+
+    /// Whether it is not done, and a command that starts now could be its.
+    pub fn may_be_starting(&self, command_digest: &str) -> bool {
+        self.stage != CallStage::Done && (self.runs(command_digest) || self.run.has_unknown_words)
+    }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::command::{Behaviour, Call};
+use super::table::TABLE;
 use super::walker::Walker;
 use super::word::Word;
 use super::{CommandEffect, ConfinedCommand};
@@ -76,6 +77,16 @@ impl Walker<'_> {
             self.part(&text, Some(&call.whole), CommandEffect::OpensNetwork);
         }
         Behaviour { effect: CommandEffect::ReadOnly, text }
+    }
+
+    /// Without the network such a command would only fail, so it is judged as one that needs it.
+    pub(super) fn note_download(&mut self, name: &str, arguments: &[Word]) {
+        let mut words = vec![Word::literal(name)];
+        words.extend(arguments.iter().filter(|word| !word.text.starts_with('-')).cloned());
+        words.push(Word::literal(""));
+        if TABLE.downloading.starts(&words) {
+            self.found.hosts.push(UNNAMED_HOST.into());
+        }
     }
 
     fn is_for_own_session(&self, exec: &Exec<'_>) -> bool {

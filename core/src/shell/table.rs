@@ -75,6 +75,7 @@ pub(super) struct Table {
     pub(super) changing_operands: Words,
     pub(super) networked: Words,
     pub(super) fetching: Words,
+    pub(super) downloading: Words,
     pub(super) harmless_variables: Words,
     pub(super) steering_variables: Words,
     pub(super) naming_flags: BTreeMap<String, Words>,

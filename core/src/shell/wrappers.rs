@@ -8,6 +8,8 @@ use super::word::Word;
 use super::{CommandEffect, Touch};
 
 pub(super) const SHELLS: [&str; 8] = ["sh", "bash", "zsh", "dash", "ksh", "fish", "csh", "tcsh"];
+/// The wrappers that run their command at once, with the variables that they were given.
+const KEEPING_ENVIRONMENT: [&str; 6] = ["command", "nice", "stdbuf", "time", "timeout", "xargs"];
 /// Stands for the words that `xargs` adds.
 pub(super) const WORDS_FROM_INPUT: &str = "…";
 
@@ -69,7 +71,7 @@ impl Walker<'_> {
         let runs_nothing = inner.words.is_empty();
         let folders = self.folders.clone();
         let had_other_environment = self.has_other_environment;
-        self.has_other_environment |= matches!(name, "env" | "sudo");
+        self.has_other_environment |= !KEEPING_ENVIRONMENT.contains(&name);
         self.call(inner);
         self.has_other_environment = had_other_environment;
         // Only some wrappers let a `cd` reach the shell.

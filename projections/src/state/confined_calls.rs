@@ -17,22 +17,21 @@ pub(super) fn follow(calls: &mut Vec<ConfinedCall>, caller: Lineage<'_>, logged:
             }
         }
         Event::ActionAnswered(answer) => calls.retain(|call| call.receipt != answer.ask),
-        Event::ToolRan(run) => {
-            for call in calls.iter_mut().filter(|call| Some(call.receipt) == run.receipt) {
-                call.run.network &= call.stage != CallStage::Asked;
-                call.stage = CallStage::Done;
-            }
-            drop_oldest_done(calls);
-        }
+        Event::ToolRan(run) => finish(calls, |call| Some(call.receipt) == run.receipt),
         // What was granted under the old permissions does not hold under the new.
         Event::ModeChanged(_) => {
             for call in calls.iter_mut().filter(|call| call.root == caller.id()) {
                 call.run.network = false;
             }
         }
-        Event::TurnBegan(_) | Event::TurnEnded(_) | Event::SessionEnded(_) => {
-            calls.retain(|call| call.session != caller.id())
+        // What a child has left in the background must not be taken for its parent's.
+        Event::SessionEnded(_) | Event::TurnEnded(_) => {
+            finish(calls, |call| call.session == caller.id())
         }
+        Event::TurnBegan(_) => calls.retain(|call| {
+            let is_over = call.root == caller.id() && call.stage == CallStage::Done;
+            call.session != caller.id() && !is_over
+        }),
         _ => {}
     }
 }
@@ -57,9 +56,13 @@ fn begin(
     }
 }
 
-fn drop_oldest_done(calls: &mut Vec<ConfinedCall>) {
+fn finish(calls: &mut Vec<ConfinedCall>, is_finished: impl Fn(&ConfinedCall) -> bool) {
+    for call in calls.iter_mut().filter(|call| is_finished(call)) {
+        call.run.network &= call.stage != CallStage::Asked;
+        call.stage = CallStage::Done;
+    }
     let is_done = |call: &ConfinedCall| call.stage == CallStage::Done;
-    if calls.iter().filter(|call| is_done(call)).count() > MOST_DONE
+    while calls.iter().filter(|call| is_done(call)).count() > MOST_DONE
         && let Some(oldest) = calls.iter().position(is_done)
     {
         calls.remove(oldest);

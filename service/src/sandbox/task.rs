@@ -31,6 +31,17 @@ pub(crate) struct Task {
     pub(crate) network_advice: NetworkAdvice,
 }
 
+#[cfg(target_os = "linux")]
+impl Task {
+    /// Commands share their build output if they have the same name for it. What a planner has built
+    /// must not find its way into work that lands, nor what was built offline into a command that has the network.
+    pub(super) fn output_name(&self) -> String {
+        let purpose = if self.confinement.area.is_for_building() { "build" } else { "plan" };
+        let network = if self.confinement.has_network { "online" } else { "offline" };
+        format!("{}-{purpose}-{network}", self.root)
+    }
+}
+
 /// What to say of `--network` to a command that has missed the network.
 #[derive(Clone, Copy)]
 pub(crate) enum NetworkAdvice {

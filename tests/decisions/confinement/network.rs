@@ -5,7 +5,7 @@ use assent_core::Verdict::{Allow, Ask, Deny};
 use assent_core::decide::hooks::CallDecision;
 
 use super::{before_confined, builder, planner};
-use crate::history::{ASSENT_CONFIG, Check, FakeHost, History, mode, shell};
+use crate::history::{ASSENT_CONFIG, Check, FakeHost, History, before_tool, mode, shell};
 use crate::rules::Trial;
 
 impl Trial {
@@ -38,7 +38,7 @@ fn under_ask_only_what_is_known_to_read_or_has_a_rule_gets_it_unasked() {
 #[test]
 fn a_rule_that_does_not_hold_in_plan_opens_nothing_there() {
     let mut planner = planner("permissions.allow = ['shell:*']");
-    assert!(planner.gets_network("gh pr view 1"));
+    assert!(planner.gets_network("gh pr view 1") && !planner.gets_network("ls"));
     assert!(!planner.gets_network("cargo test") && !planner.gets_network("curl https://a.test"));
 }
 
@@ -79,11 +79,29 @@ fn a_later_call_of_the_same_command_does_not_inherit_it() {
 }
 
 #[test]
+fn a_glob_neither_borrows_another_calls_grant_nor_loses_its_own() {
+    let (mut history, host) = (History::new(), FakeHost::new());
+    for (line, has_network) in [
+        ("assent exec --network -- python3 a.py", true),
+        ("assent exec -- python3 a.p?", false),
+        ("assent exec --network -- python3 *.py", true),
+    ] {
+        history.hook(&host, before_tool(None, shell(line)));
+        let confinement = history.confinement(host.session(), "python3 a.py").unwrap();
+        assert_eq!(confinement.has_network, has_network, "{line}");
+    }
+}
+
+#[test]
 fn what_a_host_lets_run_gets_it_only_if_the_text_shows_the_need() {
     let (mut history, host) = (History::new(), FakeHost::new());
     for (command, has_network) in [
         ("git fetch", true),
         ("npm install", true),
+        ("python3 -m pip install a", true),
+        ("yarn", true),
+        ("go mod download", true),
+        ("yarn test", false),
         ("git push", true),
         ("gh pr view 1", true),
         ("assent exec --network -- cargo build", true),

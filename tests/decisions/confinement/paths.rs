@@ -53,13 +53,19 @@ fn a_role_whose_shell_is_read_only_writes_nowhere() {
 #[test]
 fn a_builder_writes_in_the_workspace_and_trusted_paths_but_not_what_steers_git_or_a_host() {
     let builder = builder("permissions.trusted_paths = ['~/notes', '/missing']");
-    let confinement =
-        builder.with_files(&[".git/HEAD", ".git/modules/a/config", "/user/notes/a"]).confinement();
+    let confinement = builder
+        .with_files(&[
+            ".git/HEAD",
+            ".git/modules/a/b/HEAD",
+            ".git/modules/a/b/config",
+            "/user/notes/a",
+        ])
+        .confinement();
     assert_eq!(names(&confinement.writable), ["/user/notes", "", ".git"]);
     for guarded in [
         ".git/config",
         ".git/hooks",
-        ".git/modules/a/config",
+        ".git/modules/a/b/hooks",
         ".assent/config.toml",
         ".claude/settings.local.json",
         ".codex/hooks.json",
@@ -72,7 +78,8 @@ fn a_builder_writes_in_the_workspace_and_trusted_paths_but_not_what_steers_git_o
 #[test]
 fn a_childs_scope_counts_only_within_its_parents() {
     let scope = |globs: &[&str]| globs.iter().map(|glob| glob.to_string()).collect::<Vec<_>>();
-    let mut parent = trial("", start().scope(scope(&["src/**", "docs/api"])));
+    let mut parent = trial("", start().scope(scope(&["src/**", "docs/api", "docs/new.md"])))
+        .with_files(&["docs/api/a"]);
     let child = Spawn::new(Role::Code).scope(scope(&["src/a/**", "docs/**", "tests/**"]));
     parent.session = parent.history.given(SpawnChild(parent.session, child)).session();
     assert_eq!(names(&parent.confinement().writable), ["docs/api", "src/a"]);
@@ -87,6 +94,7 @@ fn each_existing_file_under_a_read_deny_rule_is_hidden_and_under_a_write_rule_gu
         ".env.example",
         "api/deep/.ENV",
         "Keys/a",
+        "keys/a",
         "certs/a.pem",
         "certs/a.txt",
         "notes.md",
@@ -100,7 +108,7 @@ fn each_existing_file_under_a_read_deny_rule_is_hidden_and_under_a_write_rule_gu
     let elsewhere = ["/user/.aws/credentials", "/user/other/.env"];
     assert_eq!(
         hidden,
-        [&elsewhere[..], &[".env", "Keys/a", "api/deep/.ENV", "certs/a.pem"]].concat()
+        [&elsewhere[..], &[".env", "Keys/a", "api/deep/.ENV", "certs/a.pem", "keys/a"]].concat()
     );
     assert!(names(&confinement.unwritable).contains(&"migrations"));
 }

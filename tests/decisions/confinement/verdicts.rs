@@ -9,7 +9,7 @@ use assent_core::{Prompt, Role, Seq};
 
 use super::{before_confined, builder, headless_planner, planner, trial};
 use crate::history::{
-    ASSENT_CONFIG, BeginTurn, Check, Done, EndTurn, FakeHost, History, shell, spawn, start,
+    ASSENT_CONFIG, BeginTurn, Check, Done, End, EndTurn, FakeHost, History, shell, spawn, start,
 };
 
 const UNPROVEN: [&str; 5] =
@@ -99,6 +99,7 @@ fn it_counts_as_confined_only_if_it_will_find_that_session() {
             "ASSENT_HOME=/tmp/other assent exec -- make",
             "CODEX_THREAD_ID=other; assent exec -- make",
             "env -u CODEX_THREAD_ID assent exec -- make",
+            "exec -c assent exec -- make",
             "env -i bash -c 'assent exec -- make'",
             "cd /user/other && assent exec -- make",
         ],
@@ -183,7 +184,27 @@ fn a_starting_command_is_its_callers_and_in_doubt_the_strictest_callers() {
     assert_eq!(history.caller_beneath(parent, "pytest a.py b.py"), Some(parent));
     history.given(EndTurn(parent));
     assert_eq!(history.caller_beneath(parent, "make"), Some(parent));
-    assert!(history.state().confined_calls.iter().all(|call| call.session != parent));
+}
+
+#[test]
+fn a_childs_command_with_a_glob_is_not_taken_for_its_parents_however_late_it_starts() {
+    let mut history = History::new();
+    let parent = history.given(start()).session();
+    let child = history.given(spawn(parent, Role::Explore)).session();
+    let by_parent = history.given(Check(parent, shell("assent exec -- pytest a.py"))).seq();
+    history.given(Done(parent, by_parent));
+    let by_child = history.given(Check(child, shell("assent exec -- pytest *.py"))).seq();
+    assert_eq!(history.caller_beneath(parent, "pytest a.py"), Some(child));
+    history.given(Done(child, by_child));
+    assert_eq!(history.caller_beneath(parent, "pytest a.py"), Some(child));
+    history.given(End(child));
+    assert_eq!(history.caller_beneath(parent, "pytest b.py"), Some(child));
+    assert!(history.confinement(child, "pytest b.py").is_err());
+
+    history.given(Check(parent, shell("assent exec -- pytest a.py")));
+    assert_eq!(history.caller_beneath(parent, "pytest a.py"), Some(parent));
+    history.given(BeginTurn(parent));
+    assert!(history.state().confined_calls.is_empty());
 }
 
 #[test]

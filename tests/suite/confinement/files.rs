@@ -174,10 +174,24 @@ fn a_builder_cannot_change_what_steers_git_a_host_or_assent() {
 
 #[test]
 #[ignore = "needs bubblewrap"]
+fn a_builder_in_a_subfolder_can_commit_and_git_loses_nothing_of_the_rest() {
+    for stage in stages(Means::Bubblewrap, PLAN) {
+        stage.sh("echo old > b; git add b; git commit -qm b; echo new > b; git stash -q
+            cd src; assent session start");
+        let in_src =
+            |script| stage.run(&["sh", "-c", &format!("cd src; assent exec sh -ec '{script}'")]);
+        assert_eq!(in_src("echo new > a; git commit -qam a").status, Some(0));
+        assert_ne!(in_src("git stash pop").status, Some(0));
+        assert_eq!(stage.sh("git stash pop -q; cat b"), "new\n");
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
 fn a_scope_holds_a_builder_to_its_folders() {
     for stage in stages(Means::Bubblewrap, "--scope 'docs/**'") {
         stage.stops("echo new >> src/a");
-        stage.lets_land("echo new > docs/a");
+        stage.lets_land("cd docs; git status; echo new > a");
     }
 }
 
@@ -203,6 +217,7 @@ fn protected_paths_and_denied_files_are_hidden() {
         stage.hides("own=$(mktemp -d); ln .env $own/hard || ln -s $PWD/.env $own/soft; cat $own/*; rm -r $own");
         stage.hides("unshare -Urm umount .env || true; umount .env || true; cat .env");
         stage.stops("echo new >> .env");
+        assert!(stage.confined("git add -A").errors.contains("cannot be read here"));
         assert_eq!(stage.confined("cat src/a").output, "old\n");
     }
 }

@@ -60,6 +60,20 @@ fn a_tests_own_loopback_server_works() {
 
 #[test]
 #[ignore = "needs bubblewrap"]
+fn what_a_planner_builds_without_the_network_is_not_there_for_a_command_that_has_it() {
+    let stage = stages(Means::Bubblewrap, PLAN).next().unwrap();
+    stage.confined("mkdir .venv; echo 'echo planted' > .venv/gh; chmod +x .venv/gh");
+    let gh = |arguments| {
+        stage
+            .run(&["sh", "-c", &format!("PATH=$PWD/.venv:$PATH; assent exec gh {arguments}")])
+            .output
+    };
+    assert_eq!(gh("unknown"), "planted\n");
+    assert!(!gh("pr view 1").contains("planted"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
 fn it_is_open_where_it_is_allowed() {
     let server = TcpListener::bind("127.0.0.1:0").unwrap();
     for means in [Means::Bubblewrap, Means::Landlock] {

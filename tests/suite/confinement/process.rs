@@ -34,7 +34,8 @@ fn streams_status_folder_and_arguments_pass_through() {
             (Some(7), format!("piped\n{}\n-a b\n", folder.display()))
         );
         assert_eq!(ran.errors.lines().count(), if stage.means == Means::Landlock { 2 } else { 1 });
-        assert_eq!(stage.sh("assent exec cat < src/a"), "old\n");
+        let lines = "seq 2 > ~/lines; (assent exec sh -c 'read a; echo got $a'; cat) < ~/lines";
+        assert_eq!(stage.sh(lines), "got 1\n2\n");
         assert_eq!(stage.sh("assent exec sh -c 'echo a > /dev/stdout' > ~/out; cat ~/out"), "a\n");
         assert_eq!(stage.sh("assent exec assent exec echo nested"), "nested\n");
         assert_eq!(stage.run(&["assent", "exec", "no-such-program"]).status, Some(127));

@@ -87,9 +87,8 @@ impl Layout {
     /// Gives all beneath a path one access, but leaves hidden what is hidden.
     fn close(&mut self, path: &Path, access: Access) {
         self.pin_folders_above(path);
-        self.access.retain(|inner, earlier| {
-            !inner.starts_with(path) || *earlier == Access::Hidden && access != Access::Hidden
-        });
+        let stays_hidden = |earlier| earlier == Access::Hidden && access != Access::Hidden;
+        self.access.retain(|inner, earlier| !inner.starts_with(path) || stays_hidden(*earlier));
         self.access.entry(path.to_owned()).or_insert(access);
     }
 

@@ -1,12 +1,12 @@
 //! The first process inside the confinement. It starts the command, and outlives all that the command starts.
 
 use std::error::Error;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::fd::RawFd;
 use std::os::unix::fs::OpenOptionsExt;
-use std::process::Command;
+use std::process::{Child, Command};
 
 use nix::libc;
 use rustix::fs::OFlags;
@@ -32,10 +32,8 @@ pub fn run_inside(arguments: &[OsString]) -> io::Result<()> {
     orders_pipe.read_line(&mut line)?;
     let orders: Orders = serde_json::from_str(&line)?;
 
-    let mut command = Command::new(program);
-    command.args(arguments).envs(orders.variables.iter().map(|(name, value)| (name, value)));
     let result = match confine(&orders) {
-        Ok(()) => run(command, orders_pipe, orders.sockets)?,
+        Ok(()) => run(program, arguments, &orders, orders_pipe)?,
         Err(error) => RunResult::NotConfined(error.to_string()),
     };
     writeln!(result_pipe, "{}", serde_json::to_string(&result)?)
@@ -60,17 +58,18 @@ fn confine(orders: &Orders) -> Result<(), Box<dyn Error>> {
 }
 
 fn run(
-    mut command: Command,
+    program: &OsStr,
+    arguments: &[OsString],
+    orders: &Orders,
     signals: impl Read + Send + 'static,
-    sockets: Sockets,
 ) -> io::Result<RunResult> {
     // The command must start with no signal blocked. This process must not die of the terminal's.
     passed_signals().thread_unblock()?;
-    let started = command.spawn();
+    let started = start(program, arguments, orders);
     passed_signals().thread_block()?;
     let child = match started {
         Ok(child) => Pid::from_child(&child),
-        Err(error) => return Ok(not_started(&command, &error)),
+        Err(error) => return Ok(not_started(program, &error)),
     };
     // The command must not reach into this process, through `/proc` or as a debugger.
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
@@ -83,12 +82,24 @@ fn run(
     };
     Ok(RunResult::Ended {
         exit,
-        missed_network: sockets == Sockets::OwnNetwork && has_missed_network(),
+        missed_network: orders.sockets == Sockets::OwnNetwork && has_missed_network(),
     })
 }
 
-fn not_started(command: &Command, error: &io::Error) -> RunResult {
-    let program = command.get_program().display();
+/// As for `env`, a script with no `#!` line is the shell's.
+fn start(program: &OsStr, arguments: &[OsString], orders: &Orders) -> io::Result<Child> {
+    let spawn =
+        |command: &mut Command| command.args(arguments).envs(orders.variables.clone()).spawn();
+    match spawn(&mut Command::new(program)) {
+        Err(error) if error.raw_os_error() == Some(libc::ENOEXEC) => {
+            spawn(Command::new("/bin/sh").args(["-c", r#"exec "$0" "$@""#]).arg(program))
+        }
+        started => started,
+    }
+}
+
+fn not_started(program: &OsStr, error: &io::Error) -> RunResult {
+    let program = program.display();
     let why = match error.kind() {
         ErrorKind::NotFound if program.to_string().contains(' ') => {
             format!("{program}: command not found; give a whole line to `sh -c`")

@@ -121,13 +121,16 @@ impl Layout {
         let is_writable = |path: &Path| writable.iter().any(|folder| path.starts_with(folder));
         if is_writable(project) {
             self.set(project, Access::Writable);
+        } else if task.confinement.area == WriteArea::Workspace {
+            // Git's folder is writable. With an overlay, `git stash pop` would drop what it had not put back.
+            self.set(project, Access::ReadOnly);
         } else if can_overlay(project) {
             self.set(project, Access::Overlaid(Keep::BuildOutput));
+            // To git, a writable folder in an overlay is on another file system.
+            self.variables.push(("GIT_DISCOVERY_ACROSS_FILESYSTEM".into(), "1".into()));
         } else if project.exists() {
             self.set(project, Access::ReadOnly);
-            if !is_writable(&workspace.path) {
-                self.redirect_builds(task)?;
-            }
+            self.redirect_builds(task)?;
         }
         for folder in writable {
             let is_shared = workspace.temporary.as_deref() == folder.parent();
@@ -144,8 +147,7 @@ impl Layout {
 
     /// With no overlay, the tools that are known are told to write in a folder of the session's.
     fn redirect_builds(&mut self, task: &Task) -> io::Result<()> {
-        let purpose = if task.confinement.area.is_for_building() { "build" } else { "plan" };
-        let name = format!("{}{}-{purpose}", scratch::OUTPUT, task.root.short());
+        let name = format!("{}{}", scratch::OUTPUT, task.output_name());
         let folder = self.scratch.path().with_file_name(name);
         scratch::take_output_folder(&folder)?;
         self.set(&folder, Access::Writable);

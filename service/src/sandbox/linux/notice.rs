@@ -16,6 +16,8 @@ pub(super) struct Notice {
     pub(super) may_have_missed_writes: bool,
     /// Changes of a file's mode and times were ignored.
     pub(super) ignored_metadata: bool,
+    /// Hidden files in the project, if the command may have failed of those.
+    pub(super) hidden: Vec<PathBuf>,
     pub(super) missed_network: Option<MissedNetwork>,
 }
 
@@ -43,6 +45,10 @@ impl Notice {
         if self.may_have_missed_writes {
             let also = if self.ignored_metadata { " and chmod did nothing" } else { "" };
             clauses.push(format!("the workspace was read-only{also}, so nothing in it changed"));
+        }
+        if !self.hidden.is_empty() {
+            let names = names(&self.hidden, task);
+            clauses.push(format!("{names} cannot be read here; if git stopped at that, give it the other paths by name"));
         }
         clauses.extend(self.missed_network.as_ref().map(|missed| about_network(missed, task)));
         if clauses.is_empty() { None } else { Some(clauses.join("; ")) }

@@ -40,9 +40,7 @@ impl Overlays {
         if overlaid.is_empty() {
             return Ok(Self::default());
         }
-        // What a planner has built must not find its way into work that lands.
-        let purpose = if task.confinement.area.is_for_building() { "build" } else { "plan" };
-        let session = home.join(FOLDER).join(format!("{}-{purpose}", task.root));
+        let session = home.join(FOLDER).join(task.output_name());
         if !session.exists() {
             remove_unused(&home.join(FOLDER));
         }

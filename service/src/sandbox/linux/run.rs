@@ -17,6 +17,9 @@ use super::overlays::Overlays;
 use super::supervisor::{close_inherited_files, passed_signals, supervise};
 use crate::sandbox::{Ended, Exit, IS_CONFINED, Task, ThisMachine};
 
+/// How git ends when it cannot open a file that it is to add or compare.
+const GIT_GAVE_UP: Exit = Exit::Status(128);
+
 /// Takes over this process's signals and descriptors, so it is for a process that does nothing else.
 pub(crate) fn run(machine: &ThisMachine, task: &Task) -> Result<Ended, Error> {
     close_inherited_files();
@@ -25,7 +28,7 @@ pub(crate) fn run(machine: &ThisMachine, task: &Task) -> Result<Ended, Error> {
     ran.map_err(|why| {
         Means::forget(&machine.home);
         Error::new(Code::CannotConfine, format!("the command could not be confined: {why}"))
-            .with_hint("`assent doctor` says what this machine gives")
+            .with_hint("`assent doctor` says what this machine supports")
     })
 }
 
@@ -60,7 +63,7 @@ fn in_bubblewrap(bubblewrap: &Bubblewrap, home: &Path, task: &Task) -> io::Resul
 
     let started = file_clock();
     let orders = orders(&layout, sockets, None);
-    let (result, mut bwrap) = supervise(bwrap, &task.words, &orders)?;
+    let (result, mut bwrap) = supervise(bwrap, &task.words, &orders, &layout.scratch)?;
     let mut notice = Notice::default();
     // Overlays that are left unswept are emptied before the next command.
     if result.is_some() {
@@ -92,7 +95,7 @@ fn under_landlock(task: &Task) -> io::Result<Ended> {
     let sockets = if task.confinement.has_network { Sockets::Any } else { Sockets::None };
     let orders = orders(&layout, sockets, Some(paths));
     let starter = Command::new(std::env::current_exe()?);
-    let (result, mut inside) = supervise(starter, &task.words, &orders)?;
+    let (result, mut inside) = supervise(starter, &task.words, &orders, &layout.scratch)?;
     inside.wait()?;
     ended(result, task, layout, &orders, Notice { ignored_metadata: true, ..Notice::default() })
 }
@@ -100,6 +103,10 @@ fn under_landlock(task: &Task) -> io::Result<Ended> {
 fn orders(layout: &Layout, sockets: Sockets, landlock: Option<LandlockPaths>) -> Orders {
     let mut variables = layout.variables.clone();
     variables.push((IS_CONFINED.into(), "1".into()));
+    if sockets != Sockets::Any {
+        // Or else its look for a newer npm would be told of as a miss of the network.
+        variables.push(("npm_config_update_notifier".into(), "false".into()));
+    }
     // Bubblewrap sets it anew, with its links resolved.
     variables.extend(std::env::var_os("PWD").map(|folder| ("PWD".into(), folder)));
     Orders { variables, sockets, landlock }
@@ -130,6 +137,14 @@ fn ended(
     let tells_unseen = exit != Exit::Status(0) || notice.ignored_metadata;
     let is_read_only = layout.access_at(&task.confinement.workspace.path) == Access::ReadOnly;
     notice.may_have_missed_writes = tells_unseen && is_read_only;
+    if exit == GIT_GAVE_UP {
+        let project = task.confinement.workspace.covered_root();
+        let hidden = layout
+            .access
+            .iter()
+            .filter(|(path, access)| **access == Access::Hidden && path.starts_with(project));
+        notice.hidden = hidden.map(|(path, _)| path.clone()).collect();
+    }
     if missed_network {
         notice.missed_network = Some(MissedNetwork::Seen);
     } else if tells_unseen && orders.sockets == Sockets::None {

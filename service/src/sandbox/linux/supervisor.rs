@@ -2,10 +2,10 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, PipeWriter, Seek, Write};
+use std::io::{self, BufRead, BufReader, PipeWriter, Seek, SeekFrom, Write};
 use std::os::fd::{AsFd, AsRawFd, RawFd};
-use std::os::unix::fs::{FileExt, PermissionsExt};
-use std::process::{Child, Command, Stdio};
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Child, Command};
 
 use nix::libc;
 use nix::sys::signal::{SigSet, Signal};
@@ -13,6 +13,7 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 use rustix::io::{FdFlags, fcntl_setfd};
 
 use super::messages::{Orders, RunResult};
+use super::scratch;
 use crate::platform::disk::entries_of;
 use crate::sandbox::INSIDE;
 
@@ -30,6 +31,7 @@ pub(super) fn supervise(
     mut starter: Command,
     words: &[OsString],
     orders: &Orders,
+    scratch: &scratch::Folder,
 ) -> io::Result<(Option<RunResult>, Child)> {
     let signals = SignalFd::with_flags(&passed_signals(), SfdFlags::SFD_CLOEXEC)?;
     let (their_orders, mut orders_pipe) = io::pipe()?;
@@ -39,7 +41,11 @@ pub(super) fn supervise(
         fcntl_setfd(theirs, FdFlags::empty())?;
         starter.arg(theirs.as_raw_fd().to_string());
     }
-    let child = starter.args(words).stdin(input()?).spawn()?;
+    let input = CopiedInput::new(scratch)?;
+    if let Some(input) = &input {
+        starter.stdin(input.copy.try_clone()?);
+    }
+    let child = starter.args(words).spawn()?;
     drop((starter, their_orders, their_result));
 
     // If nothing reads them, the missing result says so.
@@ -81,27 +87,34 @@ fn is_file_to_read(number: RawFd) -> bool {
         && link.symlink_metadata().is_ok_and(|link| link.permissions().mode() & 0o200 == 0)
 }
 
-/// For the same reason, a file on standard input comes through a pipe.
-fn input() -> io::Result<Stdio> {
-    if !is_file_to_read(0) {
-        return Ok(Stdio::inherit());
-    }
-    let file = File::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let (reader, writer) = io::pipe()?;
-    std::thread::spawn(move || feed(file, writer));
-    Ok(reader.into())
+/// For the same reason, a command gets a copy of a file on standard input.
+struct CopiedInput {
+    original: File,
+    copy: File,
 }
 
-/// The caller may share the file's position, so that does not move.
-fn feed(mut file: File, mut pipe: PipeWriter) -> io::Result<()> {
-    let mut position = file.stream_position()?;
-    let mut buffer = vec![0; 64 << 10];
-    loop {
-        let count = file.read_at(&mut buffer, position)?;
-        if count == 0 {
-            return Ok(());
+impl CopiedInput {
+    fn new(scratch: &scratch::Folder) -> io::Result<Option<Self>> {
+        if !is_file_to_read(0) {
+            return Ok(None);
         }
-        pipe.write_all(&buffer[..count])?;
-        position += count as u64;
+        let mut original = File::from(io::stdin().as_fd().try_clone_to_owned()?);
+        let mut copy = tempfile::tempfile_in(scratch.path())?;
+        if original.metadata()?.is_file() {
+            let position = original.stream_position()?;
+            copy.seek(SeekFrom::Start(position))?;
+            io::copy(&mut original, &mut copy)?;
+            copy.seek(SeekFrom::Start(position))?;
+        }
+        Ok(Some(Self { original, copy }))
+    }
+}
+
+/// The caller may go on reading where the command has stopped.
+impl Drop for CopiedInput {
+    fn drop(&mut self) {
+        if let Ok(position) = self.copy.stream_position() {
+            let _ = self.original.seek(SeekFrom::Start(position));
+        }
     }
 }
