@@ -37,6 +37,9 @@ const CACHES: [Cache; 10] = [
     cache("NUGET_PACKAGES", ".nuget/packages", "", "dotnet"),
 ];
 
+/// The other programs' caches hold only downloads.
+const WRITING_OFFLINE: [&str; 2] = ["sh", "npm"];
+
 /// These have no folder of their own unless they are set.
 const MOVED_CACHES: [&str; 5] =
     ["CARGO_TARGET_DIR", "GOCACHE", "GOMODCACHE", "PIP_CACHE_DIR", "UV_CACHE_DIR"];
@@ -46,7 +49,7 @@ const REDIRECTED: [&str; 5] =
     ["CARGO_TARGET_DIR", "GOCACHE", "PYTHONPYCACHEPREFIX", "UV_CACHE_DIR", "npm_config_cache"];
 
 /// Those that exist or may be needed, with their links resolved.
-pub(super) fn folders(user_home: Option<&Path>) -> Vec<PathBuf> {
+pub(super) fn folders(user_home: Option<&Path>, has_network: bool) -> Vec<PathBuf> {
     let mut folders: Vec<_> = MOVED_CACHES.iter().filter_map(|name| variable(name)).collect();
     for cache in &CACHES {
         let Some(base) = variable(cache.variable).or_else(|| Some(user_home?.join(cache.base)))
@@ -54,7 +57,8 @@ pub(super) fn folders(user_home: Option<&Path>) -> Vec<PathBuf> {
             continue;
         };
         let folder = base.join(cache.within);
-        if folder.exists() || find_on_path(cache.program).is_some() {
+        let may_be_filled = has_network || WRITING_OFFLINE.contains(&cache.program);
+        if folder.exists() || may_be_filled && find_on_path(cache.program).is_some() {
             folders.push(folder);
         }
     }

@@ -105,7 +105,9 @@ impl Layout {
         let access =
             if is_building { Access::Writable } else { Access::Overlaid(Keep::Everything) };
         let project = confinement.workspace.covered_root();
-        for folder in caches::folders(confinement.workspace.user_home.as_deref()) {
+        for folder in
+            caches::folders(confinement.workspace.user_home.as_deref(), confinement.has_network)
+        {
             if !folder.starts_with(project)
                 && (is_building || can_overlay(&folder))
                 && self.placeholders.make(&folder, 0o755).is_ok()
