@@ -12,6 +12,7 @@ use crate::model::{
     Requirement, Revocation, Session, State, ToolRun, Verdict,
 };
 use crate::policy::{OwnSettings, Permissions, effective};
+use crate::shell::ConfinedCommand;
 
 pub fn check(
     state: &State,
@@ -59,16 +60,24 @@ pub(super) fn check_action(
         JudgedAction { config, lineage, permissions, requirements: &requirements, ruling: &ruling };
     let mut confined = None;
     if !confined_commands.is_empty() && ruling.verdict != Verdict::Deny {
-        let commands = confined_commands.iter().map(|it| facts.digester.digest(&it.text)).collect();
-        let has_unknown_words = confined_commands.iter().any(|it| it.has_unknown_words);
-        confined =
-            Some(ConfinedRun { network: judged.gets_network(), commands, has_unknown_words });
+        confined = Some(confined_run(facts, &confined_commands, judged.gets_network()));
     }
     if judged.would_pass_confined() && exec.require_enforceable().is_ok() {
         ruling.reason += &confinement_advice(facts.machine, session);
     }
     let receipt = make_receipt(facts.masker, action, &requirements, ruling, digest);
     Ok(Receipt { confined, tag: owed_tag(permissions, session), ..receipt })
+}
+
+fn confined_run(facts: &Facts<'_>, commands: &[ConfinedCommand], network: bool) -> ConfinedRun {
+    let mut run = ConfinedRun { network, commands: Vec::new(), beginnings: Vec::new() };
+    for command in commands {
+        match command {
+            ConfinedCommand::Whole(text) => run.commands.push(facts.digester.digest(text)),
+            ConfinedCommand::Beginning(text) => run.beginnings.push(facts.digester.digest(text)),
+        }
+    }
+    run
 }
 
 /// The receipt for an action that is no command, and whose requirements are known.

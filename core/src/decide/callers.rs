@@ -27,18 +27,18 @@ pub fn callers_in_hosts(
         named.iter().any(|it| call.session == it.id || it.may_be_sub_agent && call.root == it.id)
     };
     let calls: Vec<_> = state.confined_calls.iter().filter(is_theirs).collect();
-    let digest = facts.digester.digest(&command.text);
+    let digests = command.digests(facts);
     let sessions_of = |is_wanted: &dyn Fn(&ConfinedCall) -> bool| -> Vec<_> {
         calls.iter().filter(|call| is_wanted(call)).map(|call| call.session).collect()
     };
 
-    let starting = sessions_of(&|call| call.may_be_starting(&digest));
+    let starting = sessions_of(&|call| call.may_be_starting(&digests));
     if !starting.is_empty() {
         return starting;
     }
     // A command in the background may start after its call is reported done.
-    let mut late = sessions_of(&|call| call.run.has_unknown_words);
-    late.extend(calls.iter().rfind(|call| call.runs(&digest)).map(|call| call.session));
+    let mut late = sessions_of(&|call| call.may_expand_to(&digests));
+    late.extend(calls.iter().rfind(|call| call.runs(&digests)).map(|call| call.session));
     if !late.is_empty() {
         return late;
     }
@@ -57,10 +57,10 @@ pub fn caller_in_folder(
     command: &StartingCommand,
 ) -> Result<SessionId, Error> {
     let folder = Path::new(&command.folder);
-    let digest = facts.digester.digest(&command.text);
+    let digests = command.digests(facts);
     let latest = latest_in(sessions, folder);
     let mut callers = Vec::new();
-    for call in state.confined_calls.iter().filter(|call| call.may_be_starting(&digest)) {
+    for call in state.confined_calls.iter().filter(|call| call.may_be_starting(&digests)) {
         if let Some(caller) = sessions.find(call.session)
             && caller.is_running()
             && folder.starts_with(caller.session().workspace.covered_root())

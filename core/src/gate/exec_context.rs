@@ -29,8 +29,9 @@ impl ExecContext<'_> {
             }
             Enforcement::OnlyPlanning(_) | Enforcement::Everything => return Ok(()),
         };
-        Err(Error::new(Code::CannotConfine, why)
-            .with_hint("nothing was run; `assent doctor` says what this machine needs"))
+        Err(Error::new(Code::CannotConfine, why).with_hint(
+            "nothing was run; run it unconfined, or see `assent doctor` from where this ran",
+        ))
     }
 
     fn check_scope(&self) -> Result<(), Error> {

@@ -53,7 +53,9 @@ impl JudgedAction<'_> {
     /// stand in for a known program. So `ls` and `cat`, which have no use for it, go without.
     fn is_planners_local_read(&self) -> bool {
         let is_local = |requirement: &Requirement<String>| match requirement {
-            Requirement::Run { effect, .. } => *effect == CommandEffect::ReadOnly,
+            Requirement::Run { effect, .. } => {
+                matches!(effect, CommandEffect::ReadOnly | CommandEffect::NamedWrites)
+            }
             other => !other.needs_network(),
         };
         !self.permissions.write_area().is_for_building() && self.requirements.iter().all(is_local)

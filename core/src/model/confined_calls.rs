@@ -10,10 +10,11 @@ pub struct ConfinedRun {
     /// If it runs, it has the network.
     pub network: bool,
     /// A keyed digest of each command in it that is confined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub commands: Vec<String>,
-    /// One of those will have another text when it starts.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_unknown_words: bool,
+    /// For one that has a glob or a variable, a digest of the words before that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub beginnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,13 +36,28 @@ pub enum CallStage {
     Done,
 }
 
+/// The digests by which a starting command's call is found.
+pub struct CommandDigests {
+    pub whole: String,
+    pub beginnings: Vec<String>,
+}
+
 impl ConfinedCall {
-    pub fn runs(&self, command_digest: &str) -> bool {
-        self.run.commands.iter().any(|digest| digest == command_digest)
+    pub fn runs(&self, command: &CommandDigests) -> bool {
+        self.run.commands.contains(&command.whole)
+    }
+
+    /// Whether it has a glob or a variable that could have come to this command.
+    pub fn may_expand_to(&self, command: &CommandDigests) -> bool {
+        self.run.beginnings.iter().any(|digest| command.beginnings.contains(digest))
     }
 
     /// Whether it is not done, and a command that starts now could be its.
-    pub fn may_be_starting(&self, command_digest: &str) -> bool {
-        self.stage != CallStage::Done && (self.runs(command_digest) || self.run.has_unknown_words)
+    pub fn may_be_starting(&self, command: &CommandDigests) -> bool {
+        self.stage != CallStage::Done && (self.runs(command) || self.may_expand_to(command))
+    }
+
+    pub fn has_network(&self) -> bool {
+        self.run.network && self.stage != CallStage::Asked
     }
 }

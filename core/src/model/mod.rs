@@ -28,7 +28,7 @@ pub use capabilities::{
 pub use change::Change;
 pub use commands::*;
 pub use config::{Config, FileConfig, KeyState, SourcedValue, TargetConfig, Values};
-pub use confined_calls::{CallStage, ConfinedCall, ConfinedRun};
+pub use confined_calls::{CallStage, CommandDigests, ConfinedCall, ConfinedRun};
 pub use deciding_rule::{DecidingRule, RiskTier};
 pub use event::*;
 pub use files::{

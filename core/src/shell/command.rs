@@ -93,7 +93,7 @@ impl Walker<'_> {
             self.found.scripts.push(script.clone());
         }
         if self.is_confined && !effect.only_reads() {
-            self.note_download(name, arguments);
+            self.note_download(&text);
         }
         if TABLE.databases.has(name) {
             self.note_statements(name, &call);

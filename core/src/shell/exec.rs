@@ -8,6 +8,9 @@ use super::walker::Walker;
 use super::word::Word;
 use super::{CommandEffect, ConfinedCommand};
 
+const MOST_WORDS_IN_BEGINNING: usize = 16;
+/// With one of these, a program downloads nothing.
+const OFFLINE_FLAGS: [&str; 2] = ["--offline", "--version"];
 const UNNAMED_HOST: &str = "";
 
 /// The arguments of `assent`, where they spell `exec` and a command.
@@ -52,6 +55,24 @@ fn plain(word: &Word) -> Option<&str> {
     if word.known && !word.glob { Some(&word.text) } else { None }
 }
 
+fn confined_command(words: &[Word]) -> ConfinedCommand {
+    let Some(known) = words.iter().position(|word| plain(word).is_none()) else {
+        return ConfinedCommand::Whole(Word::join(words));
+    };
+    ConfinedCommand::Beginning(Word::join(&words[..known.min(MOST_WORDS_IN_BEGINNING)]))
+}
+
+/// A program and its arguments, as the analysis spells them.
+pub fn command_text(words: &[String]) -> String {
+    Word::join(&words.iter().map(Word::literal).collect::<Vec<_>>())
+}
+
+/// Each [`ConfinedCommand::Beginning`] that these words may have come of.
+pub fn beginnings_of(words: &[String]) -> Vec<String> {
+    let most = words.len().min(MOST_WORDS_IN_BEGINNING);
+    (0..=most).map(|count| command_text(&words[..count])).collect()
+}
+
 impl Walker<'_> {
     /// Walks the command inside, and returns what `assent exec` itself does.
     pub(super) fn exec(&mut self, exec: &Exec<'_>, call: &Call, text: String) -> Behaviour {
@@ -61,10 +82,7 @@ impl Walker<'_> {
         let was_confined = self.is_confined;
         if !was_confined && self.will_confine(exec, call) {
             self.is_confined = true;
-            self.found.confined_commands.push(ConfinedCommand {
-                text: Word::join(exec.command),
-                has_unknown_words: exec.command.iter().any(|word| plain(word).is_none()),
-            });
+            self.found.confined_commands.push(confined_command(exec.command));
         }
         // A redirect is the outer shell's work, and counts against `assent exec` itself.
         let whole = Word::join(exec.command);
@@ -80,10 +98,14 @@ impl Walker<'_> {
     }
 
     /// Without the network such a command would only fail, so it is judged as one that needs it.
-    pub(super) fn note_download(&mut self, name: &str, arguments: &[Word]) {
-        let mut words = vec![Word::literal(name)];
-        words.extend(arguments.iter().filter(|word| !word.text.starts_with('-')).cloned());
-        words.push(Word::literal(""));
+    pub(super) fn note_download(&mut self, text: &str) {
+        if text.split(' ').any(|word| OFFLINE_FLAGS.contains(&word)) {
+            return;
+        }
+        // In the table, an empty word stands for the end of a command that has no argument at all.
+        let end = if text.contains(' ') { None } else { Some("") };
+        let operands = text.split(' ').filter(|word| !word.starts_with(['-', '+']));
+        let words: Vec<_> = operands.chain(end).map(Word::literal).collect();
         if TABLE.downloading.starts(&words) {
             self.found.hosts.push(UNNAMED_HOST.into());
         }

@@ -39,6 +39,7 @@ mod writes;
 use std::path::{Path, PathBuf};
 
 pub use comparison::Comparison;
+pub use exec::{beginnings_of, command_text};
 pub use meaning::Meaning;
 pub use patches::patched_files;
 pub use pattern::{CommandPattern, ShellPattern};
@@ -140,13 +141,12 @@ pub struct Analysis {
     pub confined_commands: Vec<ConfinedCommand>,
 }
 
-/// A command that is handed to Assent to confine.
+/// A command that is handed to Assent to confine, as [`command_text`] or a host spells it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ConfinedCommand {
-    /// As [`command_text`] or a host spells it.
-    pub text: String,
-    /// It has a glob or a variable, so its text will be another when it starts.
-    pub has_unknown_words: bool,
+pub enum ConfinedCommand {
+    Whole(String),
+    /// The first words of one that has a glob or a variable, and so will have another text when it starts.
+    Beginning(String),
 }
 
 /// What the analysis may ask about the place where the command would run.
@@ -180,11 +180,6 @@ pub trait Surroundings {
     }
 }
 
-/// A program and its arguments, as the analysis spells them.
-pub fn command_text(words: &[String]) -> String {
-    word::Word::join(&words.iter().map(word::Word::literal).collect::<Vec<_>>())
-}
-
 /// Whether a part's program takes code to run, so that a here-document is no file's contents to it.
 pub fn runs_scripts(part: &str) -> bool {
     command::runs_scripts(part.split(' ').next().unwrap_or_default())
@@ -200,10 +195,7 @@ pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> An
 pub fn analyse_confined(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
     let mut walker = walker::Walker::new(cwd, surroundings);
     walker.is_confined = true;
-    walker
-        .found
-        .confined_commands
-        .push(ConfinedCommand { text: command.into(), has_unknown_words: false });
+    walker.found.confined_commands.push(ConfinedCommand::Whole(command.into()));
     walker.script(command);
     walker.found
 }

@@ -19,14 +19,11 @@ pub(super) fn follow(calls: &mut Vec<ConfinedCall>, caller: Lineage<'_>, logged:
         Event::ActionAnswered(answer) => calls.retain(|call| call.receipt != answer.ask),
         Event::ToolRan(run) => finish(calls, |call| Some(call.receipt) == run.receipt),
         // What was granted under the old permissions does not hold under the new.
-        Event::ModeChanged(_) => {
-            for call in calls.iter_mut().filter(|call| call.root == caller.id()) {
-                call.run.network = false;
-            }
-        }
+        Event::ModeChanged(_) => close_network(calls, |call| call.root == caller.id()),
         // What a child has left in the background must not be taken for its parent's.
         Event::SessionEnded(_) | Event::TurnEnded(_) => {
-            finish(calls, |call| call.session == caller.id())
+            finish(calls, |call| call.session == caller.id());
+            close_network(calls, |call| call.session == caller.id());
         }
         Event::TurnBegan(_) => calls.retain(|call| {
             let is_over = call.root == caller.id() && call.stage == CallStage::Done;
@@ -56,9 +53,15 @@ fn begin(
     }
 }
 
+fn close_network(calls: &mut [ConfinedCall], is_closed: impl Fn(&ConfinedCall) -> bool) {
+    for call in calls.iter_mut().filter(|call| is_closed(call)) {
+        call.run.network = false;
+    }
+}
+
 fn finish(calls: &mut Vec<ConfinedCall>, is_finished: impl Fn(&ConfinedCall) -> bool) {
     for call in calls.iter_mut().filter(|call| is_finished(call)) {
-        call.run.network &= call.stage != CallStage::Asked;
+        call.run.network = call.has_network();
         call.stage = CallStage::Done;
     }
     let is_done = |call: &ConfinedCall| call.stage == CallStage::Done;

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use assent_core::decide::hooks::session_id;
 use assent_core::decide::{self, HostSession, StartingCommand};
 use assent_core::policy::effective;
-use assent_core::shell::command_text;
 use assent_core::{Code, Door, Error, Network, SessionId};
 
 use super::Host;
-use super::adapter::{AssentCommands, HostCaller, Script};
+use super::adapter::{HostCaller, Script};
 use crate::engine::{Engine, read_once};
 use crate::platform::options::{Options, variable};
 use crate::platform::{fault, home};
@@ -35,12 +34,11 @@ pub fn exec(
         return Ok(ExecOutcome::RunUnchanged(words));
     }
     let texts: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let line = AssentCommands::line(texts.iter().map(String::as_str));
     let caller = match session {
         Some(typed) => Caller::Named(typed),
         None => Caller::by_variables(Host::ALL),
     };
-    let command = starting(command_text(&texts), line)?;
+    let command = StartingCommand::of_words(&texts, current_folder()?);
     confine(options, Request { caller, command, words, cwd_file: None, asks_for_network })
 }
 
@@ -52,7 +50,7 @@ pub fn exec_script(options: Options, host: Host, script: &str) -> Result<ExecOut
     if is_hosts_own {
         return Ok(ExecOutcome::RunUnchanged(words));
     }
-    let command = starting(command.clone(), command)?;
+    let command = StartingCommand::of_line(command, current_folder()?);
     let caller = Caller::by_variables(&[host]);
     confine(options, Request { caller, command, words, cwd_file, asks_for_network: false })
 }
@@ -63,9 +61,9 @@ fn is_confined_already(options: &Options) -> bool {
         && options.home_path().is_ok_and(|home| std::fs::File::open(home.join(home::LOG)).is_err())
 }
 
-fn starting(text: String, line: String) -> Result<StartingCommand, Error> {
+fn current_folder() -> Result<String, Error> {
     let folder = std::env::current_dir().map_err(fault::io("find", Path::new(".")))?;
-    Ok(StartingCommand { text, line, folder: folder.to_string_lossy().into_owned() })
+    Ok(folder.to_string_lossy().into_owned())
 }
 
 struct Request<'a> {

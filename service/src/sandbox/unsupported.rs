@@ -31,6 +31,7 @@ pub(crate) fn run(_: &ThisMachine, _: &Task) -> Result<Ended, Error> {
     Err(Error::new(Code::CannotConfine, WHY))
 }
 
+/// Nothing is ever started inside a confinement here.
 pub fn run_inside(_: &[OsString]) -> io::Result<()> {
     Err(io::Error::other(WHY))
 }

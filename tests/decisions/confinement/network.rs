@@ -5,7 +5,9 @@ use assent_core::Verdict::{Allow, Ask, Deny};
 use assent_core::decide::hooks::CallDecision;
 
 use super::{before_confined, builder, planner};
-use crate::history::{ASSENT_CONFIG, Check, FakeHost, History, before_tool, mode, shell};
+use crate::history::{
+    ASSENT_CONFIG, BeginTurn, Check, EndTurn, FakeHost, History, before_tool, mode, shell,
+};
 use crate::rules::Trial;
 
 impl Trial {
@@ -39,6 +41,7 @@ fn under_ask_only_what_is_known_to_read_or_has_a_rule_gets_it_unasked() {
 fn a_rule_that_does_not_hold_in_plan_opens_nothing_there() {
     let mut planner = planner("permissions.allow = ['shell:*']");
     assert!(planner.gets_network("gh pr view 1") && !planner.gets_network("ls"));
+    assert!(!planner.gets_network("mkdir .assent/plans"));
     assert!(!planner.gets_network("cargo test") && !planner.gets_network("curl https://a.test"));
 }
 
@@ -93,6 +96,32 @@ fn a_glob_neither_borrows_another_calls_grant_nor_loses_its_own() {
 }
 
 #[test]
+fn a_glob_counts_only_for_commands_that_it_could_come_to() {
+    let mut planner = planner("");
+    planner.gives_commands(
+        Allow,
+        &["assent exec -- python3 a.py", "assent exec -- gh pr view \"$n\""],
+    );
+    assert!(planner.has_network("gh pr view 1") && !planner.has_network("python3 a.py"));
+    let asked =
+        planner.history.given(Check(planner.session, shell("assent exec --network python3 *.py")));
+    planner.history.given(Answer::new(asked.seq(), true));
+    assert!(planner.has_network("python3 b.py"));
+    assert!(!planner.has_network("python3 a.py"), "it may be the earlier call, in the background");
+}
+
+#[test]
+fn a_grant_ends_with_its_turn() {
+    let mut builder = builder("");
+    builder.history.given(BeginTurn(builder.session));
+    let asked = builder.history.given(Check(builder.session, shell("assent exec -- git fetch")));
+    builder.history.given(Answer::new(asked.seq(), true));
+    assert!(builder.has_network("git fetch"));
+    builder.history.given(EndTurn(builder.session));
+    assert!(!builder.has_network("git fetch"));
+}
+
+#[test]
 fn what_a_host_lets_run_gets_it_only_if_the_text_shows_the_need() {
     let (mut history, host) = (History::new(), FakeHost::new());
     for (command, has_network) in [
@@ -101,7 +130,10 @@ fn what_a_host_lets_run_gets_it_only_if_the_text_shows_the_need() {
         ("python3 -m pip install a", true),
         ("yarn", true),
         ("go mod download", true),
+        ("git -C sub submodule update", true),
         ("yarn test", false),
+        ("yarn -v", false),
+        ("uv sync --offline", false),
         ("git push", true),
         ("gh pr view 1", true),
         ("assent exec --network -- cargo build", true),

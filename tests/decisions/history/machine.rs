@@ -4,6 +4,7 @@ use std::path::Path;
 
 use assent_core::decide::{self, HostSession, StartingCommand};
 use assent_core::gate::{Confinement, Enforcement, Machine};
+use assent_core::shell::command_text;
 use assent_core::{ActorKind, Error, SessionId};
 
 use super::{History, WORKSPACE};
@@ -25,7 +26,12 @@ impl Machine for FakeMachine {
 }
 
 fn starting(command: &str) -> StartingCommand {
-    StartingCommand { text: command.into(), line: command.into(), folder: WORKSPACE.into() }
+    match shlex::split(command) {
+        Some(words) if command_text(&words) == command => {
+            StartingCommand::of_words(&words, WORKSPACE.into())
+        }
+        _ => StartingCommand::of_line(command.into(), WORKSPACE.into()),
+    }
 }
 
 impl History {

@@ -134,7 +134,8 @@ impl Bubblewrap {
         if output.status.success() {
             return Ok(());
         }
-        Err(String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or_default().to_owned())
+        let printed = String::from_utf8_lossy(&output.stderr);
+        Err(printed.lines().next().map_or(output.status.to_string(), str::to_owned))
     }
 
     /// If this fails, it is tried out again next time.

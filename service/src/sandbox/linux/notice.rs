@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use assent_core::policy::WriteArea;
 use itertools::Itertools;
 
 use super::sweep::Swept;
@@ -35,7 +36,7 @@ impl Notice {
         if !discarded.is_empty() {
             let (names, session) = (names(discarded, task), task.session.short());
             clauses.push(format!(
-                "writes to {names} were discarded, as session {session} may not write there"
+                "writes to {names} were discarded, as the commands of session {session} cannot write there"
             ));
         }
         if !kept.is_empty() {
@@ -43,8 +44,13 @@ impl Notice {
             clauses.push(format!("writes to {names} were kept aside for later commands, and the real files are unchanged"));
         }
         if self.may_have_missed_writes {
-            let also = if self.ignored_metadata { " and chmod did nothing" } else { "" };
-            clauses.push(format!("the workspace was read-only{also}, so nothing in it changed"));
+            let also = if self.ignored_metadata { ", and chmod did nothing" } else { "" };
+            let except = match task.confinement.area {
+                WriteArea::Nowhere => "",
+                WriteArea::PlanFolders => " outside the plan folders",
+                _ => " outside the scope",
+            };
+            clauses.push(format!("the workspace was read-only{except}{also}"));
         }
         if !self.hidden.is_empty() {
             let names = names(&self.hidden, task);
