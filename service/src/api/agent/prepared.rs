@@ -53,12 +53,13 @@ impl Agent {
         arguments.push("--".into());
         arguments.extend(command.words.iter().cloned());
 
-        let line = shlex::try_join(arguments.iter().map(String::as_str)).ok();
-        let Some(line) = line.filter(|_| !command.words.is_empty()) else {
-            return Err(Error::new(Code::InvalidValue, "the command is empty, or holds a NUL")
-                .with_hint(
-                    "give a program and its arguments, such as [\"sh\", \"-c\", \"make\"]",
-                ));
+        let line = match shlex::try_join(arguments.iter().map(String::as_str)) {
+            Ok(line) if !command.words.is_empty() => line,
+            _ => {
+                let hint = r#"give a program and its arguments, such as ["sh", "-c", "make"]"#;
+                return Err(Error::new(Code::InvalidValue, "the command is empty, or holds a NUL")
+                    .with_hint(hint));
+            }
         };
         let mut action = Action::shell(format!("assent exec {line}"));
         if let Some(cwd) = &command.cwd {
