@@ -48,11 +48,12 @@ pub use base::{
 };
 pub use files::ConflictCause;
 pub use model::{
-    Action, ActionDone, Answer, ApplyPreset, Approvals, Capabilities, Change, ChangeKind,
-    CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportRules,
-    ImportSession, Label, ListChanges, Mode, Network, Omission, Period, Planning, PrepareCommand,
-    Propose, RedoFiles, Remembered, RestoreSession, Reverse, Role, RuleList, SessionKind, SetMode,
-    SetSettings, Shell, Spawn, StartSession, UndoFiles, Verdict, Writes,
+    Action, ActionDone, Answer, ApplyPreset, Approvals, CallOutcome, Capabilities, Change,
+    ChangeKind, CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportRules,
+    ImportSession, Label, ListChanges, ListSessions, Mode, Network, Omission, Period, Planning,
+    PrepareCommand, Propose, RedoFiles, Remembered, RenameSession, RestoreSession, Reverse, Role,
+    RuleList, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession, SuggestRules,
+    UndoFiles, Verdict, Writes,
 };
 pub use policy::Prompt;
 pub use renamed::*;
@@ -60,6 +61,6 @@ pub use settings::SkippedRule;
 pub use view::{
     Ask, CallSummary, Card, CardStatus, Ceiling, ChangedFile, CheckResult, CheckedOut, FileChanges,
     FileConflict, HeldEdit, ImportedRules, LeftFile, MessageFormat, Plan, Pruned, RuleInForce,
-    Rules, SessionState, Setting, Turn, UncoveredFile, UndoResult, WriteResult, WrittenFile,
-    place_tags,
+    Rules, SessionOverview, SessionState, Setting, Turn, UncoveredFile, UndoResult, WriteResult,
+    WrittenFile, place_tags,
 };

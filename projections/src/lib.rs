@@ -10,5 +10,6 @@ pub mod state;
 pub mod views;
 
 pub use views::{
-    Blame, Difference, Mismatch, Origin, RecordedFiles, Replayed, Snapshot, VerdictChange,
+    Blame, Call, Counts, Difference, Mismatch, NamedCounts, Origin, RecordedFiles, Replayed,
+    Snapshot, Stats, Suggestion, Summary, TurnFile, TurnSummary, VerdictChange,
 };

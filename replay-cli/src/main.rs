@@ -15,7 +15,7 @@ mod commands;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
 use commands::Cli;
 use failure::{CliResult, Failure};
@@ -28,7 +28,9 @@ fn main() -> ExitCode {
     if let Some(status) = commands::exec::as_started_by_assent() {
         return status;
     }
-    let Cli { context, command } = Cli::parse();
+    let matches = commands::help::with_groups(Cli::command()).get_matches();
+    let Cli { context, command } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let runtime = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => runtime,
         Err(error) => return Failure::from(error).report(context.json),

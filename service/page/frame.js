@@ -14,7 +14,7 @@ export function tell(...children) {
 
 /** @param {number} length @param {string | null} damage */
 export function showChain(length, damage) {
-  fill(chain, damage ? pill("bad", "Chain damaged") : pill("good", `Chain verifies · ${count(length, "event")}`));
+  fill(chain, damage ? pill("bad", "Chain damaged") : pill("good", `Chain verifies for this session · ${count(length, "event")}`));
   if (damage) tell(el("span", "bad", damage));
 }
 

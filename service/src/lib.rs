@@ -1,7 +1,7 @@
 //! Assent records and governs what a coding agent may do. This crate is what a host embeds.
 //!
 //! A [`Person`] handle does what only a person may do. It gives out [`Agent`] handles, each bound to
-//! one session, for what a model may do. [`Audit`] reads the log and never writes.
+//! one session, for what a model may do. [`Audit`] reads the log and never writes to it.
 //!
 //! ```
 //! use assent_service::{Options, Person, Planning, StartSession};
@@ -54,25 +54,31 @@ mod transport;
 mod renamed;
 
 pub use api::agent::{Agent, PreparedCommand, Spawned};
-pub use api::person::{Person, Preset, Status};
+#[doc(hidden)]
+pub use api::person::Latest;
+pub use api::person::{Person, Preset, Status, SuggestedRules};
 pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
-    Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallSummary,
-    Capabilities, Card, CardStatus, Ceiling, Change, ChangeKind, ChangedFile, CheckOutFiles,
-    CheckResult, CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld, DecidePlan, Door,
-    Effect, Error, Execution, FileChanges, FileConflict, ForkSession, HeldEdit, ImportRules,
-    ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges, MessageFormat, Mode,
-    Network, Omission, Outcome, Period, Plan, PlanId, Planning, PrepareCommand, Problem, Prompt,
-    ProposalId, Propose, Pruned, RedoFiles, Remembered, RestoreSession, Reverse, Role, Row,
-    RuleInForce, RuleList, Rules, Seq, SessionId, SessionKind, SessionState, SetMode, SetSettings,
-    Setting, Shell, SkippedRule, Spawn, StartSession, Target, Turn, UncoveredFile, UndoFiles,
+    Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallOutcome,
+    CallSummary, Capabilities, Card, CardStatus, Ceiling, Change, ChangeKind, ChangedFile,
+    CheckOutFiles, CheckResult, CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld,
+    DecidePlan, Door, Effect, Error, Execution, FileChanges, FileConflict, ForkSession, HeldEdit,
+    ImportRules, ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges, ListSessions,
+    MessageFormat, Mode, Network, Omission, Outcome, Period, Plan, PlanId, Planning,
+    PrepareCommand, Problem, Prompt, ProposalId, Propose, Pruned, RedoFiles, Remembered,
+    RenameSession, RestoreSession, Reverse, Role, Row, RuleInForce, RuleList, Rules, Seq,
+    SessionId, SessionKind, SessionOverview, SessionState, SetMode, SetSettings, Setting, Shell,
+    SkippedRule, Spawn, StartSession, SuggestRules, Target, Turn, UncoveredFile, UndoFiles,
     UndoResult, Verdict, WriteResult, Writes, WrittenFile, place_tags,
 };
 #[doc(hidden)]
-pub use assent_projections::views::{Note, describe};
+pub use assent_projections::views::{Note, describe, how_confined};
 pub use assent_projections::{
-    Blame, Difference, Mismatch, Origin, RecordedFiles, Replayed, Snapshot, VerdictChange,
+    Blame, Call, Counts, Difference, Mismatch, NamedCounts, Origin, RecordedFiles, Replayed,
+    Snapshot, Stats, Suggestion, Summary, TurnFile, TurnSummary, VerdictChange,
 };
+#[doc(hidden)]
+pub use log::Outcomes;
 pub use log::{
     Audit, CauseTree, Checkpoint, Event, ProjectFile, Query, SessionSummary, Step, Verified,
 };

@@ -1,7 +1,7 @@
 //! The content store: compressed objects under their digests, in a SQLite file beside the log.
 //!
-//! It also has a row for each folder, with what the last look found there. Deleting the file
-//! harms nothing in the log.
+//! It also has a row for each folder, with what the last look found there, and the titles of turns
+//! and sessions. Deleting the file harms nothing in the log.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -27,6 +27,9 @@ CREATE TABLE IF NOT EXISTS folders (
 );
 ";
 
+// It is made with the first title, so a store that has none may lack it.
+const TITLES: &str = "CREATE TABLE IF NOT EXISTS titles (id BLOB PRIMARY KEY, text TEXT NOT NULL)";
+
 /// A keyed digest.
 pub type ObjectId = [u8; 16];
 
@@ -47,14 +50,18 @@ pub struct Compressed(Vec<u8>);
 
 impl Compressed {
     pub fn new(bytes: &[u8]) -> Result<Self, ContentsError> {
-        let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
-        compressor.include_checksum(true)?;
-        Ok(Self(compressor.compress(bytes)?))
+        Ok(Self(compress(bytes)?))
     }
 
     pub fn size(&self) -> u64 {
         self.0.len() as u64
     }
+}
+
+pub(crate) fn compress(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
+    compressor.include_checksum(true)?;
+    compressor.compress(bytes)
 }
 
 /// One connection. What it writes is lost unless it is committed.
@@ -154,7 +161,26 @@ impl Contents {
         self.write("DELETE FROM folders WHERE root = ? AND path = ?", params![root, path])
     }
 
-    /// Removes every other object.
+    pub fn put_title(&self, id: ObjectId, text: &str) -> Result<(), ContentsError> {
+        self.write(TITLES, [])?;
+        self.write("INSERT OR IGNORE INTO titles VALUES (?, ?)", params![id, text])
+    }
+
+    pub fn title(&self, id: ObjectId) -> Result<Option<String>, ContentsError> {
+        if !self.db.table_exists(None, "titles")? {
+            return Ok(None);
+        }
+        let mut select = self.db.prepare_cached("SELECT text FROM titles WHERE id = ?")?;
+        Ok(select.query_row([id], |row| row.get(0)).optional()?)
+    }
+
+    /// Their bytes are overwritten.
+    pub fn remove_titles(&self) -> Result<(), ContentsError> {
+        self.db.execute_batch("PRAGMA secure_delete = ON")?;
+        self.write("DROP TABLE IF EXISTS titles", [])
+    }
+
+    /// Removes every other object. The titles stay.
     pub fn keep_only(&self, kept: &HashSet<ObjectId>) -> Result<(), ContentsError> {
         let mut select =
             self.db.prepare("SELECT rowid, id FROM objects INDEXED BY objects_by_id")?;

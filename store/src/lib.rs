@@ -1,4 +1,4 @@
-//! Assent's append-only, hash-chained SQLite log, and the content store beside it.
+//! Assent's append-only, hash-chained SQLite log, and the content store and the index beside it.
 //! It does not know what events or objects mean.
 //!
 //! This crate is a part of `assent-service`, which pins its exact version. Programs use that
@@ -16,7 +16,11 @@ mod cache;
 
 mod contents;
 
+mod index;
+
+pub use cache::{CacheEntry, Listing, Lookup};
 pub use chain::{Head, Record};
 pub use contents::{Compressed, Contents, ContentsError, ObjectId};
 pub use error::Error;
+pub use index::{Index, IndexError, SessionRow};
 pub use log::{Filter, Log, subscribe};

@@ -71,10 +71,10 @@ fn status_tells_of_a_held_edit_and_review_undoes_it() {
     let world = World::with(OWN, "permissions.network = 'none'\n");
     world.run("session start");
     world.write(OWN, "permissions.network = 'allowed'\n");
-    assert!(world.run("status").1.contains("`permissions.network` is held"));
+    assert!(world.run("status").1.contains("`permissions.network` was loosened outside Assent"));
     assert_eq!(
         world.run("status --line").1,
-        "Agent · workspace · refuses what needs approval · writes: workspace · 1 held edit\n"
+        "Agent · workspace · refuses what needs approval · writes: workspace · 1 edit to confirm · no hooks\n"
     );
     world.converse("review", &[("[s]kip?", "u")]);
     assert_eq!(world.read(OWN), "permissions.network = 'none'\n");

@@ -52,7 +52,7 @@ fn it_completes_remembers_no_secret_and_outlives_mistakes() {
         ("[y/N]", "\u{3}"),
         ("not answered", "/config"),
         ("inline_diffs = ", "/help"),
-        ("Answer the pending", "/review"),
+        ("Answer the questions", "/review"),
         ("Nothing is waiting", "/status"),
         ("Workspace", "/log"),
         ("session_restored", "/quit"),

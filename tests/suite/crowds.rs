@@ -105,7 +105,7 @@ fn sixteen_processes_start_together_lose_nothing_and_decide_each_card_once() {
         (won, world.read("empty/config.toml").matches("shell = \"none\"").count()),
         (16, 48)
     );
-    let log = world.run(&format!("log {HOME}")).1;
+    let log = world.run(&format!("log --verbose {HOME}")).1;
     assert_eq!(
         (log.matches("proposal_decided").count(), log.matches("outside_edit_seen").count()),
         (16, 0)

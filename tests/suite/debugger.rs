@@ -45,6 +45,8 @@ fn each_commands_output_on_the_frozen_log() {
     let before = std::fs::read(world.path("frozen/log.db")).unwrap();
     for (name, line) in [
         ("log", "log"),
+        ("log_verbose", "log --verbose --session 00000003 --limit 12"),
+        ("stats", "stats"),
         ("show", "show"),
         ("show_turn", "show --turn 1"),
         ("show_at", "show --at 20"),
@@ -109,7 +111,7 @@ fn the_log_filters_combine() {
     }
     assert_eq!(positions(&world, "show --time 2026-09-21"), [31]);
     assert_eq!(
-        ["log --since yesterday", "log --kind nope", "show --at 1 --turn 1"]
+        ["log --since 01/02/2026", "log --kind nope", "show --at 1 --turn 1"]
             .map(|line| world.run(line).0),
         [2; 3]
     );
@@ -144,7 +146,7 @@ fn step_walks_forward_and_back_at_a_terminal() {
     let mut terminal =
         rexpect::session::spawn_command(world.command("replay --step"), Some(60_000)).unwrap();
     for (shown, key) in
-        [("session_started", "n"), ("turn: 0", "G"), ("crates.example.com", "b"), ("turn 4", "q")]
+        [("session started", "n"), ("turn: 0", "G"), ("crates.example.com", "b"), ("turn 4", "q")]
     {
         terminal.exp_string(shown).unwrap();
         terminal.exp_string("quit").unwrap();
@@ -353,8 +355,7 @@ fn why_names_every_rule_of_a_chain_and_follows_a_fork_to_its_source() {
     let shown =
         world.run(&format!("why {}", world.check(&fork, shell("make && git push -f"))["seq"])).1;
     assert!(
-        shown.matches("was added by").count() == 2
-            && shown.contains(&format!("{change} mode_changed")),
+        shown.matches("was added by").count() == 2 && shown.contains(&format!("Event {change} ·")),
         "{shown}"
     );
 }

@@ -140,7 +140,8 @@ fn with_files() -> World {
     world.pass_seconds(15 * 24 * 60 * 60);
     world.call("files.gc", json!({}));
     world.apply("assent", set("files.track", false));
-    world.call("turn.begin", session);
+    world.call("turn.begin", json!({ "session": session["session"], "prompt": "Tidy the notes" }));
+    world.call("session.rename", json!({ "session": session["session"], "title": "Notes" }));
     world
 }
 
@@ -176,7 +177,7 @@ fn kinds_in_frozen_logs() -> BTreeSet<String> {
         let name = entry.file_name();
         let expected = OUTDATED.iter().filter(|(log, _)| name == *log).map(|(_, seq)| *seq);
         assert_eq!(each(&outdated.into(), "seq"), json!(expected.collect::<Vec<_>>()), "{name:?}");
-        let listed = world.run("log --home ../frozen").1;
+        let listed = world.run("log --verbose --home ../frozen").1;
         let found = Event::KINDS.iter().filter(|kind| listed.contains(**kind));
         kinds.extend(found.map(|kind| kind.to_string()));
     }

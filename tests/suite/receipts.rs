@@ -89,7 +89,7 @@ fn the_command_line_checks_and_review_answers() {
     let session = world.start(json!({}));
     assert_eq!(world.run("check shell git status -s").0, 0);
     let (status, shown, _) = world.run("check shell 'make install'");
-    assert!(status == 1 && shown.starts_with("ask · wanting_consent"), "{shown}");
+    assert!(status == 1 && shown.starts_with("ask · it may change things"), "{shown}");
     assert!(world.converse("review", &[("[s]kip?", "a")]).1.contains("│ shell make install"));
     assert_eq!(
         world.verdict(

@@ -64,8 +64,14 @@ impl SessionId {
     /// Whether what a person has typed is this id, or the start of it.
     #[doc(hidden)]
     pub fn starts_with(&self, typed: &str) -> bool {
-        let prefix = typed.trim().to_lowercase();
+        let prefix = Self::typed_prefix(typed);
         !prefix.is_empty() && self.to_string().starts_with(&prefix)
+    }
+
+    /// What a person has typed, as an id would start.
+    #[doc(hidden)]
+    pub fn typed_prefix(typed: &str) -> String {
+        typed.trim().to_lowercase()
     }
 
     /// The first eight digits, which is how people see a session.

@@ -50,6 +50,9 @@ pub struct Catalog {
     /// For a host, its tools that change nothing and need no verdict. `*` is any text.
     #[serde(default)]
     harmless_tools: Vec<String>,
+    /// For a host, the words of the command that resumes a session. Its id follows them.
+    #[serde(default)]
+    resume: Vec<String>,
     keys: BTreeMap<Pattern, Entry>,
     #[serde(default)]
     pub presets: BTreeMap<String, Preset>,
@@ -74,6 +77,16 @@ impl Catalog {
 
     pub(crate) fn is_harmless_tool(&self, name: &str) -> bool {
         self.harmless_tools.iter().any(|pattern| fits_wildcard(pattern, name))
+    }
+
+    /// `None` if the host has no such command, or if the id could pass for anything but an id.
+    pub fn resume_command(&self, id: &str) -> Option<Vec<String>> {
+        let is_plain = id.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        if self.resume.is_empty() || !is_plain {
+            return None;
+        }
+        Some(self.resume.iter().cloned().chain([id.to_owned()]).collect())
     }
 
     /// The files that Assent writes, and those that only the program itself does.

@@ -50,6 +50,8 @@ pub fn callers_in_hosts(
 
 /// For a command that has only its folder to go by: a session whose open call it may be, else the
 /// folder's latest. One that has started since that call is in question too, as a person may be typing.
+///
+/// `sessions` has at least those of the confined calls, and the latest running root in the nearest workspace that has one.
 pub fn caller_in_folder(
     state: &State,
     facts: &Facts<'_>,

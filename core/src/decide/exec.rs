@@ -19,7 +19,7 @@ pub struct StartingCommand {
     beginnings: Vec<String>,
     /// As a shell would read it.
     line: String,
-    pub(super) folder: String,
+    pub folder: String,
 }
 
 impl StartingCommand {

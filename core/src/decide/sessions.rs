@@ -105,7 +105,7 @@ pub(super) fn checked_scope(
 
 pub fn restore(lineage: Lineage<'_>, kind: SessionKind) -> Result<Decision, Error> {
     check_parent_runs(lineage)?;
-    Ok(Decision::of(lineage.id(), Event::SessionRestored(SessionRestore { kind })))
+    Ok(Decision::of(lineage.id(), Event::SessionRestored(SessionRestore { kind, process: None })))
 }
 
 /// `source` is the session as it is now, and `copied` as it was at the position `at`.

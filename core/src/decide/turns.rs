@@ -1,14 +1,18 @@
 //! The start and end of a turn, and the tag that a model is given.
 
 use super::Decision;
-use crate::base::Error;
+use crate::base::{Digest, Error};
 use crate::files::notice_for_model;
 use crate::model::{Event, Lineage, RulesVersion, State, TagRenewal, TurnEnd, TurnStart};
 use crate::policy::effective;
 
-pub fn begin_turn(state: &State, lineage: Lineage<'_>) -> Result<Decision, Error> {
+pub fn begin_turn(
+    state: &State,
+    lineage: Lineage<'_>,
+    title: Option<Digest>,
+) -> Result<Decision, Error> {
     let notice = notice_for_model(lineage.session());
-    let start = TurnStart { notice, ..next_turn(state, lineage)? };
+    let start = TurnStart { notice, title, ..next_turn(state, lineage)? };
     Ok(Decision::of(lineage.id(), Event::TurnBegan(start)))
 }
 
@@ -25,6 +29,7 @@ fn next_turn(state: &State, lineage: Lineage<'_>) -> Result<TurnStart, Error> {
         rules_version: RulesVersion::CURRENT,
         notice: None,
         settings_only: false,
+        title: None,
     })
 }
 

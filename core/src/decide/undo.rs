@@ -56,7 +56,11 @@ pub fn pick_event(
         (None, Some(session)) => format!("session {}", session.short()),
         (None, None) => format!("the target {target}"),
     };
+    // Nobody who mistyped an undo wants to be led to take Assent out of their host.
     let hint = match steps.last() {
+        Some(UndoStep { target: other, is_install: true, .. }) => format!(
+            "the latest change was to Assent's hooks in {other}, which `assent install` and `assent uninstall` manage"
+        ),
         Some(UndoStep { target: other, .. }) if other != target => {
             format!(
                 "the latest change was to {other}: try `assent settings {verb} --target {other}`"

@@ -6,6 +6,7 @@
 //!
 //! A [`Confinement`] has the same permissions and rules as paths, for the kernel to enforce.
 
+mod candidates;
 mod confinement;
 mod denied_files;
 mod disk;
@@ -26,6 +27,7 @@ mod rulebook;
 mod shell_rules;
 mod table;
 
+pub use candidates::{Candidate, Guard, is_covered};
 pub(crate) use confinement::Bounds;
 pub use confinement::Confinement;
 pub use disk::{Disk, Entry, Protected, RealPath};

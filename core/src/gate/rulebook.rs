@@ -84,6 +84,25 @@ impl<'a> Rulebook<'a> {
         book
     }
 
+    /// One list of rules that need not be in force.
+    pub(super) fn of_list<T: AsRef<str>>(
+        rules: impl IntoIterator<Item = ListedRule<'a>>,
+        workspace: &'a Workspace,
+        requirements: &[Requirement<T>],
+    ) -> Self {
+        let mut book = Self::empty(workspace, Commands::of(requirements, workspace));
+        let mut entries = Vec::new();
+        for listed in rules {
+            if let Some(rule) = Rule::parse(listed.text)
+                && (rule.subject != Subject::Shell || book.commands.may_fit(rule.pattern))
+            {
+                entries.push(book.entry(listed, rule));
+            }
+        }
+        book.lists.push(entries);
+        book
+    }
+
     fn empty(workspace: &'a Workspace, commands: Commands) -> Self {
         Self { workspace, commands, lists: Vec::new(), unreadable: Vec::new() }
     }

@@ -25,6 +25,21 @@ words! {
 }
 
 impl RiskTier {
+    /// Why an action is in this tier, in words.
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::WithinBounds => "within its permissions",
+            Self::WantingConsent => "it may change things",
+            Self::AtTheEdge => "it reaches beyond the workspace",
+            Self::AskRule => "an ask rule",
+            Self::Unproven => "not known to be read-only",
+            Self::OutOfBounds => "beyond its permissions",
+            Self::DenyRule => "a file of rules is broken",
+            Self::ProtectedPath => "closed to agents",
+            Self::SessionEnded => "its session had ended",
+        }
+    }
+
     /// Whether a person's answer can settle an action of this tier.
     pub fn can_be_asked(self) -> bool {
         matches!(self, Self::WantingConsent | Self::AtTheEdge | Self::AskRule | Self::Unproven)
@@ -49,6 +64,17 @@ pub enum DecidingRule {
 }
 
 impl DecidingRule {
+    /// What decided, in words.
+    pub fn explanation(&self) -> String {
+        match self {
+            Self::Tier(tier) => tier.explanation().to_owned(),
+            Self::LeftToHost(_) => "the host's own rules".to_owned(),
+            Self::Listed { list, rule } => format!("the {list} rule `{rule}`"),
+            Self::Remembered(_) => "an earlier answer".to_owned(),
+            Self::Other(text) => text.clone(),
+        }
+    }
+
     /// Only a listed rule is someone's text, which may hold a secret.
     pub(crate) fn masked(self, masker: &Masker) -> Self {
         match self {

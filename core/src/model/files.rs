@@ -55,7 +55,8 @@ impl Period {
     }
 
     /// Whether an undo takes such a change without being told to.
-    pub(crate) fn is_undone_unnamed(self) -> bool {
+    #[doc(hidden)]
+    pub fn is_undone_unnamed(self) -> bool {
         matches!(self, Self::Call | Self::Unfinished)
     }
 }

@@ -1,6 +1,7 @@
 //! The data: commands, events, and the state that they add up to. It decides nothing.
 
 mod action;
+mod call_outcome;
 mod capabilities;
 mod change;
 mod commands;
@@ -22,6 +23,7 @@ mod sessions;
 mod state;
 
 pub use action::{Action, WEB_SEARCH};
+pub use call_outcome::CallOutcome;
 pub use capabilities::{
     Approvals, Capabilities, Execution, Levels, Network, Planning, Profile, Shell, Writes,
 };

@@ -46,6 +46,11 @@ pub struct Receipt {
 }
 
 impl Receipt {
+    /// Whether Assent had a question for the person, and did not leave the call to the host's own rules.
+    pub fn asks_person(&self) -> bool {
+        self.verdict == Verdict::Ask && !matches!(self.rule, DecidingRule::LeftToHost(_))
+    }
+
     /// Whether every program in it that is not known to only read runs confined.
     pub fn is_wholly_confined(&self) -> bool {
         let runs_unconfined = |requirement: &Requirement<Masked>| match requirement {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{Askable, HostInfo, HostReport, Profile, Receipt, RiskTier, SessionStart, UntoldUndo};
@@ -127,6 +128,8 @@ pub struct Session {
     pub told_of_exec: bool,
     pub started_at: Seq,
     pub ended_at: Option<Seq>,
+    /// When it or one of its children last did anything.
+    pub last_active: DateTime<Utc>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -191,7 +194,7 @@ impl Remembered {
 
 impl Session {
     /// The session that the event at `seq` starts.
-    pub fn new(id: SessionId, seq: Seq, start: SessionStart) -> Self {
+    pub fn new(id: SessionId, seq: Seq, at: DateTime<Utc>, start: SessionStart) -> Self {
         Self {
             id,
             parent: start.parent,
@@ -226,6 +229,7 @@ impl Session {
             told_of_exec: start.told_of_exec,
             started_at: seq,
             ended_at: None,
+            last_active: at,
         }
     }
 
@@ -247,6 +251,11 @@ impl Session {
     /// Where it may keep scratch files while it plans.
     pub fn temporary_folder(&self) -> Option<PathBuf> {
         Some(self.workspace.temporary.as_ref()?.join(format!("assent-{}", self.id.short())))
+    }
+
+    /// A host's session is only between runs when it has ended.
+    pub fn is_open(&self) -> bool {
+        !self.has_ended() || self.host.is_some()
     }
 
     pub fn has_ended(&self) -> bool {

@@ -48,6 +48,8 @@ pub struct UndoStep {
     pub origin: Seq,
     pub target: Target,
     pub session: Option<SessionId>,
+    /// It put Assent's hooks into a host, or took them out.
+    pub is_install: bool,
 }
 
 /// A write whose outcome is not in the log yet.

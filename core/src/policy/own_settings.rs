@@ -219,6 +219,10 @@ impl<'a> OwnSettings<'a> {
         self.own_value("files.track") != Some(&Value::Bool(false))
     }
 
+    pub fn keeps_titles(&self) -> bool {
+        self.own_value("audit.titles") != Some(&Value::Bool(false))
+    }
+
     pub fn excluded_files(&self) -> Vec<&'a str> {
         self.list("files.exclude").unwrap_or_default()
     }

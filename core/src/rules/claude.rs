@@ -1,7 +1,7 @@
 //! Claude Code's permission rules, as Assent's.
 
 use super::{find_mistake, starts_at_project};
-use crate::model::{RuleList, Subject};
+use crate::model::{RuleList, Subject, WEB_SEARCH};
 
 /// Whose settings file a rule is in. That decides where a path with one leading `/` starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,17 @@ pub fn from_claude(
     match rules.iter().find_map(|rule| find_mistake(list, rule)) {
         Some(mistake) => Err(mistake.why),
         None => Ok(rules),
+    }
+}
+
+/// The other way, for a suggested rule. `None` for a kind that none is suggested of.
+pub fn to_claude(subject: Subject, pattern: &str) -> Option<String> {
+    match subject {
+        Subject::Shell => Some(format!("Bash({pattern})")),
+        Subject::Mcp => Some(format!("mcp__{}", pattern.replacen('/', "__", 1))),
+        Subject::Network if pattern == WEB_SEARCH => Some("WebSearch".into()),
+        Subject::Network => Some(format!("WebFetch(domain:{pattern})")),
+        _ => None,
     }
 }
 

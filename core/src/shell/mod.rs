@@ -185,6 +185,27 @@ pub fn runs_scripts(part: &str) -> bool {
     command::runs_scripts(part.split(' ').next().unwrap_or_default())
 }
 
+/// Whether a part may run whatever it is given: it has a shell, an interpreter, or a runner such as `npx`.
+pub(crate) fn runs_any_code(part: &str) -> bool {
+    let mut words = part.split(' ');
+    let mut spellings = spellings::Spellings::of(words.next().unwrap_or_default());
+    let mut is_runner = spellings.operands_before_command().is_some();
+    for operand in words {
+        spellings.descend(operand);
+        is_runner |= spellings.operands_before_command().is_some();
+    }
+    is_runner || part.split(' ').any(names_an_interpreter)
+}
+
+/// Also with a folder or a version, as `/usr/bin/python3.12` has.
+fn names_an_interpreter(word: &str) -> bool {
+    let name = word.rsplit('/').next().unwrap_or(word);
+    let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    [name, unversioned]
+        .iter()
+        .any(|name| command::runs_scripts(name) || table::TABLE.evaluating.has(name))
+}
+
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {
     let mut walker = walker::Walker::new(cwd, surroundings);
     walker.script(command);

@@ -5,8 +5,10 @@ use super::CommandEffect;
 use super::word::Word;
 
 /// A model may run these freely.
-const READING: [&str; 12] = [
+const READING: [&str; 14] = [
     "status",
+    "summary",
+    "stats",
     "tag",
     "log",
     "verify",
@@ -73,7 +75,9 @@ pub(super) fn effect(arguments: &[Word]) -> CommandEffect {
 fn effect_of_command(arguments: &[Word]) -> CommandEffect {
     let has = |flag| arguments.iter().any(|word| word.is(flag));
     match operands(arguments)[..] {
-        [] | ["settings", "search" | "get", ..] | ["session", "list"] => CommandEffect::ReadOnly,
+        [] | ["settings", "search" | "get", ..] | ["session", "list", ..] => {
+            CommandEffect::ReadOnly
+        }
         ["rules"] => CommandEffect::ReadOnly,
         ["mode" | "permissions"]
             if !arguments.iter().any(|word| word.text.starts_with("--revoke")) =>

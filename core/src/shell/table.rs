@@ -70,6 +70,7 @@ pub(super) struct Table {
     pub(super) sending: Words,
     pub(super) interpreters: Words,
     pub(super) interactive: Words,
+    pub(super) evaluating: Words,
     pub(super) changing: Words,
     pub(super) recording: Words,
     pub(super) changing_operands: Words,

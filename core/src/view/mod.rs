@@ -19,7 +19,7 @@ pub use file_results::{
 pub use imported_rules::ImportedRules;
 pub use place_tags::{MessageFormat, place_tags};
 pub use rules::{Ceiling, RuleInForce, Rules};
-pub use session::{Plan, SessionState, Turn};
+pub use session::{Plan, SessionOverview, SessionState, Turn};
 pub use setting::{Setting, SettingsReader};
 pub use verdict::{Ask, CheckResult, open_asks};
 pub use warnings::warnings;

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::base::{PlanId, Seq, SessionId, Target};
+use crate::catalog::Catalog;
 use crate::model::{Capabilities, Label, Lineage, Mode, Role, Session, SessionKind, State};
 use crate::policy::effective;
 
@@ -60,6 +62,13 @@ impl SessionState {
         self.repository.as_ref().unwrap_or(&self.workspace)
     }
 
+    /// The words of its host's own command that resumes it. A child has none.
+    #[doc(hidden)]
+    pub fn resume_command(&self) -> Option<Vec<String>> {
+        let id = self.host_session.as_ref().filter(|_| self.parent.is_none())?;
+        Catalog::built_in(&self.target)?.ok()?.resume_command(id)
+    }
+
     #[doc(hidden)]
     pub fn of(state: &State, lineage: Lineage<'_>) -> Self {
         let session = lineage.session();
@@ -85,6 +94,48 @@ impl SessionState {
             host_session: session.host.as_ref().map(|host| host.id.to_string()),
             notice: session.turn_notice.clone(),
             repository: root.workspace.repository.clone(),
+        }
+    }
+}
+
+/// A session, and what went on in it and its children.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct SessionOverview {
+    /// How it stands now.
+    #[serde(flatten)]
+    pub state: SessionState,
+    /// The one that a person gave it, else its first turn's.
+    pub title: Option<String>,
+    /// The git branch that it last worked on.
+    pub branch: Option<String>,
+    /// When it started.
+    pub started: DateTime<Utc>,
+    /// When it last did anything.
+    pub last_active: DateTime<Utc>,
+    /// How many files it changed, whether or not those changes stand.
+    pub files_changed: usize,
+    /// How many of its calls Assent denied.
+    pub denied: u64,
+    /// The host's own command that resumes it, to run in its workspace. No word of it needs quotes.
+    pub resume: Option<String>,
+}
+
+impl SessionOverview {
+    /// One with nothing counted yet.
+    #[doc(hidden)]
+    pub fn of(state: &State, lineage: Lineage<'_>, started: DateTime<Utc>) -> Self {
+        let state = SessionState::of(state, lineage);
+        Self {
+            resume: state.resume_command().map(|words| words.join(" ")),
+            state,
+            title: None,
+            branch: None,
+            started,
+            last_active: lineage.session().last_active,
+            files_changed: 0,
+            denied: 0,
         }
     }
 }

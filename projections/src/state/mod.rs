@@ -20,7 +20,7 @@ pub use decode::{StoredEvent, decode};
 
 /// Names the shape of the state and the meaning of [`fold`]. Raise it when either changes:
 /// cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+8");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+9");
 
 /// The session that must be among those given to [`fold`], with its ancestors.
 pub fn session_needed_for(logged: &LoggedEvent) -> Option<SessionId> {
@@ -35,7 +35,7 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
     let seq = logged.seq;
     match &logged.event {
         Event::SessionStarted(start) => {
-            sessions::start(&state.config, sessions, session_id(logged)?, seq, start)?
+            sessions::start(&state.config, sessions, session_id(logged)?, logged, start)?
         }
         Event::SessionRestored(restore) => {
             sessions::restore(session_of(sessions, logged)?, seq, restore)
@@ -104,6 +104,7 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
         Event::FilesPruned(pruning) => files::note_pruning(&mut state.files, pruning),
         // These are a record for people, and change no state.
         Event::ChildFollowedUp(_)
+        | Event::SessionRenamed(_)
         | Event::ProposalRefused(_)
         | Event::RowConfirmed(_)
         | Event::SettingsUnchanged(_) => {}
@@ -112,6 +113,7 @@ pub fn fold(state: &mut State, sessions: &mut Sessions, logged: &LoggedEvent) ->
         follow_calls(&mut state.files, caller, logged);
         confined_calls::follow(&mut state.confined_calls, caller, logged);
     }
+    sessions::note_activity(sessions, logged);
     state.seq = seq;
     Ok(())
 }

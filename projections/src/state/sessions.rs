@@ -2,8 +2,8 @@
 
 use assent_core::base::Masked;
 use assent_core::model::{
-    Config, HostReport, ModeChange, PlanText, Session, SessionRestore, SessionStart, Sessions,
-    TurnStart, WaitingPlan,
+    Config, Event, HostReport, LoggedEvent, ModeChange, PlanText, Session, SessionRestore,
+    SessionStart, Sessions, TurnStart, WaitingPlan,
 };
 use assent_core::policy::effective;
 use assent_core::{Error, Seq, SessionId};
@@ -17,10 +17,11 @@ pub(super) fn start(
     config: &Config,
     sessions: &mut Sessions,
     id: SessionId,
-    seq: Seq,
+    logged: &LoggedEvent,
     start: &SessionStart,
 ) -> Result<(), Error> {
-    if !sessions.insert(Session::new(id, seq, start.clone())) {
+    let seq = logged.seq;
+    if !sessions.insert(Session::new(id, seq, logged.at, start.clone())) {
         return Err(unreadable(seq, "its session exists already, or its parent does not"));
     }
     // Whoever starts a session is given its tag.
@@ -36,6 +37,30 @@ pub(super) fn restore(session: &mut Session, seq: Seq, restore: &SessionRestore)
     session.kind_since = seq;
     session.ended_at = None;
     session.host_state.just_resumed = true;
+    if let Some(host) = &mut session.host {
+        host.process = restore.process;
+    }
+}
+
+/// What a person does to a session later, such as an undo, does not show that it is at work.
+pub(super) fn note_activity(sessions: &mut Sessions, logged: &LoggedEvent) {
+    let is_activity = matches!(
+        logged.event,
+        Event::SessionRestored(_)
+            | Event::TurnBegan(_)
+            | Event::TurnEnded(_)
+            | Event::ActionChecked(_)
+            | Event::ToolSeen(_)
+            | Event::ToolRan(_)
+    );
+    if !is_activity {
+        return;
+    }
+    let mut next = logged.session;
+    while let Some(session) = next.and_then(|id| sessions.get_mut(id)) {
+        session.last_active = logged.at;
+        next = session.parent;
+    }
 }
 
 pub(super) fn end(session: &mut Session, seq: Seq) {

@@ -12,7 +12,8 @@ pub(super) fn note_write(
     if !outcome.files.iter().any(|file| file.outcome == FileOutcome::Written) {
         return;
     }
-    let step = UndoStep { seq, origin: seq, target: outcome.target.clone(), session };
+    let is_install = matches!(outcome.cause, WriteCause::Install | WriteCause::Uninstall);
+    let step = UndoStep { seq, origin: seq, target: outcome.target.clone(), session, is_install };
     match outcome.cause {
         WriteCause::Undo { of } => move_step(&mut state.standing, &mut state.undone, of, step),
         WriteCause::Redo { of } => move_step(&mut state.undone, &mut state.standing, of, step),

@@ -42,6 +42,16 @@ pub struct BlameFold {
 }
 
 impl BlameFold {
+    /// The kinds of event that change the config. No other bears on it.
+    pub const KINDS: [&str; 6] = [
+        "baseline_seen",
+        "outside_edit_seen",
+        "write_began",
+        "settings_applied",
+        "settings_undone",
+        "settings_redone",
+    ];
+
     pub fn new(filter: KeyFilter) -> Self {
         Self { filter, writing: Vec::new() }
     }

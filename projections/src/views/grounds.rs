@@ -10,15 +10,16 @@ use assent_core::model::{
 use assent_core::policy::{OwnSettings, effective};
 use assent_core::{Error, Seq, Target};
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
 
 use super::describe::{Cause, Description, RestsOn};
 use super::origins::Field;
 
 /// The event that put each listed rule in force. It follows the config from the first event.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct RuleOrigins {
     last_changes: BTreeMap<Target, Seq>,
-    added: BTreeMap<Target, BTreeMap<(RuleList, String), Seq>>,
+    added: BTreeMap<Target, BTreeMap<RuleList, BTreeMap<String, Seq>>>,
 }
 
 impl RuleOrigins {
@@ -30,13 +31,14 @@ impl RuleOrigins {
             }
             self.last_changes.insert(target.clone(), known.since);
             let earlier = self.added.remove(target).unwrap_or_default();
-            let mut added = BTreeMap::new();
+            let mut added: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();
             for &list in RuleList::ALL {
                 let lists = known.own_keys.get(list.key()).into_iter().flatten();
                 let items = lists.filter_map(|sourced| sourced.value.as_array()).flatten();
                 for text in items.filter_map(|item| item.as_str()) {
-                    let rule = (list, text.to_owned());
-                    added.insert(rule.clone(), earlier.get(&rule).copied().unwrap_or(known.since));
+                    let since = earlier.get(&list).and_then(|rules| rules.get(text));
+                    let since = since.copied().unwrap_or(known.since);
+                    added.entry(list).or_default().insert(text.to_owned(), since);
                 }
             }
             self.added.insert(target.clone(), added);
@@ -50,7 +52,7 @@ impl RuleOrigins {
         for rule in ruling.rules_met.iter().sorted().dedup() {
             if (rule.list == RuleList::Deny) == is_denied_by_rule
                 && let Some(added) = self.added.get(rule.source)
-                && let Some(&since) = added.get(&(rule.list, rule.text.to_owned()))
+                && let Some(&since) = added.get(&rule.list).and_then(|rules| rules.get(rule.text))
             {
                 let relation = format!(
                     "in the {}'s file, the rule `{}` was added by",

@@ -75,6 +75,7 @@ impl Replayed {
             Event::SessionStarted(_)
             | Event::SessionRestored(_)
             | Event::SessionEnded(_)
+            | Event::SessionRenamed(_)
             | Event::ModeChanged(_)
             | Event::ChildFollowedUp(_)
             | Event::ActionAnswered(_)

@@ -13,7 +13,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::review::answer_card;
-use crate::context::{Context, latest_here};
+use crate::context::Context;
 use crate::failure::{CliResult, Failure};
 use crate::terminal::interrupt;
 use crate::terminal::screen::{self, DIM, paint, plain, wrap};
@@ -27,11 +27,7 @@ const NO_MODEL: &str = "To have a model propose the change, name any OpenAI-comp
 
 /// The folder's latest interactive session for the target, unless a host drives that.
 async fn usual(context: &Context, person: &Person) -> CliResult<Option<SessionState>> {
-    let fits = |state: &SessionState| {
-        (state.kind, state.ended, &state.host_session) == (SessionKind::Interactive, false, &None)
-            && context.target.as_ref().is_none_or(|target| *target == state.target)
-    };
-    latest_here(person.sessions().await?.into_iter().filter(fits).collect(), true)
+    Ok(person.own_session_near(std::env::current_dir()?, context.target.clone()).await?)
 }
 
 async fn start(

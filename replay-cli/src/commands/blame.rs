@@ -35,7 +35,11 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
 
 fn line(blame: &Blame) -> String {
     let value = format!("{}:{} = {}", blame.target, blame.key, show(&blame.value));
-    let how = format!("({}{})", blame.how, if blame.held { ", held" } else { "" });
+    let how = format!(
+        "({}{})",
+        blame.how,
+        if blame.held { ", and not in force until confirmed" } else { "" }
+    );
     let who = plain(blame.actor.split(':').next().unwrap_or_default());
     format!(
         "{:>4} {} {who:<7} {} {}",

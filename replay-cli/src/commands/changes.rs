@@ -28,7 +28,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
-    let person = context.person()?;
+    let person = context.person_looking_back()?;
     let session = context.session_of_files(&person).await?;
     let mut command = ListChanges::new(session.session)
         .paths(named_paths(&session, &args.paths)?)

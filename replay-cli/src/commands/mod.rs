@@ -14,6 +14,7 @@ mod doctor;
 pub(crate) mod exec;
 mod export;
 mod gc;
+pub(crate) mod help;
 pub(crate) mod hook;
 mod import;
 mod install;
@@ -29,8 +30,10 @@ mod serve;
 mod session;
 mod settings;
 mod show;
+mod stats;
 mod status;
 mod step;
+mod summary;
 mod sync;
 mod tag;
 mod token;
@@ -48,7 +51,7 @@ use crate::failure::{CliResult, Failure};
     name = "assent",
     version,
     max_term_width = 100,
-    after_help = "New here? Run `assent demo`."
+    after_help = "New here? Run `assent demo`. For one command, run `assent COMMAND --help`."
 )]
 pub(crate) struct Cli {
     #[command(flatten)]
@@ -59,19 +62,23 @@ pub(crate) struct Cli {
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// See the whole job once, in a scratch home
+    /// See it all once, in a folder that is thrown away
     Demo,
     /// Show what the agent did to your files, by turn and by call
     Changes(changes::Args),
-    /// Put back the files that the agent changed in its last turn, and keep your own edits
+    /// Show a session turn by turn: what was asked, run and changed
+    Summary(summary::Args),
+    /// Count the calls, questions, denials and undos
+    Stats(stats::Args),
+    /// Put back what the agent's last turn changed; your own edits stay
     Undo(undo::UndoArgs),
     /// Take back the last undo of files
     Redo(undo::Consent),
     /// Copy the files as they were at an event into a new folder
     Checkout(checkout::Args),
-    /// Prune the saved contents of files that are too old, or do not fit
+    /// Drop the saved copies of files that are too old or do not fit
     Gc,
-    /// Start, list, restore, import, fork or end sessions
+    /// List the sessions; resume, rename, start or end one
     #[command(subcommand)]
     Session(session::Command),
     /// Show what the session may do, and what waits for you
@@ -80,56 +87,56 @@ pub(crate) enum Command {
     Mode(mode::Args),
     /// Show what the session may do, or change its profile
     Permissions(permissions::Args),
-    /// Print the capability tag that the model sees
+    /// Print the line that tells the model what it may do
     Tag(tag::Args),
-    /// Ask the gate about an action; the status is 0 only if it is allowed
+    /// Ask whether an action is allowed; the status is 0 only if so
     #[command(subcommand)]
     Check(check::Command),
-    /// Run a command with the kernel holding it to what the session may do
+    /// Run a command, held by the kernel to what the session may do
     Exec(exec::Args),
-    /// List the rules that bind here and whose they are, or import Claude Code's
+    /// List the rules in force, import Claude Code's, or suggest some
     Rules(rules::Args),
     /// Find, read, change and undo settings
     Settings(settings::Args),
-    /// Answer the pending cards, plans, asks and held edits
+    /// Answer the questions, plans and proposed settings that wait
     Review,
-    /// Wish, set, undo and review from one prompt
+    /// Change settings in your own words, from one prompt
     Console,
-    /// List the events
+    /// List the events, and what became of each call
     Log(log::Args),
-    /// Show a session and the config at a position, a turn or a time
+    /// Show a session and the settings at an event, a turn or a time
     Show(show::Args),
-    /// Show what differs between two points
+    /// Show what differs between two points in the log
     Diff(diff::Args),
     /// Show the causes of an event, and who agreed to them
     Why(why::Args),
-    /// List every value that a key has had, and who set it
+    /// List every value that a setting has had, and who set it
     Blame(blame::Args),
-    /// Derive every tag and verdict again, walk a session, or try other settings on the past
+    /// Judge the past again, step through it, or try other rules on it
     Replay(replay::Args),
-    /// Check the log's hash chain
+    /// Check that no event of the log has been altered
     Verify(verify::Args),
-    /// Print the log's id, length and head hash, to keep elsewhere
+    /// Print a fingerprint of the log, to keep elsewhere
     Checkpoint,
-    /// Write a session's timeline as one HTML file
+    /// Write a session as an HTML page, or as Markdown for a pull request
     Report(report::Args),
     /// Write the log as JSON Lines
     Export,
-    /// Load an export into an empty home, for inspection
+    /// Load an export into an empty folder, for inspection
     Import(import::Args),
-    /// Copy the log to a team's PostgreSQL, or list and fetch the logs there
+    /// Copy the log to a team's PostgreSQL, or fetch one from there
     Sync(sync::Args),
     /// Add Assent's hooks to Codex or Claude Code
     Install(install::Args),
-    /// Take Assent's hooks out of a host
+    /// Take Assent's hooks out again
     Uninstall(uninstall::Args),
-    /// Check the log, and that each host reaches Assent
+    /// Check the log, and that each agent reaches Assent
     Doctor(doctor::Args),
     /// Answer one call of a host's hook
     Hook(hook::Args),
     /// Offer the settings tool over MCP, on standard input and output
     Mcp,
-    /// Offer the API to a host program, or the API and the page over HTTP
+    /// Serve the API on standard input, or with a web page over HTTP
     Serve(serve::Args),
     /// Make, list or revoke tokens for HTTP
     #[command(subcommand)]
@@ -143,6 +150,8 @@ impl Command {
         match self {
             Self::Demo => demo::run().await,
             Self::Changes(args) => changes::run(context, args).await,
+            Self::Summary(args) => summary::run(context, args).await,
+            Self::Stats(args) => stats::run(context, &args),
             Self::Undo(args) => undo::undo(context, args).await,
             Self::Redo(consent) => undo::redo(context, consent).await,
             Self::Checkout(args) => checkout::run(context, args).await,
@@ -166,7 +175,7 @@ impl Command {
             Self::Replay(args) => replay::run(context, args),
             Self::Verify(args) => verify::run(context, args),
             Self::Checkpoint => checkpoint::run(context),
-            Self::Report(args) => report::run(context, args),
+            Self::Report(args) => report::run(context, args).await,
             Self::Token(command) => token::run(context, command).await,
             Self::Export => export::run(context),
             Self::Import(args) => import::run(context, args),

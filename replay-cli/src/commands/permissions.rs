@@ -33,16 +33,16 @@ pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     }
     let status = person.status(Some(session)).await?;
     status.warnings.iter().for_each(screen::warn);
-    context.print(&status, describe)
+    context.print(&status, |status| describe(context, status))
 }
 
-fn describe(status: &Status) -> String {
+fn describe(context: &Context, status: &Status) -> String {
     let rules = status
         .rules
         .iter()
         .map(|(list, rule)| wrap("  ", Style::new(), format_args!("{list:<10} {rule}")));
     let answers = status.remembered.iter().map(show::remembered);
-    let mut parts = vec![status::describe(status)];
+    let mut parts = vec![status::describe(context, status)];
     parts.extend(section("Rules", rules.collect()));
     parts.extend(section("Remembered answers (take one back with --revoke)", answers.collect()));
     parts.join("\n\n")

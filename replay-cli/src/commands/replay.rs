@@ -6,8 +6,8 @@ use assent_service::{Audit, Mismatch, ProjectFile, Replayed, Seq, VerdictChange}
 use chrono::TimeDelta;
 
 use crate::context::Context;
-use crate::context::point::Time;
 use crate::context::stream::Stream;
+use crate::context::time::Time;
 use crate::failure::{CliResult, Failure};
 use crate::show;
 use crate::terminal::screen::{self, BAD, DIM, GOOD, WARN, count, paint, plain};
@@ -72,10 +72,15 @@ fn describe_success(replayed: &Replayed) -> String {
     let events = count(replayed.events as usize, "event", "events");
     let tags = count(replayed.tags as usize, "tag", "tags");
     let verdicts = count(replayed.verdicts as usize, "verdict", "verdicts");
-    let mut text =
-        format!("{} {events} folded; {tags} and {verdicts} derived again.", paint(GOOD, lead));
+    let mut text = format!(
+        "{} {events} replayed; {tags} and {verdicts} came out the same.",
+        paint(GOOD, lead)
+    );
     if replayed.undecidable > 0 {
-        text += &format!(" Masking or truncation leaves {} undecidable.", replayed.undecidable);
+        text += &format!(
+            " {} could not be judged again, as their text was masked or cut.",
+            replayed.undecidable
+        );
     }
     text
 }
@@ -129,8 +134,7 @@ fn what_if(context: &Context, args: &Args) -> CliResult {
 fn project_file(audit: &Audit, path: &Path) -> CliResult<ProjectFile> {
     let file = ProjectFile::new(path);
     let here = std::env::current_dir()?;
-    let has_sessions_here =
-        audit.sessions()?.iter().any(|session| here.starts_with(&session.workspace));
+    let has_sessions_here = audit.latest_root_near(&here, Seq(u64::MAX))?.is_some();
     Ok(if has_sessions_here && !file.names_a_project() { file.project(here) } else { file })
 }
 
@@ -140,8 +144,8 @@ fn line(change: &VerdictChange) -> String {
         Some(verdict) => show::verdict(verdict),
         None => paint(WARN, "undecidable"),
     };
-    let mut notes =
-        format!("({})", change.rule.as_deref().unwrap_or("the receipt is masked or cut"));
+    let why = change.rule.as_deref().map_or("its text was masked or cut".into(), show::rule);
+    let mut notes = format!("({why})");
     if change.today.is_some() {
         notes += &format!(" (earlier rules gave {})", change.was);
     }

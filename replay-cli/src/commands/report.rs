@@ -1,4 +1,4 @@
-//! `report`: a session's timeline as one file.
+//! `report`: a session as one file, to keep or to share.
 
 use std::fs::File;
 use std::io::Write;
@@ -9,23 +9,52 @@ use assent_service::{Code, page};
 
 use crate::context::{Context, no_session};
 use crate::failure::{CliResult, Failure};
+use crate::show;
 use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
+    /// What to write [default: markdown for a file named *.md, else html]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
     /// Write to this file instead of standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
-pub(crate) fn run(context: &Context, args: Args) -> CliResult {
-    let audit = context.audit()?;
-    let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
-    let html = page::report(&audit, session)?;
-    let verified = audit.verify();
-    drop(audit);
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    /// A timeline to open in a browser
+    Html,
+    /// The summary, safe to paste into a pull request
+    #[value(alias = "md")]
+    Markdown,
+}
+
+impl Args {
+    fn format(&self) -> Format {
+        let extension = self.output.as_ref().and_then(|path| path.extension());
+        let is_markdown = extension.is_some_and(|extension| extension.eq_ignore_ascii_case("md"));
+        self.format.unwrap_or(if is_markdown { Format::Markdown } else { Format::Html })
+    }
+}
+
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
+    let (session, text, damage) = match args.format() {
+        Format::Html => {
+            let audit = context.audit()?;
+            let session = context.session_in(&audit, None)?.ok_or_else(no_session)?;
+            let (html, damage) = page::report(&audit, session)?;
+            (session, html, damage)
+        }
+        Format::Markdown => {
+            let person = context.person_looking_back()?;
+            let session = context.session_of_files(&person).await?.session;
+            (session, show::markdown(&person.summary(session).await?), None)
+        }
+    };
     match args.output {
-        None => std::io::stdout().write_all(html.as_bytes())?,
+        None => std::io::stdout().write_all(text.as_bytes())?,
         Some(path) => {
             let failed = |error| {
                 Failure::refused(
@@ -37,7 +66,7 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
             // It is as private as the log that it comes from.
             let file =
                 File::options().write(true).create(true).truncate(true).mode(0o600).open(&path);
-            file.and_then(|mut file| file.write_all(html.as_bytes())).map_err(failed)?;
+            file.and_then(|mut file| file.write_all(text.as_bytes())).map_err(failed)?;
             screen::note(screen::plain(format_args!(
                 "Session {} is in {}.",
                 session.short(),
@@ -46,5 +75,5 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
         }
     }
     // The report ends at any damage and says so, but a script must hear of it too.
-    Ok(verified.map(drop)?)
+    damage.map_or(Ok(()), |damage| Err(damage.into()))
 }

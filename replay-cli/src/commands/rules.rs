@@ -1,8 +1,9 @@
-//! `rules`: listing the rules in force, and importing a host's.
+//! `rules`: listing the rules in force, importing a host's, and suggesting some.
 
-use assent_service::{ImportRules, Person};
+use assent_service::{Card, ImportRules, Person, SuggestRules};
 
 use crate::context::Context;
+use crate::context::time::Time;
 use crate::failure::CliResult;
 use crate::terminal::screen;
 use crate::{prompt, show};
@@ -23,9 +24,27 @@ enum Command {
         #[arg(long)]
         project: bool,
     },
+    /// Offer narrow rules for what you keep approving, as a card
+    Suggest(SuggestArgs),
+}
+
+#[derive(Debug, clap::Args)]
+struct SuggestArgs {
+    /// Take the evidence from this time on: monday, 2w, or a date [default: 30d]
+    #[arg(long, value_name = "TIME")]
+    since: Option<Time>,
+    /// Offer only this one of the suggested rules; may be repeated
+    #[arg(long, value_name = "RULE")]
+    only: Vec<String>,
+    /// List the suggestions, and open no card
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
+    if let Some(Command::Suggest(args)) = args.command {
+        return suggest(context, args).await;
+    }
     let person = context.person()?;
     let folder = match context.named_session(&person).await? {
         Some(session) => session.workspace,
@@ -45,15 +64,37 @@ pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
 async fn import(context: &Context, person: &Person, command: ImportRules) -> CliResult {
     let imported = person.import_rules(command).await?;
     context.print(&imported, show::imported_rules)?;
-    match &imported.card {
-        Some(card) if !context.json && prompt::at_terminal() => {
-            super::review::answer_card(person, card, false).await
-        }
-        Some(card) if !context.json => {
-            screen::say(format_args!("\n{}", show::card(card)))?;
-            screen::note("\nNothing is added yet. To answer, run `assent review` at a terminal.");
-            Ok(())
-        }
-        _ => Ok(()),
+    offer(context, person, imported.card.as_slice()).await
+}
+
+async fn suggest(context: &Context, args: SuggestArgs) -> CliResult {
+    let person = context.person_looking_back()?;
+    let mut command = SuggestRules::new().dry_run(args.dry_run);
+    command.since = args.since.map(|time| time.first);
+    if !args.only.is_empty() {
+        command.only = Some(args.only);
     }
+    let suggested = person.suggest_rules(command).await?;
+    context.print(&suggested, |suggested| show::suggestions(&suggested.suggestions))?;
+    if suggested.suggestions.len() > 1 && !context.json {
+        screen::note("\nTo take only some of them, run this again with --only RULE for each.");
+    }
+    offer(context, &person, &suggested.cards).await
+}
+
+async fn offer(context: &Context, person: &Person, cards: &[Card]) -> CliResult {
+    if context.json || cards.is_empty() {
+        return Ok(());
+    }
+    if prompt::at_terminal() {
+        for card in cards {
+            super::review::answer_card(person, card, false).await?;
+        }
+        return Ok(());
+    }
+    for card in cards {
+        screen::say(format_args!("\n{}", show::card(card)))?;
+    }
+    screen::note("\nNothing is added yet. To answer, run `assent review` at a terminal.");
+    Ok(())
 }

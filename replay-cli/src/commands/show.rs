@@ -3,7 +3,8 @@
 use assent_service::Seq;
 
 use crate::context::Context;
-use crate::context::point::{Point, Time};
+use crate::context::point::Point;
+use crate::context::time::Time;
 use crate::failure::CliResult;
 
 #[derive(Debug, clap::Args)]
@@ -15,7 +16,7 @@ pub(crate) struct Args {
     /// When this turn began
     #[arg(long, value_name = "N")]
     turn: Option<u32>,
-    /// At this time: a span such as 2h, the end of a date, or RFC 3339
+    /// At this time: 2h (ago), 14:30, or the end of a day such as yesterday or 2026-12-24
     #[arg(long)]
     time: Option<Time>,
 }

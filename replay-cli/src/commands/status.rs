@@ -1,11 +1,12 @@
 //! `status`: how things stand.
 
-use assent_service::{Person, SessionId, SessionState, Status};
+use assent_service::hosts::{Host, why_hooks_are_off};
+use assent_service::{Code, Person, SessionId, Status};
 
 use crate::context::Context;
 use crate::failure::CliResult;
-use crate::show;
-use crate::terminal::screen::{self, WARN, count, wrap};
+use crate::show::{self, Hooks};
+use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -20,21 +21,32 @@ pub(crate) struct Args {
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person()?;
     let session = if args.stdin {
-        let given: serde_json::Value =
-            serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
-        let named = |state: &SessionState| {
-            state.host_session.as_ref().is_some_and(|id| given["session_id"] == **id)
-        };
-        person.sessions().await?.into_iter().find(named)
+        named_by_host(&person).await?
     } else {
-        context.find_session(&person).await?
+        context.find_session(&person).await?.map(|state| state.session)
     };
-    let session = session.map(|state| state.session);
-    if args.line {
-        context.print(&person.status(session).await?, show::status_line)
-    } else {
-        print(context, &person, session).await
+    if !args.line {
+        return print(context, &person, session).await;
     }
+    let status = if context.json {
+        person.status(session).await?
+    } else {
+        person.status_of_family(session).await?
+    };
+    context.print(&status, |status| show::status_line(status, &hooks(context, status)))
+}
+
+async fn named_by_host(person: &Person) -> CliResult<Option<SessionId>> {
+    let given: serde_json::Value =
+        serde_json::from_reader(std::io::stdin().lock()).unwrap_or_default();
+    let Some(named) = given["session_id"].as_str() else { return Ok(None) };
+    for id in Host::ALL.iter().map(|host| host.session_id(named)) {
+        match person.agent(id).state().await {
+            Err(error) if error.code() == Code::UnknownSession => {}
+            found => return Ok(Some(found?.session)),
+        }
+    }
+    Ok(None)
 }
 
 /// The session in full, then whatever waits for the person.
@@ -45,41 +57,22 @@ pub(super) async fn print(
 ) -> CliResult {
     context.look_at_project(person).await?;
     let status = person.status(session).await?;
-    context.print(&status, describe)?;
+    context.print(&status, |status| describe(context, status))?;
     if !context.json {
         status.warnings.iter().for_each(screen::warn);
     }
     Ok(())
 }
 
-pub(super) fn describe(status: &Status) -> String {
-    let mut lines = vec![match &status.session {
-        Some(state) => show::session(state, status),
-        None => "No session for this folder. Start one with `assent session start`.".into(),
-    }];
-    let held = status.held.iter().map(|held| match held.target.project_root() {
-        Some(root) => format!(
-            "The project {} loosens `{}`, which is held until you trust it.",
-            root.display(),
-            held.key
-        ),
-        None => format!(
-            "An outside edit to {}'s `{}` is held: sessions keep the stricter value.",
-            held.target, held.key
-        ),
-    });
-    let counts = [
-        (status.proposals.len(), "card is", "cards are"),
-        (status.plans.len(), "plan is", "plans are"),
-        (status.asks.len(), "ask is", "asks are"),
-    ];
-    let cards = counts
-        .into_iter()
-        .filter(|(number, ..)| *number > 0)
-        .map(|(number, one, many)| format!("{} waiting.", count(number, one, many)));
-    let waiting: Vec<_> = held.chain(cards).collect();
-    if !waiting.is_empty() {
-        lines.push(wrap("", WARN, format_args!("\n{}\nRun `assent review`.", waiting.join("\n"))));
+pub(super) fn describe(context: &Context, status: &Status) -> String {
+    show::status(status, &hooks(context, status))
+}
+
+fn hooks(context: &Context, status: &Status) -> Hooks {
+    let Some(host) = status.session.as_ref().and_then(Host::of) else { return Hooks::NoHost };
+    let binary = std::env::current_exe().unwrap_or_default();
+    match why_hooks_are_off(&context.options(), host, &binary) {
+        Some(why) => Hooks::Off(host, why),
+        None => Hooks::On(host),
     }
-    lines.join("\n")
 }

@@ -73,5 +73,5 @@ fn walk(audit: &Audit, terminal: &Term, steps: &[Step]) -> CliResult {
 fn describe(event: &Event, step: &Step) -> String {
     let changes =
         step.changes.iter().map(|change| format!("\n       {}", show::difference(change)));
-    [show::event(event)].into_iter().chain(changes).collect()
+    [show::event(event, None, usize::MAX)].into_iter().chain(changes).collect()
 }

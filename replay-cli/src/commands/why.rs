@@ -6,7 +6,7 @@ use assent_service::{CauseTree, Event, Note, Seq, describe};
 use crate::context::Context;
 use crate::failure::CliResult;
 use crate::show;
-use crate::terminal::screen::{BOLD, DIM, INFO, paint, plain, wrap};
+use crate::terminal::screen::{BOLD, DIM, INFO, paint, wrap};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -32,8 +32,8 @@ fn add_tree(tree: &CauseTree, indent: &str, lines: &mut Vec<String>) {
     if !tree.relation.is_empty() {
         lines.push(wrap(indent, INFO, &tree.relation));
     }
-    let title = paint(BOLD, format_args!("{} {}", event.seq, event.kind));
-    let about = format!("· {} · {}", plain(&event.actor), show::time(&event.at));
+    let title = paint(BOLD, format_args!("Event {}", event.seq));
+    let about = format!("· {} · {}", show::who(event), show::time(&event.at));
     lines.push(format!("{indent}{title} {}", paint(DIM, about)));
     lines.push(wrap(&inner, Style::new(), event.summary()));
     add_reason(event, &inner, lines);

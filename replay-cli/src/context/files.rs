@@ -16,7 +16,7 @@ impl Context {
     pub(crate) async fn session_of_files(&self, person: &Person) -> CliResult<SessionState> {
         match self.find_session(person).await? {
             Some(session) => Ok(session),
-            None => sessions_covering_here(person).await?.pop().ok_or_else(no_record),
+            None => sessions_covering_here(person, 1).await?.pop().ok_or_else(no_record),
         }
     }
 
@@ -29,8 +29,8 @@ impl Context {
         if self.session.is_some() {
             return Ok(None);
         }
-        let sessions = sessions_covering_here(person).await?;
-        let others = sessions.iter().rev().filter(|other| other.session != chosen.session);
+        let sessions = sessions_covering_here(person, MOST_ASKED + 1).await?;
+        let others = sessions.iter().filter(|other| other.session != chosen.session);
         for other in others.take(MOST_ASKED) {
             if !person.file_changes(ListChanges::new(other.session)).await?.changes.is_empty() {
                 let id = other.session.short();
@@ -50,12 +50,8 @@ fn no_record() -> Failure {
     )
 }
 
-/// The root sessions whose covered root holds the current folder, oldest first.
-async fn sessions_covering_here(person: &Person) -> CliResult<Vec<SessionState>> {
-    let here = std::env::current_dir()?;
-    let mut sessions = person.sessions().await?;
-    sessions.retain(|state| state.parent.is_none() && here.starts_with(state.covered_root()));
-    Ok(sessions)
+async fn sessions_covering_here(person: &Person, limit: usize) -> CliResult<Vec<SessionState>> {
+    Ok(person.sessions_covering(std::env::current_dir()?, limit).await?)
 }
 
 /// Typed paths as the service takes them. Outside the covered root, a relative one is from that root.

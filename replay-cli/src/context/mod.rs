@@ -3,11 +3,12 @@
 pub(crate) mod files;
 pub(crate) mod point;
 pub(crate) mod stream;
+pub(crate) mod time;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use assent_service::{Audit, Code, Door, Error, Options, Person, SessionId, SessionState, Target};
+use assent_service::{Audit, Code, Door, Error, Latest, Options, Person, SessionState, Target};
 use serde::Serialize;
 
 use crate::failure::{CliResult, Failure};
@@ -53,7 +54,16 @@ impl Context {
         Ok(audit.with_progress(move |seq| bar.set_position(seq.0)))
     }
 
-    /// The same for a command that prints as it reads. It gets no bar while its lines go to the terminal.
+    /// The handle for a command that looks back. A long log is indexed first, with a progress bar.
+    pub(crate) fn person_looking_back(&self) -> CliResult<Person> {
+        let person = self.person()?;
+        if std::io::stderr().is_terminal() {
+            self.audit()?.update_index()?;
+        }
+        Ok(person)
+    }
+
+    /// The log for a command that prints as it reads. It gets no bar while its lines go to the terminal.
     pub(crate) fn audit_to_stream(&self) -> CliResult<Audit> {
         if std::io::stdout().is_terminal() {
             Ok(Audit::open(&self.options())?)
@@ -65,11 +75,7 @@ impl Context {
     /// The session that `--session` names.
     pub(crate) async fn named_session(&self, person: &Person) -> CliResult<Option<SessionState>> {
         match &self.session {
-            Some(typed) => {
-                Ok(Some(SessionId::by_prefix(typed, person.sessions().await?, |state| {
-                    state.session
-                })?))
-            }
+            Some(typed) => Ok(Some(person.session_by_prefix(typed).await?)),
             None => Ok(None),
         }
     }
@@ -77,7 +83,9 @@ impl Context {
     /// The named session, else the latest root session for the current folder.
     pub(crate) async fn find_session(&self, person: &Person) -> CliResult<Option<SessionState>> {
         match self.named_session(person).await? {
-            None => latest_here(person.sessions().await?, true),
+            None => {
+                Ok(person.latest_session_near(std::env::current_dir()?, Latest::OpenFirst).await?)
+            }
             named => Ok(named),
         }
     }
@@ -117,20 +125,4 @@ pub(crate) fn no_session() -> Failure {
         "there is no session for this folder",
         "start one with `assent session start`, or name one with --session",
     )
-}
-
-/// Of the root sessions whose workspace is the current folder, or else the nearest above it, the latest.
-pub(crate) fn latest_here(
-    sessions: Vec<SessionState>,
-    prefer_running: bool,
-) -> CliResult<Option<SessionState>> {
-    let here = std::env::current_dir()?;
-    let roots = sessions
-        .into_iter()
-        .filter(|state| state.parent.is_none() && here.starts_with(&state.workspace));
-    // A host's session is only between runs when it has ended.
-    let running = |state: &SessionState| !state.ended || state.host_session.is_some();
-    Ok(roots.max_by_key(|state| {
-        (state.workspace.components().count(), prefer_running && running(state))
-    }))
 }

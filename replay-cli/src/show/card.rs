@@ -128,12 +128,12 @@ fn outcome(row: &Row) -> String {
 }
 
 pub(crate) fn held(held: &HeldEdit) -> String {
-    let mut title = "Held edit";
+    let mut title = "Edited outside Assent";
     let mut about = format!("· {} · {} · event {}", held.target, held.file, held.event);
     let mut explanation = "This was changed outside Assent, and loosens what the agent may do. Sessions \
         keep the old value until you confirm it.";
     if let Some(root) = held.target.project_root() {
-        title = "Held in a project";
+        title = "Not trusted yet";
         about = format!("· {}/.assent/{} · event {}", root.display(), held.file, held.event);
         explanation = "The project's file asks for this change, which loosens what the agent may do \
             there. Until you trust it, what it adds does not count, and what it drops still binds.";

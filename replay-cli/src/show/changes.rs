@@ -9,7 +9,7 @@ use itertools::Itertools;
 use textwrap::core::display_width;
 
 use crate::terminal::screen::{
-    BAD, BOLD, DIM, GOOD, INFO, WARN, WIDTH, count, paint, plain, section, wrap,
+    BAD, BOLD, DIM, GOOD, INFO, WARN, WIDTH, count, paint, plain, section, shortened, wrap,
 };
 
 /// A longer path pushes its own line counts to the right, and no others.
@@ -77,13 +77,6 @@ fn consequence_of_doubt(file: &ChangedFile) -> String {
         Period::Interrupted => format!("so undone only by `assent undo --turn {}`:", file.turn),
         _ => "so undone only by `assent undo PATH`:".to_owned(),
     }
-}
-
-fn shortened(text: &str, width: usize) -> String {
-    if text.chars().count() <= width {
-        return text.to_owned();
-    }
-    text.chars().take(width.saturating_sub(1)).chain(['…']).collect()
 }
 
 fn file_line(file: &ChangedFile, width: usize) -> String {

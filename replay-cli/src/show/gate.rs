@@ -1,6 +1,7 @@
 //! Verdicts, asks, plans and remembered answers.
 
 use anstyle::Style;
+use assent_core::model::DecidingRule;
 use assent_service::{Ask, CheckResult, Plan, Remembered, Verdict};
 
 use super::label;
@@ -15,8 +16,14 @@ pub(crate) fn verdict(verdict: Verdict) -> String {
     paint(style, verdict)
 }
 
+/// What decided a verdict, from the name that the log and the API have for it.
+pub(crate) fn rule(stored: &str) -> String {
+    let Ok(rule) = stored.parse::<DecidingRule>();
+    rule.explanation()
+}
+
 pub(crate) fn checked(checked: &CheckResult) -> String {
-    let about = format!("· {} · event {}", checked.rule, checked.seq);
+    let about = format!("· {} · event {}", rule(&checked.rule), checked.seq);
     format!(
         "{} {}\n{}",
         verdict(checked.verdict),
@@ -28,7 +35,7 @@ pub(crate) fn checked(checked: &CheckResult) -> String {
 pub(crate) fn ask(ask: &Ask) -> String {
     let about = format!("· session {} · event {}", ask.session.short(), ask.seq);
     let lead = match ask.role {
-        Some(role) => format!("A child ({role}) asks"),
+        Some(role) => format!("A sub-agent ({role}) asks"),
         None => "The agent asks".into(),
     };
     let mut lines = vec![

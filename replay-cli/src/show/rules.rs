@@ -1,15 +1,19 @@
-//! The rules in force, and the result of an import.
+//! The rules in force, the result of an import, and suggested rules.
 
 use std::path::Path;
 
 use anstyle::Style;
-use assent_service::{ImportedRules, Layer, Rules};
+use assent_service::hosts::Host;
+use assent_service::{ImportedRules, Layer, RuleList, Rules, Suggestion};
 use itertools::Itertools;
 
 use crate::terminal::screen::{BOLD, DIM, WARN, count, paint, plain, wrap};
 
 const NO_RULES: &str = "No rules are in force here. `assent settings preset guarded` gives a start, \
     and `assent rules import claude` brings those that you have in Claude Code.";
+
+const NO_SUGGESTIONS: &str = "No rule to suggest. One is suggested for what you have approved at least \
+    three times, and that never changed a file. `assent stats` shows what is stopped most often.";
 
 pub(crate) fn rules(rules: &Rules) -> String {
     let of_ceilings = rules.ceilings.iter().map(|ceiling| (ceiling.layer, &*ceiling.file));
@@ -78,6 +82,47 @@ pub(crate) fn imported_rules(imported: &ImportedRules) -> String {
     }
     if imported.card.is_none() && imported.carried > 0 {
         lines.push("Your lists hold those already.".into());
+    }
+    lines.join("\n")
+}
+
+pub(crate) fn suggestions(suggestions: &[Suggestion]) -> String {
+    if suggestions.is_empty() {
+        return wrap("", Style::new(), NO_SUGGESTIONS);
+    }
+    suggestions.iter().map(suggestion).join("\n\n")
+}
+
+fn suggestion(one: &Suggestion) -> String {
+    let (whose, times) = (one.target.to_string(), one.asks);
+    let (whose, how_often) = match whose.parse::<Host>() {
+        Ok(host) => (
+            host.to_string(),
+            format!("{host} let it run {times} times, with no rule of its own for it."),
+        ),
+        Err(_) => {
+            ("Assent".to_owned(), format!("You approved it {times} times, and never refused it."))
+        }
+    };
+    let effect = match one.list {
+        RuleList::ReadOnly => "list of read-only commands, which may run in plan too",
+        _ => "allow list",
+    };
+    let passed = count(one.would_pass, "past call", "past calls");
+    let evidence = format!(
+        "{how_often} It never changed a file. With this rule, {passed} would have needed no approval."
+    );
+    let mut lines = vec![
+        format!(
+            "{} {}",
+            paint(BOLD, &one.rule),
+            paint(DIM, format_args!("· for {whose}'s {effect}"))
+        ),
+        wrap("  ", Style::new(), evidence),
+    ];
+    if !one.would_also_pass.is_empty() {
+        lines.push(paint(WARN, "  Nobody had approved these, which it would have let pass too:"));
+        lines.extend(one.would_also_pass.iter().map(|action| wrap("  │ ", Style::new(), action)));
     }
     lines.join("\n")
 }

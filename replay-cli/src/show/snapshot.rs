@@ -17,11 +17,14 @@ pub(crate) fn snapshot(snapshot: &Snapshot) -> String {
         Some(state) => {
             parts.push(format!("{lead} {}", super::headline(state)));
             parts.extend(section("Permissions", permissions(snapshot, state)));
-            parts.extend(section("Tag", vec![format!("  {}", plain(&state.tag))]));
+            parts.extend(section(
+                "What the model is told",
+                vec![format!("  {}", plain(&state.tag))],
+            ));
             parts.extend(
                 snapshot.files.as_ref().and_then(|files| section("Files", recorded(files))),
             );
-            parts.extend(section("Children", tree(state, &snapshot.children, "  ")));
+            parts.extend(section("Sub-agents", tree(state, &snapshot.children, "  ")));
         }
         None => parts.push(format!("{lead} No session had started.")),
     }
@@ -29,7 +32,7 @@ pub(crate) fn snapshot(snapshot: &Snapshot) -> String {
     let answers = snapshot.remembered.iter().map(super::remembered);
     parts.extend(section("Remembered answers", answers.collect()));
     for target in snapshot.config.keys() {
-        parts.extend(section(&format!("Config of {target}"), config(snapshot, target)));
+        parts.extend(section(&format!("Settings of {target}"), config(snapshot, target)));
     }
     if let Some(source) = snapshot.inherited_from {
         parts.push(format!("This turn is inherited from session {}.", source.short()));
@@ -96,7 +99,11 @@ fn config(snapshot: &Snapshot, target: &Target) -> Vec<String> {
         let event = held.event;
         let key = &held.key;
         let value = show(&held.in_force);
-        lines.push(wrap("  ", WARN, format!("held since event {event}: {key} counts as {value}")));
+        lines.push(wrap(
+            "  ",
+            WARN,
+            format!("{key} counts as {value}: the edit at event {event} was not confirmed yet"),
+        ));
     }
     lines
 }

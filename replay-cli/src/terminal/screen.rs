@@ -1,7 +1,7 @@
 //! Text for a terminal. Whatever a person, a model or a file wrote goes through [`plain`], [`paint`] or [`wrap`].
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use assent_core::base::harmless;
@@ -68,4 +68,15 @@ pub(crate) fn warn(text: impl Display) {
 /// `1 card`, `2 cards`.
 pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
+}
+
+/// The start of a line, ending in `…` if it is wider than `columns`.
+pub(crate) fn shortened(text: &str, columns: usize) -> String {
+    console::truncate_str(text, columns, "…").into_owned()
+}
+
+/// How wide a line of a list may be. What goes to a file or a pipe gets more room.
+pub(crate) fn list_width() -> usize {
+    const WITHOUT_TERMINAL: usize = 160;
+    if io::stdout().is_terminal() { textwrap::termwidth().max(WIDTH) } else { WITHOUT_TERMINAL }
 }

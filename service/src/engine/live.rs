@@ -1,20 +1,24 @@
 //! The state that the engine decides on, kept level with the log, starting from cached state.
 //!
 //! The cache has one entry for each session and one for all the rest, so that opening a home costs
-//! the same however many sessions it has had. A session is loaded when a call or an event names it.
+//! the same however many sessions it has had. A session is loaded when a call or an event names it,
+//! or a lookup finds it.
 //! Whenever the cache cannot give what is needed, the state is folded again from the first event.
 //!
 //! The sessions that happen to be loaded are private to this module. The only way to one is a
 //! method that loads it, so a session that looks absent is absent.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow::Continue;
+use std::path::Path;
 
 use assent_core::decide::Facts;
 use assent_core::model::{Lineage, LoggedEvent, Session, Sessions, State};
 use assent_core::{Code, Error, SessionId};
 use assent_projections::state::{STATE_VERSION, fold, session_needed_for};
-use assent_store::{Head, Log};
+use assent_store::{CacheEntry, Head, Listing, Log, Lookup};
+use itertools::Itertools;
 
 use super::Engine;
 use crate::log::encode;
@@ -64,7 +68,7 @@ impl LiveState {
             return Ok(());
         }
         let Some((head, body)) = log.cached(STATE_VERSION, &id.to_string()) else {
-            return if self.is_surely_absent(log, id) { Ok(()) } else { Err(Miss::Unusable) };
+            return self.check_is_absent(log, id);
         };
         if head.seq > self.state.seq.0 {
             return Err(Miss::Newer);
@@ -76,20 +80,37 @@ impl LiveState {
         if self.loaded.insert(session) { Ok(()) } else { Err(Miss::Unusable) }
     }
 
-    /// If every session is accounted for and this is none of them, no fold would find it.
-    fn is_surely_absent(&self, log: &Log, id: SessionId) -> bool {
-        let loaded = self.loaded.iter().map(|session| session.id);
-        let known: BTreeSet<_> = cached_sessions(log).chain(loaded).collect();
-        known.len() == self.session_count && !known.contains(&id)
+    /// An entry that is there and cannot be used is no proof that its session never was.
+    fn check_is_absent(&self, log: &Log, id: SessionId) -> Result<(), Miss> {
+        self.check_cache_is_whole(log)?;
+        match log.cached_names(Lookup::Prefix(&id.to_string()), 1).as_deref() {
+            Some([]) => Ok(()),
+            _ => Err(Miss::Unusable),
+        }
     }
 
-    fn load_all(&mut self, log: &Log) -> Result<(), Miss> {
-        if !self.has_every_session() {
-            for id in cached_sessions(log) {
-                self.load(log, id)?;
-            }
+    /// Whether the cache has an entry for each session that had started by its position, and no other.
+    fn check_cache_is_whole(&self, log: &Log) -> Result<(), Miss> {
+        let (position, entries) = log.cache_extent(REST).ok_or(Miss::Unusable)?;
+        if position > self.state.seq.0 {
+            return Err(Miss::Newer);
         }
-        if self.has_every_session() { Ok(()) } else { Err(Miss::Unusable) }
+        let later = self.loaded.iter().filter(|session| session.started_at.0 > position).count();
+        if entries + later == self.session_count { Ok(()) } else { Err(Miss::Unusable) }
+    }
+
+    /// Loads at least the first `limit` of the sessions that a lookup finds.
+    fn load_found(&mut self, log: &Log, lookup: Lookup<'_>, limit: usize) -> Result<(), Miss> {
+        if self.has_every_session() {
+            return Ok(());
+        }
+        // The entries of those that have changed may be out of date, and they are loaded already.
+        let names = log.cached_names(lookup, limit.saturating_add(self.changed.len()));
+        self.check_cache_is_whole(log)?;
+        for id in names.ok_or(Miss::Unusable)?.iter().filter_map(|name| name.parse().ok()) {
+            self.load(log, id)?;
+        }
+        Ok(())
     }
 
     /// The event's session must have been loaded.
@@ -105,9 +126,16 @@ impl LiveState {
     }
 
     fn save(&mut self, log: &Log) -> Result<(), Error> {
-        let mut entries = vec![(REST.to_owned(), encode(&(&self.state, self.session_count))?)];
+        let body = encode(&(&self.state, self.session_count))?;
+        let mut entries = vec![CacheEntry { name: REST.into(), body, listing: Listing::default() }];
         for &id in &self.changed {
-            entries.push((id.to_string(), encode(self.loaded.lineage(id)?.session())?));
+            let lineage = self.loaded.lineage(id)?;
+            let body = encode(lineage.session())?;
+            entries.push(CacheEntry { name: id.to_string(), body, listing: listing_of(lineage) });
+        }
+        // A fold from the first event has every session, so any other entry is a stray one.
+        if self.cached_at == 0 {
+            log.clear_cache().map_err(fault::store)?;
         }
         log.cache(STATE_VERSION, &self.head, &entries).map_err(fault::store)?;
         self.cached_at = self.head.seq;
@@ -116,8 +144,21 @@ impl LiveState {
     }
 }
 
-fn cached_sessions(log: &Log) -> impl Iterator<Item = SessionId> + use<> {
-    log.cached_names().into_iter().filter_map(|name| name.parse().ok())
+/// What a lookup can find a session by. It rests only on the session itself, and on what never changes of its root.
+fn listing_of(lineage: Lineage<'_>) -> Listing {
+    let session = lineage.session();
+    let text = |folder: &Path| Some(folder.to_string_lossy().into_owned());
+    let has_questions = !session.open_asks.is_empty() || session.waiting_plan.is_some();
+    let mut listing =
+        Listing { rank: session.kind_since.0, waits: has_questions, ..Listing::default() };
+    if session.parent.is_none() {
+        listing.workspace = text(&session.workspace.path);
+        listing.covered_root = text(session.workspace.covered_root());
+        listing.is_open = session.is_open();
+    } else if !session.has_ended() {
+        listing.running_under = Some(lineage.root().id.to_string());
+    }
+    listing
 }
 
 impl Engine {
@@ -157,21 +198,38 @@ impl Engine {
         Ok((self.state(), self.facts(), [loaded.lineage(first)?, loaded.lineage(second)?]))
     }
 
-    /// Those of some sessions that exist.
-    #[cfg(feature = "hosts")]
-    pub(crate) fn find_sessions(
+    /// The first `limit` of the sessions that a lookup finds, from the last to start or be restored.
+    pub(crate) fn look_up(
+        &mut self,
+        lookup: Lookup<'_>,
+        limit: usize,
+    ) -> Result<Vec<Lineage<'_>>, Error> {
+        self.with_cache(|live, log| live.load_found(log, lookup, limit))?;
+        let is_found =
+            |lineage: &Lineage<'_>| lookup.finds(&lineage.id().to_string(), &listing_of(*lineage));
+        let found = self.live.loaded.lineages().filter(is_found);
+        Ok(found
+            .sorted_by_key(|lineage| Reverse(lineage.session().kind_since))
+            .take(limit)
+            .collect())
+    }
+
+    /// At least those of some sessions that exist, and all that some lookups find. It may have any others.
+    pub(crate) fn load_sessions(
         &mut self,
         ids: &[SessionId],
-    ) -> Result<Loaded<'_, Vec<Lineage<'_>>>, Error> {
-        self.with_cache(|live, log| ids.iter().try_for_each(|id| live.load(log, *id)))?;
-        let found = ids.iter().filter_map(|id| self.live.loaded.find(*id)).collect();
-        Ok((self.state(), self.facts(), found))
+        lookups: &[Lookup<'_>],
+    ) -> Result<Loaded<'_, &Sessions>, Error> {
+        self.with_cache(|live, log| {
+            ids.iter().try_for_each(|id| live.load(log, *id))?;
+            lookups.iter().try_for_each(|lookup| live.load_found(log, *lookup, usize::MAX))
+        })?;
+        Ok((self.state(), self.facts(), &self.live.loaded))
     }
 
     /// This costs more with each session that the home has had.
     pub(crate) fn load_all_sessions(&mut self) -> Result<Loaded<'_, &Sessions>, Error> {
-        self.with_cache(LiveState::load_all)?;
-        Ok((self.state(), self.facts(), &self.live.loaded))
+        self.load_sessions(&[], &[Lookup::Prefix("")])
     }
 
     pub(super) fn catch_up(&mut self) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! The one path of every change: catch up, decide, append, write files.
 //! It holds no rule, and does not know which handle or door a call came through.
 
+mod find;
 mod live;
 mod look;
 mod observe;
@@ -9,6 +10,7 @@ mod once;
 mod prune;
 mod read;
 mod request;
+mod titles;
 mod transaction;
 mod undo_files;
 mod worker;
@@ -27,6 +29,7 @@ use live::LiveState;
 #[cfg(feature = "hosts")]
 pub(crate) use once::{read_once, run_once};
 use request::Request;
+pub(crate) use titles::Titles;
 pub(crate) use worker::WorkerHandle;
 use write::Attempt;
 

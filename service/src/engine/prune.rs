@@ -9,11 +9,15 @@ use super::Engine;
 use crate::workspace::ContentStore;
 
 impl Engine {
-    /// Removes all that the limits no longer keep.
+    /// Removes all that the limits no longer keep, and the titles if those are off.
     pub(crate) fn prune_now(&mut self) -> Result<Pruned, Error> {
         self.begin()?;
         self.observe(&Target::own())?;
-        self.prune(&self.content_store()?, self.actor, self.keep_by_limits())
+        let store = self.content_store()?;
+        if !self.own_settings().keeps_titles() {
+            store.remove_titles()?;
+        }
+        self.prune(&store, self.actor, self.keep_by_limits())
     }
 
     pub(super) fn prune_if_due(&mut self, looker: &Session) -> Result<(), Error> {

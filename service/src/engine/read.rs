@@ -47,11 +47,9 @@ impl Engine {
         if position == self.state().seq {
             return look(SettingsReader { config: &self.state().config, files, live: None });
         }
-        look(SettingsReader {
-            config: &self.audit.state_at(position)?.state.config,
-            files,
-            live: None,
-        })
+        let indexed = self.audit.indexed()?;
+        let past = indexed.past(position)?;
+        look(SettingsReader { config: &past.whole.state.config, files, live: None })
     }
 
     /// Assent's binary, and the home to give it.

@@ -173,6 +173,7 @@ fn request(event: &str) -> Result<HookRequest, Error> {
         workspace: needed("DEEPSEEK_WORKSPACE")?.into(),
         kind: SessionKind::Interactive,
         reported_mode: mode.map(|word| reported_mode(word.trim().to_lowercase())),
+        prompt: None,
         notice: None,
     })
 }

@@ -43,6 +43,18 @@ pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Ve
     Ok(all)
 }
 
+/// Why a host's hooks do not reach this home, if its settings show a reason.
+pub fn why_hooks_are_off(options: &Options, host: Host, binary: &Path) -> Option<String> {
+    let mut findings = Findings::about(host.name());
+    let checked = Setup::new(options, host, binary)
+        .and_then(|setup| check_host(&mut findings, &setup, true, true));
+    if let Err(error) = checked {
+        findings.add_error(error);
+    }
+    let problem = findings.all.into_iter().find(|finding| finding.health == Health::Problem)?;
+    Some(problem.message)
+}
+
 fn check_log(home: &Path) -> Findings {
     let mut findings = Findings::about("log");
     if !home.join(home::LOG).exists() {

@@ -121,10 +121,7 @@ impl Caller<'_> {
         match self {
             Self::Named(typed) => named_session(engine, typed),
             Self::InHosts(named) => hosted_session(engine, named, command),
-            Self::InThisFolder => {
-                let (state, facts, sessions) = engine.load_all_sessions()?;
-                decide::caller_in_folder(state, &facts, sessions, command)
-            }
+            Self::InThisFolder => session_in_folder(engine, command),
         }
     }
 }
@@ -133,8 +130,15 @@ fn named_session(engine: &mut Engine, typed: &str) -> Result<SessionId, Error> {
     if let Ok(whole) = typed.parse() {
         return Ok(whole);
     }
-    let (_, _, sessions) = engine.load_all_sessions()?;
-    SessionId::by_prefix(typed, sessions.iter().map(|session| session.id), |id| *id)
+    engine.session_by_prefix(typed)
+}
+
+fn session_in_folder(engine: &mut Engine, command: &StartingCommand) -> Result<SessionId, Error> {
+    let latest = engine.open_root_near(Path::new(&command.folder), &|root| !root.has_ended())?;
+    let callers = engine.state().confined_calls.iter().map(|call| call.session);
+    let ids: Vec<_> = callers.chain(latest).collect();
+    let (state, facts, sessions) = engine.load_sessions(&ids, &[])?;
+    decide::caller_in_folder(state, &facts, sessions, command)
 }
 
 fn hosted_session(
@@ -143,7 +147,8 @@ fn hosted_session(
     command: &StartingCommand,
 ) -> Result<SessionId, Error> {
     let ids = decide::callers_in_hosts(engine.state(), &engine.facts(), named, command);
-    let (state, _, callers) = engine.find_sessions(&ids)?;
+    let (state, _, sessions) = engine.load_sessions(&ids, &[])?;
+    let callers: Vec<_> = ids.iter().filter_map(|id| sessions.find(*id)).collect();
     decide::strictest(state, &callers).ok_or_else(|| {
         Error::new(Code::UnknownSession, "this home has no record of the agent's session")
             .with_hint("`assent doctor` checks its hooks; or name a session with --session")

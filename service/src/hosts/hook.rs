@@ -3,23 +3,22 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use assent_core::base::Masker;
+use assent_core::base::{Digest, Masker};
 use assent_core::decide::hooks::{
     self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, ToolEffect,
 };
 use assent_core::decide::{Decision, Facts};
-use assent_core::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+use assent_core::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
 use assent_core::{ActorKind, Door, Error, SessionId, Target};
+use assent_store::Lookup;
 use serde_json::Value;
 
 use super::Host;
 use crate::engine::{Engine, run_once};
 use crate::platform::options::Options;
+use crate::platform::process;
 use crate::platform::targets::read_file;
 use crate::platform::workspace::resolve_workspace;
-
-/// A shell or two may stand between the host and its hook.
-const MOST_ANCESTORS: usize = 4;
 
 /// How a hook's process ends.
 #[derive(Debug)]
@@ -102,9 +101,16 @@ impl HookLog for Engine {
         Ok(lineage)
     }
 
-    fn all_sessions(&mut self) -> Result<&Sessions, Error> {
-        let (_, _, sessions) = self.load_all_sessions()?;
-        Ok(sessions)
+    fn latest_root_in(
+        &mut self,
+        workspace: &Path,
+        is_wanted: &dyn Fn(&Session) -> bool,
+    ) -> Result<Option<SessionId>, Error> {
+        self.first_found(Lookup::OpenInWorkspace(&workspace.to_string_lossy()), is_wanted)
+    }
+
+    fn keep_title(&mut self, prompt: &str) -> Option<Digest> {
+        self.store_title_of(prompt)
     }
 
     fn record(
@@ -149,14 +155,17 @@ impl HostFacts for RunningHost {
         self.host.0.note_files(&self.folder, session)
     }
 
-    /// Only Linux shows it.
+    /// `--sandbox=VALUE` gives the value, as `--sandbox VALUE` would.
     fn launch_arguments(&self) -> Vec<String> {
-        let parent = Some(std::os::unix::process::parent_id());
-        let ancestors = std::iter::successors(parent, |&process| parent_of(process));
-        let is_host = |words: &Vec<String>| {
-            words.first().is_some_and(|program| Path::new(program).ends_with(self.host.name()))
-        };
-        ancestors.take(MOST_ANCESTORS).filter_map(command_line_of).find(is_host).unwrap_or_default()
+        let (_, words) = process::find_ancestor(self.host.name()).unwrap_or_default();
+        words
+            .iter()
+            .map(|word| word.strip_prefix("--sandbox=").unwrap_or(word).to_owned())
+            .collect()
+    }
+
+    fn process(&self) -> Option<HostProcess> {
+        process::identify(process::find_ancestor(self.host.name())?.0)
     }
 
     fn settings_mention(&self, workspace: &Path, word: &str) -> bool {
@@ -164,16 +173,4 @@ impl HostFacts for RunningHost {
         let mut texts = paths.iter().filter_map(|path| read_file(path).ok()?);
         texts.any(|text| memchr::memmem::find(&text, word.as_bytes()).is_some())
     }
-}
-
-fn parent_of(process: u32) -> Option<u32> {
-    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
-}
-
-/// `--sandbox=VALUE` gives the value, as `--sandbox VALUE` would.
-fn command_line_of(process: u32) -> Option<Vec<String>> {
-    let line = std::fs::read_to_string(format!("/proc/{process}/cmdline")).ok()?;
-    let words = line.split('\0').map(|word| word.strip_prefix("--sandbox=").unwrap_or(word));
-    Some(words.map(str::to_owned).collect())
 }

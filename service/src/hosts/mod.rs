@@ -17,13 +17,13 @@ mod install;
 use std::fmt;
 use std::str::FromStr;
 
-use assent_core::{Code, Error, Target};
+use assent_core::{Code, Error, SessionId, SessionState, Target};
 
 pub use adapter::{
     AutomaticInstall, Finding, Health, Installation, ManualInstall, McpHabits, NextStep,
 };
 use adapter::{HostAdapter, ShellPrefix};
-pub use doctor::doctor;
+pub use doctor::{doctor, why_hooks_are_off};
 pub use exec::{ExecOutcome, exec, exec_script};
 pub use hook::{HookExit, hook};
 pub use install::{FileChange, Setup, Uninstall};
@@ -46,6 +46,17 @@ impl Host {
 
     pub fn target(self) -> Target {
         self.name().parse().unwrap_or_default()
+    }
+
+    /// The host whose hooks drive a session, if one does.
+    pub fn of(session: &SessionState) -> Option<Self> {
+        session.host_session.as_ref()?;
+        Self::ALL.iter().copied().find(|host| host.target() == session.target)
+    }
+
+    /// Assent's id for the root session that the host calls `session`.
+    pub fn session_id(self, session: &str) -> SessionId {
+        assent_core::decide::hooks::session_id(&self.target(), session, None)
     }
 
     pub fn mcp_habits(self) -> McpHabits {

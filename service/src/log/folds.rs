@@ -61,7 +61,7 @@ impl Audit {
         Ok(whole)
     }
 
-    /// The state after the event at `position`, folded from the first event.
+    /// The state after the event at `position`, folded from the first event. A decision may rest on it.
     #[doc(hidden)]
     pub fn state_at(&self, position: Seq) -> Result<WholeState, Error> {
         let whole = self.walk(Some(position), |_, _| Ok(Continue(())))?;
@@ -69,8 +69,10 @@ impl Audit {
     }
 
     pub(crate) fn session_at(&self, id: SessionId, position: Seq) -> Result<SessionState, Error> {
-        let WholeState { state, sessions } = self.state_at(position)?;
-        Ok(SessionState::of(&state, sessions.lineage(id)?))
+        let indexed = self.indexed()?;
+        let mut past = indexed.past(position)?;
+        past.load(id)?;
+        Ok(SessionState::of(&past.whole.state, past.whole.sessions.lineage(id)?))
     }
 
     pub(crate) fn logged(&self, seq: Seq) -> Result<LoggedEvent, Error> {
@@ -108,7 +110,7 @@ impl Audit {
             session: Some(session.to_string()),
             ..of_kind("action_answered")
         };
-        self.scan(&filter, |record| match decode(record)?.event {
+        self.scan_indexed(&filter, |record| match decode(record)?.event {
             Event::ActionAnswered(answer) if answer.ask == ask => {
                 found = Some((Seq(record.seq), answer));
                 Ok(Break(()))
@@ -131,14 +133,20 @@ impl Audit {
             start = self.start_of(fork.source, Some(start.seq.previous().0))?;
         }
         let mut fold = TurnFold::new(id, &forks);
-        self.scan(&Filter { after: start.seq.0, ..of_kind("turn_began") }, |record| {
-            fold.fold(&decode(record)?);
-            Ok(if fold.turns.len() < enough { Continue(()) } else { Break(()) })
-        })?;
+        for source in forks.iter().rev().map(|fork| fork.source).chain([id]) {
+            let filter = Filter { session: Some(source.to_string()), ..of_kind("turn_began") };
+            self.scan_indexed(&filter, |record| {
+                if fold.turns.len() >= enough {
+                    return Ok(Break(()));
+                }
+                fold.fold(&decode(record)?);
+                Ok(Continue(()))
+            })?;
+        }
         Ok(fold.turns)
     }
 
-    /// The events of some kinds after a position, oldest first.
+    /// The events of some kinds after a position, oldest first. It does not use the index, so a decision may rest on it.
     pub(crate) fn events_of_kinds(
         &self,
         after: Seq,
@@ -154,20 +162,11 @@ impl Audit {
         Ok(events)
     }
 
-    /// Those since a session started, whichever session they are of.
-    pub(crate) fn events_since_start(
-        &self,
-        id: SessionId,
-        kinds: &[&str],
-    ) -> Result<Vec<LoggedEvent>, Error> {
-        self.events_of_kinds(self.start_of(id, None)?.seq, kinds)
-    }
-
     fn start_of(&self, id: SessionId, through: Option<u64>) -> Result<LoggedEvent, Error> {
         let mut start = None;
         let filter =
             Filter { through, session: Some(id.to_string()), ..of_kind("session_started") };
-        self.scan(&filter, |record| {
+        self.scan_indexed(&filter, |record| {
             start = Some(decode(record)?);
             Ok(Break(()))
         })?;

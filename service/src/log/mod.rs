@@ -1,10 +1,14 @@
-//! Reading the log, and nothing but the log: no settings file, no lock and no live state.
+//! Reading the log, and nothing but the log and its index: no settings file, no lock and no live state.
 
+mod calls;
 mod event;
 mod folds;
 mod import;
+mod index;
 mod query;
 mod replay;
+mod scans;
+mod sessions;
 #[cfg(feature = "http")]
 mod timeline;
 mod transfer;
@@ -17,25 +21,28 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use assent_core::{Code, Error, Seq};
-use assent_store::{Filter, Head, Log, Record};
+use assent_store::{Log, Record};
 use tokio_stream::{Stream, StreamExt};
 
+pub use calls::Outcomes;
 pub use event::Event;
 pub(crate) use folds::{decode, of_kind};
 pub(crate) use import::Import;
+pub(crate) use index::Indexed;
 pub use query::Query;
-pub use replay::{SessionSummary, Step};
+pub use replay::Step;
+pub use sessions::SessionSummary;
 pub use verify::{Checkpoint, Verified};
 pub use what_if::ProjectFile;
 pub use why::CauseTree;
 
-use crate::platform::fault::{self, ScanError};
+use crate::platform::fault;
 use crate::platform::home;
 use crate::platform::options::Options;
 
-const PROGRESS_EVERY: u64 = 8_192;
-
 /// A read-only view of a home's log. It reads no settings file and no catalog, and its calls block.
+///
+/// It keeps an index in a file beside the log, which it brings up to date when a call needs it.
 pub struct Audit {
     pub(crate) log: Log,
     home: PathBuf,
@@ -74,15 +81,15 @@ impl Audit {
         Ok(Seq(self.log.length().map_err(fault::store)?))
     }
 
-    /// Visits the matching events in order, in constant memory, until `visit` breaks. It does not
-    /// check the chain, and reads events that this version cannot decode like any other.
+    /// Visits the matching events in order, until `visit` breaks. It does not check the chain,
+    /// and reads events that this version cannot decode like any other.
     pub fn events(
         &self,
         query: &Query,
         mut visit: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<(), Error> {
-        let mut matcher = query.matcher(self)?;
-        self.scan(&query.filter(), |record| {
+        let (route, mut matcher) = query.plan(self)?;
+        self.follow_route(&route, |record| {
             Ok(if matcher.admits(record) {
                 visit(Event::from_record(record))
             } else {
@@ -91,12 +98,28 @@ impl Audit {
         })
     }
 
+    /// The position after which only the last `count` matching events come. `None` if there are no more than that.
+    #[doc(hidden)]
+    pub fn before_last(&self, query: &Query, count: usize) -> Result<Option<Seq>, Error> {
+        let (route, mut matcher) = query.plan(self)?;
+        let (mut seen, mut position) = (0, None);
+        self.follow_route_backwards(&route, |record| {
+            seen += usize::from(matcher.admits(record));
+            if seen <= count {
+                return Ok(ControlFlow::Continue(()));
+            }
+            position = Some(Seq(record.seq));
+            Ok(ControlFlow::Break(()))
+        })?;
+        Ok(position)
+    }
+
     /// The matching events, then each new one as any process appends it, with no gap or repeat.
     pub fn subscribe(
         &self,
         query: &Query,
     ) -> Result<impl Stream<Item = Result<Event, Error>> + Send + Unpin + use<>, Error> {
-        let mut matcher = query.matcher(self)?;
+        let (_, mut matcher) = query.plan(self)?;
         let records = assent_store::subscribe(Self::open_at(&self.home)?.log, query.filter())
             .map_err(fault::store)?;
         Ok(records.filter_map(move |record| match record {
@@ -104,40 +127,6 @@ impl Audit {
             Ok(_) => None,
             Err(error) => Some(Err(fault::store(error))),
         }))
-    }
-
-    /// Visits the matching records, without checking their links.
-    pub(crate) fn scan(
-        &self,
-        filter: &Filter,
-        visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,
-    ) -> Result<(), Error> {
-        self.log.scan(filter, self.reporting_progress(visit)).map_err(|ScanError(error)| error)
-    }
-
-    /// Visits the records after `head`, each once its link has been checked.
-    pub(crate) fn scan_chain(
-        &self,
-        head: &mut Head,
-        through: Option<u64>,
-        visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,
-    ) -> Result<(), Error> {
-        let visit = self.reporting_progress(visit);
-        self.log.scan_chain(head, through, visit).map_err(|ScanError(error)| error)
-    }
-
-    fn reporting_progress(
-        &self,
-        mut visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,
-    ) -> impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, ScanError> {
-        move |record| {
-            if let Some(progress) = &self.progress
-                && record.seq.is_multiple_of(PROGRESS_EVERY)
-            {
-                progress(Seq(record.seq));
-            }
-            visit(record).map_err(ScanError)
-        }
     }
 
     fn record(&self, seq: Seq) -> Result<Record<'static>, Error> {

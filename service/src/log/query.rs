@@ -8,6 +8,7 @@ use assent_projections::views::KeyFilter;
 use assent_store::{Filter, Record};
 use chrono::{DateTime, Utc};
 
+use super::scans::Route;
 use super::{Audit, decode};
 
 /// Which events to read: those that pass every condition. The default is all of them.
@@ -87,7 +88,7 @@ impl Query {
         }
     }
 
-    /// The part of the conditions that SQLite can test.
+    /// The part of the conditions that SQLite can test for a subscription.
     pub(super) fn filter(&self) -> Filter {
         let mut filter = Filter { after: self.after.0, ..Filter::default() };
         // Children are learnt of from their starts, which must then get through.
@@ -100,24 +101,32 @@ impl Query {
         filter
     }
 
-    pub(super) fn matcher(&self, audit: &Audit) -> Result<QueryMatcher, Error> {
-        let mut family: BTreeSet<_> = self.session.iter().map(ToString::to_string).collect();
-        if self.children && self.after.0 > 0 {
-            for listed in audit.sessions()? {
-                if listed.parent.is_some_and(|parent| family.contains(&parent.to_string())) {
-                    family.insert(listed.session.to_string());
-                }
-            }
-        }
-        Ok(QueryMatcher {
+    /// Which records to read, and what then picks among them.
+    pub(super) fn plan(&self, audit: &Audit) -> Result<(Route, QueryMatcher), Error> {
+        let mut matcher = QueryMatcher {
             query: self.clone(),
-            family,
+            family: self.session.iter().map(ToString::to_string).collect(),
             key: self.key.as_deref().map(KeyFilter::new).transpose()?,
-        })
+        };
+        let kinds =
+            if self.verdict.is_some() { &["action_checked".into()][..] } else { &self.kinds };
+        if self.session.is_none() && kinds.is_empty() && self.since.is_none() {
+            return Ok((Route::all_after(self.after), matcher));
+        }
+        let indexed = audit.indexed()?;
+        if let Some(session) = self.session.filter(|_| self.children) {
+            let members = indexed.descendants(session)?;
+            matcher.family.extend(members.iter().map(|member| member.session.to_string()));
+        }
+        let mut after = self.after;
+        if let Some(since) = self.since {
+            after = after.max(indexed.position_before(since)?);
+        }
+        Ok((Route::to(&indexed, self.session, kinds, after)?, matcher))
     }
 }
 
-/// A query at work. It learns of children as they start, so it must see the records in order.
+/// A query at work. It learns of the children that start beyond the index, if it sees the records in order.
 pub(super) struct QueryMatcher {
     query: Query,
     family: BTreeSet<String>,

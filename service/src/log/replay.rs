@@ -1,31 +1,16 @@
-//! The questions that folding the log again answers: sessions, snapshots, blame and replay.
+//! The questions that folding the log again answers: snapshots, blame and replay.
 
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::path::PathBuf;
 
 use assent_core::model::{DecidingRule, Event as Decoded, LoggedEvent, WholeState};
-use assent_core::{Code, Error, Seq, SessionId, Verdict};
+use assent_core::{Error, Seq, SessionId, Verdict};
 use assent_projections::state::fold;
 use assent_projections::views::{Blame, BlameFold, Difference, KeyFilter, Replayed, Snapshot};
 use assent_store::{Filter, Head};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::{Audit, Event, decode, of_kind};
-
-/// A session, as its start describes it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct SessionSummary {
-    /// Its id.
-    pub session: SessionId,
-    /// The session that spawned it.
-    pub parent: Option<SessionId>,
-    /// The folder that it works in.
-    pub workspace: PathBuf,
-    /// The event that started it.
-    pub started: Seq,
-}
+use super::{Audit, Event};
 
 /// An event, and what it changed for a session.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,36 +23,10 @@ pub struct Step {
 }
 
 impl Audit {
-    /// Every session, oldest first. On a damaged log, those that can be read.
-    pub fn sessions(&self) -> Result<Vec<SessionSummary>, Error> {
-        let mut sessions = Vec::new();
-        let read = self.scan(&of_kind("session_started"), |record| {
-            if let Ok(LoggedEvent {
-                seq,
-                session: Some(session),
-                event: Decoded::SessionStarted(start),
-                ..
-            }) = decode(record)
-            {
-                sessions.push(SessionSummary {
-                    session,
-                    parent: start.parent,
-                    workspace: start.workspace,
-                    started: seq,
-                });
-            }
-            Ok(Continue(()))
-        });
-        match read {
-            Err(error) if error.code() != Code::DamagedLog => Err(error),
-            _ => Ok(sessions),
-        }
-    }
-
     /// The position that the log had reached at a time.
     pub fn position_at(&self, time: DateTime<Utc>) -> Result<Seq, Error> {
-        let mut position = Seq(0);
-        self.scan(&Filter::default(), |record| {
+        let mut position = self.indexed()?.position_before(time)?;
+        self.scan(&Filter { after: position.0, ..Filter::default() }, |record| {
             if record.at.parse::<DateTime<Utc>>().is_ok_and(|at| at > time) {
                 return Ok(Break(()));
             }
@@ -79,7 +38,14 @@ impl Audit {
 
     /// The config, and a session if it had started, after the event at `position`.
     pub fn snapshot(&self, session: Option<SessionId>, position: Seq) -> Result<Snapshot, Error> {
-        Ok(Snapshot::of(&self.state_at(position)?, session))
+        let indexed = self.indexed()?;
+        let mut past = indexed.past(position)?;
+        if let Some(id) = session {
+            for member in indexed.descendants(id)? {
+                past.load(member.session)?;
+            }
+        }
+        Ok(Snapshot::of(&past.whole, session))
     }
 
     /// The same when a turn began, with its recorded tag. A fork's inherited turn shows how its source stood.
@@ -144,6 +110,12 @@ impl Audit {
             }
             Ok(visit(Step { seq: logged.seq, changes }))
         })
+    }
+
+    /// Checks one event against the hash of the one before it.
+    #[doc(hidden)]
+    pub fn check_link(&self, seq: Seq) -> Result<(), Error> {
+        self.log.get_linked(seq.0).map(drop).map_err(crate::platform::fault::store)
     }
 
     /// One event.

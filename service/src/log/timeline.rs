@@ -1,10 +1,11 @@
-//! Everything that the page and the report show of a session, from one pass over the log.
+//! Everything that the page and the report show of a session.
+//!
+//! A family's state rests only on its own events and on the config, so no other event is read.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow::Continue;
 
-use assent_core::base::{harmless, unknown_session};
-use assent_core::model::{Event, LoggedEvent, WholeState};
+use assent_core::base::harmless;
+use assent_core::model::{Event, Fork, LoggedEvent, SessionStart, WholeState};
 use assent_core::{Code, Error, Seq, SessionId};
 use assent_projections::state::fold;
 use assent_projections::views::{
@@ -16,7 +17,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::why::ANSWERED;
-use super::{Audit, CauseTree};
+use super::{Audit, CauseTree, Indexed};
 
 #[derive(Serialize)]
 pub(crate) struct Timeline {
@@ -24,7 +25,8 @@ pub(crate) struct Timeline {
     length: Seq,
     head: String,
     /// Why it was read no further.
-    damage: Option<String>,
+    #[serde(serialize_with = "as_text")]
+    pub(crate) damage: Option<Error>,
     lanes: Vec<Lane>,
     config: Vec<Blame>,
     events: Vec<Entry>,
@@ -33,6 +35,10 @@ pub(crate) struct Timeline {
     /// Most receipts have the same words and causes as many others, so entries point into these.
     texts: Vec<String>,
     causes: Vec<Vec<CompactCause>>,
+}
+
+fn as_text<S: serde::Serializer>(damage: &Option<Error>, serializer: S) -> Result<S::Ok, S::Error> {
+    damage.as_ref().map(ToString::to_string).serialize(serializer)
 }
 
 struct Entry {
@@ -59,19 +65,24 @@ struct CompactCause(String, Seq, Vec<CompactCause>);
 impl Audit {
     /// The events after a position, and the lanes and the config from the start. It ends at any damage.
     pub(crate) fn timeline(&self, session: SessionId, after: Seq) -> Result<Timeline, Error> {
+        let indexed = self.indexed()?;
+        let family = indexed.activity(session)?.family;
+        let mut positions = indexed.positions(Some(family), Event::KINDS, Seq(0))?;
+        positions.extend(indexed.positions(None, &BlameFold::KINDS, Seq(0))?);
+        positions.sort();
+        positions.dedup();
+
         let mut builder = TimelineBuilder::new(self, session, after);
-        let mut head = Head::default();
-        let scanned =
-            self.scan_events(&mut head, None, |logged| builder.take(&logged).map(Continue));
-        let has_started = !builder.lanes.lanes.is_empty();
-        match scanned {
-            Ok(()) if has_started => builder.finish(head, None),
-            Ok(()) => Err(unknown_session(session)),
-            Err(damage) if has_started && damage.code() != Code::Io => {
-                builder.finish(head, Some(damage.to_string()))
+        for seq in positions {
+            match indexed.event(seq).and_then(|logged| builder.take(&indexed, &logged)) {
+                Ok(()) => {}
+                Err(damage) if !builder.lanes.lanes.is_empty() && damage.code() != Code::Io => {
+                    return builder.finish(self.head_at(seq.previous())?, Some(damage));
+                }
+                Err(error) => return Err(error),
             }
-            Err(error) => Err(error),
         }
+        builder.finish(indexed.head, indexed.damage.clone())
     }
 }
 
@@ -106,7 +117,21 @@ impl<'a> TimelineBuilder<'a> {
         }
     }
 
-    fn take(&mut self, logged: &LoggedEvent) -> Result<(), Error> {
+    /// A fork's causes name its source, which is of another family.
+    fn add_source_of_fork(&mut self, indexed: &Indexed<'_>, fork: Fork) -> Result<(), Error> {
+        let mut then = indexed.past(fork.at)?;
+        then.load(fork.source)?;
+        let members: Vec<_> = then.whole.sessions.lineage(fork.source)?.members().collect();
+        for member in members.into_iter().rev() {
+            self.whole.sessions.insert(member.clone());
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, indexed: &Indexed<'_>, logged: &LoggedEvent) -> Result<(), Error> {
+        if let Event::SessionStarted(SessionStart { fork: Some(fork), .. }) = logged.event {
+            self.add_source_of_fork(indexed, fork)?;
+        }
         self.config.extend(self.blame.fold(logged));
         self.rules.follow(&self.whole.state.config);
         if !self.lanes.shows(&self.whole, logged) {
@@ -189,7 +214,7 @@ impl<'a> TimelineBuilder<'a> {
         Ok(causes)
     }
 
-    fn finish(mut self, head: Head, damage: Option<String>) -> Result<Timeline, Error> {
+    fn finish(mut self, head: Head, damage: Option<Error>) -> Result<Timeline, Error> {
         let mut causes = Vec::new();
         for direct in std::mem::take(&mut self.cause_lists) {
             let trees = self.audit.explain_all(direct, &mut Default::default(), 0)?;

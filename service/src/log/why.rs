@@ -1,14 +1,13 @@
 //! The causes of an event, and theirs.
 
 use std::collections::BTreeSet;
-use std::ops::ControlFlow::Continue;
 
 use assent_core::model::{Event as Decoded, LoggedEvent, SessionStart, WriteCause};
-use assent_core::{Error, Seq, Verdict};
-use assent_projections::views::{Cause, Description, RuleOrigins, describe, grounds};
+use assent_core::{Error, Seq, SessionId, Verdict};
+use assent_projections::views::{Cause, Description, describe, grounds};
 use serde::Serialize;
 
-use super::{Audit, Event};
+use super::{Audit, Event, Indexed};
 
 /// A chain of undo and redo can be as long as the log.
 const DEEPEST: usize = 8;
@@ -32,32 +31,31 @@ impl Audit {
     /// on which card and for what stated reason, and how the person answered.
     pub fn why(&self, seq: Seq) -> Result<CauseTree, Error> {
         let logged = self.logged(seq)?;
-        let mut rules = RuleOrigins::default();
         let description = describe(&logged);
-        let mut direct = Vec::new();
-        self.walk(Some(seq), |before, next| {
-            rules.follow(&before.state.config);
-            if next.seq == seq {
-                direct = grounds(before, &rules, next, &description)?;
-            }
-            Ok(Continue(()))
-        })?;
-        direct.extend(self.answer_to(&logged));
+        let indexed = self.indexed()?;
+        let mut before = indexed.past(seq.previous())?;
+        self.check_link(seq)?;
+        for id in sessions_behind(&logged) {
+            before.load(id)?;
+        }
+        let mut direct = grounds(&before.whole, &before.rules, &logged, &description)?;
+        direct.extend(self.answer_to(&indexed, &logged));
         direct.extend(self.causes_without_state(&logged, &description)?);
         let causes = self.explain_all(direct, &mut BTreeSet::from([seq]), 0)?;
         Ok(CauseTree { relation: String::new(), event: self.event(seq)?, causes })
     }
 
     /// Damage after an ask must not hide its causes, nor pass for the truth.
-    fn answer_to(&self, logged: &LoggedEvent) -> Option<Cause> {
+    fn answer_to(&self, indexed: &Indexed<'_>, logged: &LoggedEvent) -> Option<Cause> {
         let Decoded::ActionChecked(receipt) = &logged.event else { return None };
         if receipt.verdict != Verdict::Ask {
             return None;
         }
         let (answer, _) = self.answer(logged.session?, logged.seq).ok()??;
-        let relation = match self.verify_through(Some(answer.0), |_| Ok(())) {
-            Ok(_) => ANSWERED.to_owned(),
-            Err(damage) => format!("{ANSWERED} (not to be trusted: {damage})"),
+        let damage_before = indexed.damage.clone().filter(|_| answer.0 > indexed.head.seq);
+        let relation = match damage_before.or_else(|| self.check_link(answer).err()) {
+            None => ANSWERED.to_owned(),
+            Some(damage) => format!("{ANSWERED} (not to be trusted: {damage})"),
         };
         Some(Cause::new(relation, answer))
     }
@@ -70,8 +68,10 @@ impl Audit {
     ) -> Result<Vec<Cause>, Error> {
         let mut causes = Vec::new();
         if let Decoded::SessionStarted(SessionStart { fork: Some(fork), .. }) = &logged.event {
-            let then = self.state_at(fork.at)?;
-            let source = then.sessions.lineage(fork.source)?.session();
+            let indexed = self.indexed()?;
+            let mut then = indexed.past(fork.at)?;
+            then.load(fork.source)?;
+            let source = then.whole.sessions.lineage(fork.source)?.session();
             let mode = source.mode;
             let profile = &source.profile.name;
             causes
@@ -138,5 +138,15 @@ impl Audit {
         let mut causes = self.causes_without_state(&logged, &description)?;
         causes.retain(|cause| !(description.causes.contains(cause) && seen.contains(&cause.seq)));
         self.explain_all(causes, seen, depth)
+    }
+}
+
+/// The sessions whose state before an event bears on it.
+fn sessions_behind(logged: &LoggedEvent) -> Vec<SessionId> {
+    match &logged.event {
+        Decoded::SessionStarted(start) => {
+            start.parent.into_iter().chain(start.fork.map(|fork| fork.source)).collect()
+        }
+        _ => logged.session.into_iter().collect(),
     }
 }

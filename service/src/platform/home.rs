@@ -14,6 +14,7 @@ use super::fault;
 
 pub(crate) const LOG: &str = "log.db";
 pub(crate) const CONTENTS: &str = "contents.db";
+pub(crate) const INDEX: &str = "index.db";
 pub(crate) const KEY: &str = "digest.key";
 pub(crate) const KEY_BYTES: usize = 32;
 const LOCK: &str = "lock";

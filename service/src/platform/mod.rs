@@ -4,6 +4,7 @@ pub(crate) mod disk;
 pub(crate) mod fault;
 pub(crate) mod home;
 pub(crate) mod options;
+pub(crate) mod process;
 mod search;
 pub(crate) mod stage;
 mod stamps;

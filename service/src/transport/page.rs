@@ -78,12 +78,14 @@ pub(crate) fn timeline(audit: &Audit, session: SessionId, after: Seq) -> Result<
 }
 
 /// A session's timeline as one read-only HTML file, which fetches nothing.
-pub fn report(audit: &Audit, session: SessionId) -> Result<String, Error> {
+/// If it ends at damage to the log, that comes with it.
+pub fn report(audit: &Audit, session: SessionId) -> Result<(String, Option<Error>), Error> {
     let embedded = |(name, source): &(&str, &str)| {
         let url = format!("data:text/javascript;base64,{}", BASE64_STANDARD.encode(source));
         (format!("assent/{name}"), url)
     };
     let imports = SHARED.iter().chain(ONLY_REPORT).map(embedded).collect();
-    let data = &timeline(audit, session, Seq(0))?;
-    Ok(Document { entry: "report.js", imports, connect: "'none'", data }.html())
+    let timeline = audit.timeline(session, Seq(0))?;
+    let data = &encode(&timeline)?;
+    Ok((Document { entry: "report.js", imports, connect: "'none'", data }.html(), timeline.damage))
 }

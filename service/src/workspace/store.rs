@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use assent_core::base::{Digest, Digester, FilePath};
+use assent_core::decide::Title;
 use assent_core::files::Objects;
 use assent_core::{Code, Error};
 use assent_store::{Compressed, Contents, ContentsError};
@@ -22,8 +23,7 @@ pub(crate) struct ContentStore {
 }
 
 fn failure(path: &std::path::Path, error: &ContentsError) -> Error {
-    let hint =
-        "check the free space. If the file is damaged, delete it: only the undo of files is lost";
+    let hint = "check the free space. If the file is damaged, delete it: only the titles and the undo of files are lost";
     Error::new(Code::Io, format!("cannot use {}: {error}", path.display())).with_hint(hint)
 }
 
@@ -60,6 +60,18 @@ impl ContentStore {
 
     pub(crate) fn keep_only(&self, kept: &HashSet<Digest>) -> Result<(), Error> {
         self.with(|contents| contents.keep_only(&kept.iter().map(|digest| digest.0).collect()))
+    }
+
+    pub(crate) fn put_title(&self, title: &Title) -> Result<(), Error> {
+        self.with(|contents| contents.put_title(title.digest.0, title.text.as_str()))
+    }
+
+    pub(crate) fn title(&self, digest: Digest) -> Result<Option<String>, Error> {
+        self.with(|contents| contents.title(digest.0))
+    }
+
+    pub(crate) fn remove_titles(&self) -> Result<(), Error> {
+        self.with(Contents::remove_titles)
     }
 
     pub(super) fn digest_of(&self, bytes: &[u8]) -> Digest {

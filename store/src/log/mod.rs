@@ -16,6 +16,11 @@ pub use subscribe::subscribe;
 use crate::chain::{Head, Record};
 use crate::error::Error;
 
+/// A position as SQLite holds it.
+pub(crate) fn position(seq: u64) -> i64 {
+    i64::try_from(seq).unwrap_or(i64::MAX)
+}
+
 /// One connection to a log that many processes may share.
 #[derive(Debug)]
 pub struct Log {
@@ -77,9 +82,14 @@ impl Log {
         self.run("COMMIT")
     }
 
+    /// Whether it may see records that are not committed yet.
+    pub fn is_in_transaction(&self) -> bool {
+        !self.db.is_autocommit()
+    }
+
     /// Ends the transaction, unless SQLite already did after a fault.
     pub fn roll_back(&self) -> Result<(), Error> {
-        if self.db.is_autocommit() { Ok(()) } else { self.run("ROLLBACK") }
+        if self.is_in_transaction() { self.run("ROLLBACK") } else { Ok(()) }
     }
 
     fn run(&self, sql: &str) -> Result<(), Error> {

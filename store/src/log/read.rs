@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
-use rusqlite::{Row, params};
+use rusqlite::{OptionalExtension, Row, params};
 
-use super::Log;
+use super::{Log, position};
 use crate::chain::{Head, Record};
 use crate::error::Error;
 
@@ -18,6 +18,15 @@ pub struct Filter {
     pub through: Option<u64>,
     pub session: Option<String>,
     pub kind: Option<String>,
+}
+
+impl Filter {
+    pub fn admits(&self, record: &Record<'_>) -> bool {
+        record.seq > self.after
+            && self.through.is_none_or(|through| record.seq <= through)
+            && (self.session.is_none() || self.session.as_deref() == record.session.as_deref())
+            && self.kind.as_ref().is_none_or(|kind| *kind == record.kind)
+    }
 }
 
 impl Log {
@@ -44,12 +53,54 @@ impl Log {
         filter: &Filter,
         visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, E>,
     ) -> Result<(), E> {
-        let position = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
-        let after = position(filter.after);
-        let through = filter.through.map_or(i64::MAX, position);
-        let clause = "WHERE seq > ?1 AND seq <= ?2 AND (?3 IS NULL OR session = ?3)
-                      AND (?4 IS NULL OR kind = ?4) ORDER BY seq";
-        self.select(clause, params![after, through, filter.session, filter.kind], visit)
+        self.scan_in("ASC", filter, visit)
+    }
+
+    /// The same from the last to the first.
+    pub fn scan_backwards<E: From<Error>>(
+        &self,
+        filter: &Filter,
+        visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<(), E> {
+        self.scan_in("DESC", filter, visit)
+    }
+
+    /// This reads every record between the two positions. The index finds a session's or a kind's.
+    fn scan_in<E: From<Error>>(
+        &self,
+        order: &str,
+        filter: &Filter,
+        visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, E>,
+    ) -> Result<(), E> {
+        let Filter { after, through, session, kind } = filter;
+        let (after, through) = (position(*after), through.map_or(i64::MAX, position));
+        let range = "WHERE seq > ?1 AND seq <= ?2";
+        if session.is_none() && kind.is_none() {
+            return self.select(&format!("{range} ORDER BY seq {order}"), [after, through], visit);
+        }
+        let clause = format!(
+            "{range} AND (?3 IS NULL OR session = ?3) AND (?4 IS NULL OR kind = ?4) ORDER BY seq {order}"
+        );
+        self.select(&clause, params![after, through, session, kind], visit)
+    }
+
+    /// A record, once its link to the stored hash of the one before it has been checked.
+    pub fn get_linked(&self, seq: u64) -> Result<Record<'static>, Error> {
+        let missing = |seq| Error::Damaged { seq, why: "it is missing or out of order" };
+        let mut head = Head::default();
+        if seq > 1 {
+            head = self.head_at(seq - 1)?.ok_or(missing(seq - 1))?;
+        }
+        let record = self.get(seq)?.ok_or(missing(seq))?;
+        head.follow(&record)?;
+        Ok(record)
+    }
+
+    /// A record's position and hash, unchecked.
+    pub fn head_at(&self, seq: u64) -> Result<Option<Head>, Error> {
+        let mut select = self.db.prepare_cached("SELECT hash FROM events WHERE seq = ?")?;
+        let hash = select.query_row([position(seq)], |row| Ok(row.get(0).ok())).optional()?;
+        Ok(hash.flatten().map(|hash| Head { seq, hash }))
     }
 
     pub fn get(&self, seq: u64) -> Result<Option<Record<'static>>, Error> {

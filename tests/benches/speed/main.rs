@@ -1,6 +1,6 @@
 //! `cargo bench -p assent-tests`: Assent, the floor and the peers, side by side.
 //! `-- quick` runs only the short logs, `-- files` only the looks at files, `-- rules` only the hooks under rules,
-//! and `-- exec` only the confined commands.
+//! `-- exec` only the confined commands, and `-- views` only the commands that look back.
 #![allow(clippy::unwrap_used, clippy::panic, clippy::print_stdout)]
 
 mod confinement;
@@ -13,6 +13,7 @@ mod ours;
 mod postgres;
 mod rules;
 mod sync;
+mod views;
 
 use std::path::Path;
 use std::process::Command;
@@ -277,11 +278,15 @@ fn main() {
     if is_given("exec") {
         return confinement::measure(scratch.path());
     }
+    if is_given("views") {
+        return views::measure(scratch.path());
+    }
     short_logs(scratch.path());
     if !is_given("quick") {
         long_logs(scratch.path());
         files::measure(scratch.path());
         rules::measure(scratch.path());
         confinement::measure(scratch.path());
+        views::measure(scratch.path());
     }
 }

@@ -228,7 +228,11 @@ fn the_prompt_explains_it_but_not_to_a_session_that_began_without() {
     let started = History::new().given(start()).last().clone();
     let assent_core::model::Event::SessionStarted(start) = started.event else { panic!() };
     let text = |start: SessionStart, audience| {
-        Prompt::for_session(&Session::new(started.session.unwrap(), Seq(1), start), audience).text
+        Prompt::for_session(
+            &Session::new(started.session.unwrap(), Seq(1), started.at, start),
+            audience,
+        )
+        .text
     };
     for audience in [Audience::Root, Audience::Child] {
         assert!(text(start.clone(), audience).contains("`assent exec -- COMMAND`"));

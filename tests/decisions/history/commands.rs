@@ -124,7 +124,7 @@ commands! { history, facts;
         decide::restore(history.lineage(command.session)?, command.kind);
     SetMode, Person, command =>
         decide::set_mode(history.state(), facts, history.lineage(command.session)?, command);
-    BeginTurn, Host, BeginTurn(id) => decide::begin_turn(history.state(), history.lineage(*id)?);
+    BeginTurn, Host, BeginTurn(id) => decide::begin_turn(history.state(), history.lineage(*id)?, None);
     EndTurn, Host, EndTurn(id) => decide::end_turn(history.lineage(*id)?);
     End, Host, End(id) => decide::end(history.state(), history.lineage(*id)?);
 

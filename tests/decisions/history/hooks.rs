@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use assent_core::base::Digest;
 use assent_core::decide::hooks::{
     self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, HostToolCall,
     SubAgent, ToolEffect,
 };
-use assent_core::decide::{Decision, Facts};
-use assent_core::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+use assent_core::decide::{Decision, Facts, Title};
+use assent_core::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
 use assent_core::{Action, ActorKind, Error, SessionId, SessionKind, Target};
 
 use super::commands::workspace;
@@ -55,6 +56,7 @@ pub(crate) fn hook_request(event: HookEvent) -> HookRequest {
         workspace: WORKSPACE.into(),
         kind: SessionKind::Interactive,
         reported_mode: None,
+        prompt: None,
         notice: None,
     }
 }
@@ -82,6 +84,10 @@ impl History {
         hooks::handle(self, host, &request).unwrap()
     }
 
+    pub(crate) fn title_of(&self, prompt: &str) -> Option<Title> {
+        Title::of_prompt(self.state(), &self.facts(ActorKind::Host), prompt)
+    }
+
     /// The latest receipt, after its position.
     pub(crate) fn last_check(&self) -> super::Then {
         let last = self.events.iter().rfind(|logged| logged.event.kind() == "action_checked");
@@ -94,8 +100,18 @@ impl HookLog for History {
         Ok(self.whole.sessions.find(id))
     }
 
-    fn all_sessions(&mut self) -> Result<&Sessions, Error> {
-        Ok(&self.whole.sessions)
+    fn latest_root_in(
+        &mut self,
+        workspace: &Path,
+        is_wanted: &dyn Fn(&Session) -> bool,
+    ) -> Result<Option<SessionId>, Error> {
+        let roots = self.whole.sessions.iter().filter(|one| one.parent.is_none() && one.is_open());
+        let wanted = roots.filter(|root| root.workspace.path == workspace && is_wanted(root));
+        Ok(wanted.max_by_key(|root| root.kind_since).map(|root| root.id))
+    }
+
+    fn keep_title(&mut self, prompt: &str) -> Option<Digest> {
+        Some(self.title_of(prompt)?.digest)
     }
 
     fn record(
@@ -137,6 +153,10 @@ impl HostFacts for FakeHost {
 
     fn launch_arguments(&self) -> Vec<String> {
         self.launch_arguments.clone()
+    }
+
+    fn process(&self) -> Option<HostProcess> {
+        None
     }
 
     fn settings_mention(&self, _: &Path, word: &str) -> bool {

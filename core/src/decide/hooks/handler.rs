@@ -75,6 +75,7 @@ impl<L: HookLog> HookHandler<'_, L> {
             }
             HookEvent::AfterTool { call, failed } => self.note_run(call, *failed)?,
             HookEvent::Started
+            | HookEvent::Notified
             | HookEvent::Forked
             | HookEvent::Resumed
             | HookEvent::Compacted
@@ -108,10 +109,10 @@ impl<L: HookLog> HookHandler<'_, L> {
         let Self { host, request, root, .. } = *self;
         let mut forked_from = None;
         if matches!(request.event, HookEvent::Forked) {
-            forked_from = guess_fork_source(self.log.all_sessions()?, host, request)?;
+            forked_from = guess_fork_source(self.log, host, request)?;
         }
         self.log.record(ActorKind::Host, root, |state, facts, root| match root {
-            Some(root) => wake_root(root, request),
+            Some(root) => Ok(wake_root(root.session(), host, request)),
             None => start_root(state, facts, host, request, forked_from.as_ref()),
         })?;
         Ok(())
@@ -160,8 +161,11 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     fn begin_turn(&mut self) -> Result<(), Error> {
+        // A sub-agent's prompt is a model's words.
+        let prompt = self.request.prompt.as_ref().filter(|_| self.caller == self.root);
+        let title = prompt.and_then(|prompt| self.log.keep_title(prompt));
         self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
-            begin_turn(state, caller)
+            begin_turn(state, caller, title)
         })?;
         let notice = self.session(self.caller)?.turn_notice.clone();
         self.response.context.extend(notice);

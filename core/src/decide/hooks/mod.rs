@@ -24,8 +24,8 @@ pub use sessions::session_id;
 use std::path::Path;
 
 use super::{Decision, Facts};
-use crate::base::{ActorKind, Error, Masked, Masker, SessionId, Target};
-use crate::model::{Lineage, LoggedEvent, Sessions, State, Workspace};
+use crate::base::{ActorKind, Digest, Error, Masked, Masker, SessionId, Target};
+use crate::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
 
 /// The name under which a host knows Assent's MCP server.
 pub const OWN_SERVER: &str = "assent";
@@ -62,6 +62,8 @@ pub trait HostFacts {
     fn note_files(&self, session: &str) -> Vec<String>;
     /// The host's command line, where that can be seen.
     fn launch_arguments(&self) -> Vec<String>;
+    /// Its process, where that can be seen.
+    fn process(&self) -> Option<HostProcess>;
     /// Whether a file that may give a session its defaults has this word in it.
     fn settings_mention(&self, workspace: &Path, word: &str) -> bool;
 }
@@ -69,7 +71,16 @@ pub trait HostFacts {
 /// The log, as one call of a hook reads and extends it.
 pub trait HookLog {
     fn session(&mut self, id: SessionId) -> Result<Option<Lineage<'_>>, Error>;
-    fn all_sessions(&mut self) -> Result<&Sessions, Error>;
+
+    /// Of the [open](Session::is_open) roots in a workspace that are wanted, the last to start or be restored.
+    fn latest_root_in(
+        &mut self,
+        workspace: &Path,
+        is_wanted: &dyn Fn(&Session) -> bool,
+    ) -> Result<Option<SessionId>, Error>;
+
+    /// Stores a prompt's [title](super::Title), if it has one. A failure here must not stop the turn.
+    fn keep_title(&mut self, prompt: &str) -> Option<Digest>;
 
     /// Records in `actor`'s name what is decided about a session, which may not exist yet.
     fn record(

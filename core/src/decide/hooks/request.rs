@@ -14,6 +14,8 @@ pub struct HookRequest {
     pub workspace: PathBuf,
     pub kind: SessionKind,
     pub reported_mode: Option<ReportedMode>,
+    /// What the person has asked for. Only its title is kept.
+    pub prompt: Option<String>,
     /// What the person should know about this payload.
     pub notice: Option<String>,
 }
@@ -27,6 +29,8 @@ pub enum HookEvent {
     /// The model has lost its earlier context.
     Compacted,
     Prompt,
+    /// The host tells the model that a sub-agent or a background command has finished. The turn goes on.
+    Notified,
     BeforeTool {
         call: HostToolCall,
         effect: ToolEffect,

@@ -2,13 +2,13 @@
 
 use sha2::{Digest, Sha256};
 
-use super::{HookEvent, HookRequest, HostFacts, SubAgent, logged_name};
+use super::{HookEvent, HookLog, HookRequest, HostFacts, SubAgent, logged_name};
 use crate::base::{Error, SessionId, Target};
 use crate::decide::sessions::root_start;
-use crate::decide::{Decision, Facts, restore};
+use crate::decide::{Decision, Facts};
 use crate::model::{
     Event, HostInfo, Lineage, Mode, Posture, Profile, Role, Session, SessionRestore, SessionStart,
-    Sessions, StartSession, State,
+    StartSession, State,
 };
 
 /// Assent's id for one of a host's sessions or sub-agents. Deriving it saves a look-up in each hook.
@@ -42,6 +42,7 @@ pub(super) fn start_root(
         can_ask: host.abilities().can_ask,
         plan_files: host.plan_files(&workspace.path),
         note_files: host.note_files(&request.session),
+        process: host.process(),
     };
     let start = SessionStart { host: Some(info), ..root_start(state, facts, workspace, &command)? };
     Ok(Decision::of(
@@ -52,37 +53,30 @@ pub(super) fn start_root(
 
 /// A fork does not name its source. That is the session on the host's command line, else the folder's latest.
 pub(super) fn guess_fork_source(
-    sessions: &Sessions,
+    log: &mut impl HookLog,
     host: &dyn HostFacts,
     request: &HookRequest,
 ) -> Result<Option<Posture>, Error> {
+    for word in host.launch_arguments() {
+        if let Some(named) = log.session(session_id(host.target(), &word, None))? {
+            return Ok(Some(named.session().posture()));
+        }
+    }
     let workspace = host.resolve_workspace(&request.workspace)?.path;
-    let arguments = host.launch_arguments();
-    let is_named = |session: &Session| {
-        session
-            .host
-            .as_ref()
-            .is_some_and(|info| arguments.iter().any(|word| word == info.id.as_str()))
-    };
-    let source = sessions
-        .iter()
-        .filter(|session| {
-            session.host.is_some() && session.parent.is_none() && session.target == *host.target()
-        })
-        .filter(|session| is_named(session) || session.workspace.path == workspace)
-        .max_by_key(|session| (is_named(session), session.kind_since));
-    Ok(source.map(Session::posture))
+    let is_hosts = |root: &Session| root.host.is_some() && root.target == *host.target();
+    let Some(latest) = log.latest_root_in(&workspace, &is_hosts)? else { return Ok(None) };
+    Ok(log.session(latest)?.map(|source| source.session().posture()))
 }
 
 /// Restores the root if the host has resumed it, if it had ended, or if a person has come or gone.
-pub(super) fn wake_root(root: Lineage<'_>, request: &HookRequest) -> Result<Decision, Error> {
-    let session = root.session();
+pub(super) fn wake_root(root: &Session, host: &dyn HostFacts, request: &HookRequest) -> Decision {
     // What a sub-agent's payload says of the person is not reliable.
-    let kind = if request.sub_agent.is_some() { session.kind } else { request.kind };
-    if session.has_ended() || session.kind != kind || matches!(request.event, HookEvent::Resumed) {
-        return restore(root, kind);
+    let kind = if request.sub_agent.is_some() { root.kind } else { request.kind };
+    if root.has_ended() || root.kind != kind || matches!(request.event, HookEvent::Resumed) {
+        let restore = SessionRestore { kind, process: host.process() };
+        return Decision::of(root.id, Event::SessionRestored(restore));
     }
-    Ok(Decision::default())
+    Decision::default()
 }
 
 /// Records a sub-agent. The gate had its say when the tool that spawns it was called.
@@ -96,7 +90,7 @@ pub(super) fn adopt(
     let start = SessionStart {
         parent: Some(parent.id),
         role: Some(sub_agent.role.unwrap_or(Role::Code)),
-        host: parent.host.clone().map(|info| HostInfo { id: host_id, ..info }),
+        host: parent.host.clone().map(|info| HostInfo { id: host_id, process: None, ..info }),
         ..parent.start_of_copy()
     };
     Decision::of(id, Event::SessionStarted(start))
@@ -106,7 +100,8 @@ pub(super) fn adopt(
 pub(super) fn wake_lineage(lineage: Lineage<'_>) -> Decision {
     let mut decision = Decision::default();
     for member in lineage.members().filter(|member| member.has_ended()) {
-        decision.push(member.id, Event::SessionRestored(SessionRestore { kind: member.kind }));
+        let restore = SessionRestore { kind: member.kind, process: None };
+        decision.push(member.id, Event::SessionRestored(restore));
     }
     // A parent comes back before its child.
     decision.events.reverse();

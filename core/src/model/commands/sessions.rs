@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use chrono::{DateTime, Utc};
 use derive_new::new;
 use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
@@ -197,4 +198,40 @@ pub struct DecidePlan {
     /// Whether the session may go on to build.
     #[new(into)]
     pub approve: bool,
+}
+
+/// Chooses among the root sessions. The default is all of them.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, new, Setters)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[setters(into, strip_option)]
+#[non_exhaustive]
+pub struct ListSessions {
+    /// Only those that were at work at this time or later.
+    #[new(default)]
+    pub since: Option<DateTime<Utc>>,
+    /// Only those of the project that holds this folder, or of any beneath the folder.
+    #[new(default)]
+    pub project: Option<PathBuf>,
+    /// Only those with this text, in any letter case, in a title or in the branch.
+    #[new(default)]
+    pub grep: Option<String>,
+    /// No more than this many.
+    #[new(default)]
+    pub limit: Option<u32>,
+}
+
+/// Gives a session a title, in place of its first turn's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, new)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RenameSession {
+    /// The session. A child stands for its root.
+    #[new(into)]
+    pub session: SessionId,
+    /// It is masked, and cut to one line of 80 characters.
+    #[new(into)]
+    pub title: String,
 }

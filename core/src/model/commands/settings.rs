@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use chrono::{DateTime, Utc};
 use derive_new::new;
 use derive_setters::Setters;
 use serde::{Deserialize, Serialize};
@@ -175,4 +176,23 @@ pub struct ImportRules {
     /// Reads only the project's shared settings, and makes the card for the project's file.
     #[new(default)]
     pub project: Option<bool>,
+}
+
+/// Looks for rules that would spare the person a question that they keep approving.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, new, Setters)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[setters(into, strip_option)]
+#[non_exhaustive]
+pub struct SuggestRules {
+    /// The evidence starts at this time. The default is 30 days ago.
+    #[new(default)]
+    pub since: Option<DateTime<Utc>>,
+    /// Only these of the rules that would be suggested.
+    #[new(default)]
+    pub only: Option<Vec<String>>,
+    /// Lists the suggestions, and opens no card.
+    #[new(default)]
+    pub dry_run: Option<bool>,
 }

@@ -66,6 +66,7 @@ events! {
     SessionStarted(SessionStart) = "session_started",
     SessionRestored(SessionRestore) = "session_restored",
     SessionEnded(NoData) = "session_ended",
+    SessionRenamed(Renaming) = "session_renamed",
     ModeChanged(ModeChange) = "mode_changed",
     TurnBegan(TurnStart) = "turn_began",
     TurnEnded(TurnEnd) = "turn_ended",

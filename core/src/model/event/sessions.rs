@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::base::{Masked, PlanId, Seq, SessionId, Target};
+use crate::base::{Digest, Masked, PlanId, Seq, SessionId, Target};
 use crate::model::{Mode, Posture, Profile, Role, RulesVersion, SessionKind, Workspace};
 
 #[skip_serializing_none]
@@ -78,9 +78,17 @@ pub struct Fork {
     pub turn: u32,
 }
 
+#[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRestore {
     pub kind: SessionKind,
+    pub process: Option<HostProcess>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Renaming {
+    /// Its text is in the content store.
+    pub title: Digest,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +129,9 @@ pub struct TurnStart {
     /// Its model has only the settings tool, so the turn has nothing to do with the workspace's files.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub settings_only: bool,
+    /// Its text is in the content store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<Digest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -201,6 +212,18 @@ pub struct HostInfo {
     /// The same for its memory and scratch files. The host tells the model of those, so the tag does not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub note_files: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<HostProcess>,
+}
+
+/// A host's process, where the system shows it. A host that is killed reports nothing, so only this tells that it has gone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HostProcess {
+    pub id: u32,
+    /// In clock ticks since the machine started. It tells this process from a later one with the same id.
+    pub started: u64,
+    /// The id means nothing in another namespace.
+    pub namespace: u64,
 }
 
 /// What a host says of its own mode and sandbox.

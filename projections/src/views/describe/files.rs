@@ -36,7 +36,7 @@ fn paths_with(sample: &PathSample, verb: fn(ChangeKind) -> String) -> String {
 pub(super) fn first_look(look: &Look) -> Description<'_> {
     let count = look.changed.count;
     let files = if count == 1 { "file" } else { "files" };
-    Description::new(format!("{count} {files} in {}", look.root.display()))
+    Description::new(format!("recorded {count} {files} in {}", look.root.display()))
 }
 
 pub(super) fn look(look: &Look) -> Description<'_> {
@@ -54,8 +54,8 @@ pub(super) fn look(look: &Look) -> Description<'_> {
     let found = if found.is_empty() { "no change".to_owned() } else { found.join("; ") };
     let calls: Vec<_> = look.authors.iter().filter_map(|author| author.call).collect();
     let summary = match (look.during, calls.first()) {
-        (Period::Call, Some(call)) => format!("{found} (call {call})"),
-        (during, _) => format!("{found} ({})", during.explanation()),
+        (Period::Call, Some(call)) => format!("files: {found} (call {call})"),
+        (during, _) => format!("files: {found} ({})", during.explanation()),
     };
     let relation = if look.during == Period::Call { "made by" } else { "perhaps made by" };
     calls.into_iter().fold(Description::new(summary), |so_far, call| so_far.caused(relation, call))
@@ -63,24 +63,25 @@ pub(super) fn look(look: &Look) -> Description<'_> {
 
 pub(super) fn missed_look(missed: &MissedLook) -> Description<'_> {
     let why = missed.error.as_ref().map_or(missed.reason.explanation(), |error| error.as_str());
-    Description::new(format!("{}: {why}", missed.root.display()))
+    Description::new(format!("files not recorded in {}: {why}", missed.root.display()))
 }
 
 pub(super) fn undo_intent(intent: &UndoIntent) -> Description<'_> {
     let reversed = intent.redoes.iter().chain(&intent.reverses);
-    reversed.fold(Description::new(writes(&intent.writes)), |so_far, &seq| {
-        so_far.caused("reverses", seq)
-    })
+    let what = if intent.redoes.is_some() { "a redo" } else { "an undo" };
+    let description = Description::new(format!("began {what}: {}", writes(&intent.writes)));
+    reversed.fold(description, |so_far, &seq| so_far.caused("reverses", seq))
 }
 
 pub(super) fn undo_outcome(outcome: &UndoOutcome) -> Description<'_> {
-    let summary = match &outcome.error {
-        Some(error) => format!("{}; {error}", writes(&outcome.written)),
-        None => writes(&outcome.written),
-    };
+    let what = if outcome.redoes.is_some() { "redo" } else { "undo" };
+    let mut summary = format!("{what}: {}", writes(&outcome.written));
+    if let Some(error) = &outcome.error {
+        summary += &format!("; {error}");
+    }
     Description::new(summary).marked(Mark::Undo).caused("planned at", outcome.intent)
 }
 
 pub(super) fn pruning(pruning: &Pruning) -> Description<'_> {
-    Description::new(format!("the contents of files through event {}", pruning.through))
+    Description::new(format!("dropped the saved files of events up to {}", pruning.through))
 }

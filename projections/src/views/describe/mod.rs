@@ -4,8 +4,8 @@ mod files;
 mod settings;
 
 use assent_core::model::{
-    AskAnswer, Event, LoggedEvent, ModeChange, PlanAnswer, PlanText, Receipt, SessionStart,
-    ToolRun, WriteCause,
+    AskAnswer, DecidingRule, Event, HostReport, LoggedEvent, ModeChange, PlanAnswer, PlanText,
+    Posture, Receipt, SessionStart, ToolRun, WriteCause,
 };
 use assent_core::{Door, Seq, Target, Verdict};
 
@@ -16,7 +16,7 @@ const LONGEST_PLAN_TITLE: usize = 100;
 /// All that is said of one event.
 #[derive(Debug, Default)]
 pub struct Description<'a> {
-    /// What happened, in one line.
+    /// What happened, in one line that needs no other to be understood.
     pub summary: String,
     /// Set if it stands out on the timeline.
     pub mark: Option<Mark>,
@@ -131,57 +131,48 @@ pub fn describe(logged: &LoggedEvent) -> Description<'_> {
             .resting_on(RestsOn::Source(start))
             .reaching(Reach::Own),
         Event::SessionRestored(restore) => {
-            Description::new(format!("as {}", restore.kind)).reaching(Reach::All)
+            Description::new(format!("session resumed, {}", restore.kind)).reaching(Reach::All)
         }
-        Event::SessionEnded(_) => Description::default().reaching(Reach::Running),
-        Event::PromptGiven(_) | Event::ContextCompacted(_) => Description::default(),
+        Event::SessionEnded(_) => Description::new("session ended").reaching(Reach::Running),
+        Event::SessionRenamed(_) => Description::new("session renamed"),
+        Event::PromptGiven(_) => Description::new("the model was given Assent's instructions"),
+        Event::ContextCompacted(_) => Description::new("the model's context was compacted"),
         Event::ModeChanged(change) => mode_change(logged, change).reaching(Reach::Running),
-        Event::TurnBegan(start) => Description::new(format!("turn {}", start.turn))
+        Event::TurnBegan(start) => Description::new(format!("began turn {}", start.turn))
             .marked(Mark::Turn)
             .reaching(Reach::Own)
             .resting_on(RestsOn::Permissions),
-        Event::TurnEnded(end) => Description::new(format!("turn {}", end.turn)),
-        Event::TagRenewed(_) => {
-            Description::new("the model was given the new tag").resting_on(RestsOn::Permissions)
-        }
+        Event::TurnEnded(end) => Description::new(format!("ended turn {}", end.turn)),
+        Event::TagRenewed(_) => Description::new("the model was told its new permissions")
+            .resting_on(RestsOn::Permissions),
         Event::ChildFollowedUp(follow_up) => {
-            Description::new(format!("by {}", follow_up.by.short()))
+            Description::new(format!("sub-agent given more work by {}", follow_up.by.short()))
         }
         Event::ActionChecked(receipt) => verdict(receipt),
         Event::ActionAnswered(answer) => ask_answer(answer),
         Event::AnswerRevoked(revocation) => {
-            Description::new(format!("the answer at {}", revocation.answer))
+            Description::new(format!("took back the answer at {}", revocation.answer))
                 .caused("takes back", revocation.answer)
         }
-        Event::HostReported(report) => match &report.profile {
-            Some(profile) => Description::new(format!("{}, {profile}", report.said)),
-            None => Description::new(report.said.as_str()),
-        },
-        Event::ToolSeen(call) => Description::new(format!("{} (left to the host)", call.tool)),
+        Event::HostReported(report) => host_report(report),
+        Event::ToolSeen(call) => Description::new(format!("left to the host: tool {}", call.tool)),
         Event::ToolRan(run) => tool_run(run),
         Event::PlanSubmitted(plan) => plan_text(plan),
         Event::PlanDecided(answer) => plan_answer(answer),
-        Event::BaselineSeen(observed) => {
-            settings::observation(observed, format!("{} keys", observed.changes.len()))
-        }
-        Event::OutsideEditSeen(observed) => {
-            settings::observation(observed, settings::outside_edit(observed)).marked(Mark::Outside)
-        }
-        Event::ProposalMade(proposal) => settings::new_card(proposal),
+        Event::BaselineSeen(observed) => settings::first_reading(observed),
+        Event::OutsideEditSeen(observed) => settings::outside_edit(observed).marked(Mark::Outside),
+        Event::ProposalMade(proposal) => settings::new_card(logged.seq, proposal),
         Event::ProposalRefused(refusal) => settings::proposal_refusal(refusal),
         Event::ProposalDecided(closing) => settings::card_decision(closing),
-        Event::ProposalExpired(closing) | Event::ProposalCancelled(closing) => {
-            Description::new(closing.proposal.to_string()).caused("proposed by", closing.proposal.0)
-        }
+        Event::ProposalExpired(closing) => settings::unanswered_card(closing, "expired"),
+        Event::ProposalCancelled(closing) => settings::unanswered_card(closing, "was cancelled"),
         Event::RowConfirmed(row) => settings::confirmation(row),
         Event::WriteBegan(intent) => settings::write_intent(intent),
         Event::SettingsApplied(outcome) | Event::SettingsRedone(outcome) => {
             settings::write_outcome(outcome).marked(Mark::Apply)
         }
         Event::SettingsUndone(outcome) => settings::write_outcome(outcome).marked(Mark::Undo),
-        Event::SettingsUnchanged(unchanged) => {
-            settings::list_of_rows(&unchanged.target, &unchanged.rows)
-        }
+        Event::SettingsUnchanged(unchanged) => settings::no_change(unchanged),
         Event::FilesSeen(look) => files::first_look(look),
         Event::FilesChanged(look) => files::look(look),
         Event::FilesMissed(missed) => files::missed_look(missed),
@@ -237,23 +228,34 @@ impl<'a> Description<'a> {
 
 fn session_start(start: &SessionStart) -> String {
     let how = if let Some(fork) = start.fork {
-        format!("forked from {} at {}", fork.source.short(), fork.at)
+        format!("forked from {} at event {}", fork.source.short(), fork.at)
     } else if let (Some(parent), Some(role)) = (start.parent, start.role) {
-        return format!("{role} child of {}", parent.short());
+        return format!("sub-agent ({role}) started by {}", parent.short());
     } else if start.imported {
         "imported".to_owned()
     } else {
         start.kind.to_string()
     };
-    format!("{} ({}), {how}, for {}", start.mode, start.profile.name, start.target)
+    let posture = Posture { mode: start.mode, profile: start.profile.clone() }.describe();
+    format!("session started for {}: {posture}, {how}", start.target)
+}
+
+fn host_report(report: &HostReport) -> Description<'_> {
+    let said = format!("the host is in its mode `{}`", report.said);
+    match &report.profile {
+        Some(profile) => Description::new(format!("{said}, which counts as the profile {profile}")),
+        None => Description::new(said),
+    }
 }
 
 fn mode_change<'a>(logged: &LoggedEvent, change: &ModeChange) -> Description<'a> {
-    let step = format!("{} → {}", change.was.describe(), change.next().describe());
+    let step = format!("mode changed: {} → {}", change.was.describe(), change.next().describe());
     // A plan's approval or a host's report is appended right before the change that it makes.
     let previous = logged.seq.previous();
     let description = match (change.undoes, change.plan) {
-        (Some(of), _) => Description::new(format!("{step}, undoing {of}")).caused("reverses", of),
+        (Some(of), _) => {
+            Description::new(format!("{step}, undoing event {of}")).caused("reverses", of)
+        }
         (None, Some(plan)) => {
             Description::new(format!("{step}, by {plan}")).caused("approved by", previous)
         }
@@ -267,32 +269,44 @@ fn mode_change<'a>(logged: &LoggedEvent, change: &ModeChange) -> Description<'a>
 
 fn verdict(receipt: &Receipt) -> Description<'_> {
     let Receipt { verdict, action, rule, reason, .. } = receipt;
-    let confined = how_confined(receipt);
-    let description = Description::new(format!("{verdict}: {action} ({rule}{confined})"))
+    let word = match verdict {
+        Verdict::Allow => "allowed",
+        Verdict::Ask if receipt.asks_person() => "asked",
+        Verdict::Ask => "left to the host",
+        Verdict::Deny => "denied",
+    };
+    let why = match rule {
+        DecidingRule::LeftToHost(tier) => tier.explanation().to_owned(),
+        _ => rule.explanation(),
+    };
+    let confined = how_confined(receipt).map(|how| format!("; {how}")).unwrap_or_default();
+    let description = Description::new(format!("{word}: {action} ({why}{confined})"))
         .noting(Note::Reason(reason.as_str()))
         .resting_on(RestsOn::Verdict(receipt));
     if *verdict == Verdict::Deny { description.marked(Mark::Denial) } else { description }
 }
 
-fn how_confined(receipt: &Receipt) -> String {
-    let Some(run) = &receipt.confined else { return String::new() };
+/// `None` if no part of the call is confined.
+pub fn how_confined(receipt: &Receipt) -> Option<String> {
+    let run = receipt.confined.as_ref()?;
     let extent = if receipt.is_wholly_confined() { "confined" } else { "partly confined" };
     let network = if run.network { ", with the network" } else { "" };
-    format!("; {extent}{network}")
+    Some(format!("{extent}{network}"))
 }
 
 fn ask_answer(answer: &AskAnswer) -> Description<'_> {
     let word = if answer.approve { "yes" } else { "no" };
     let kept = if answer.remember { ", remembered" } else { "" };
-    Description::new(format!("{word} to {}{kept}", answer.ask)).caused("asked by", answer.ask)
+    Description::new(format!("said {word} to call {}{kept}", answer.ask))
+        .caused("asked by", answer.ask)
 }
 
 fn tool_run(run: &ToolRun) -> Description<'_> {
-    let failed = if run.failed { ", and failed" } else { "" };
+    let end = if run.failed { "failed" } else { "finished" };
     match run.receipt {
-        Some(seq) => Description::new(format!("{}, after {seq}{failed}", run.tool))
+        Some(seq) => Description::new(format!("call {seq} {end} ({})", run.tool))
             .caused("let through by", seq),
-        None => Description::new(format!("{}{failed}", run.tool)),
+        None => Description::new(format!("a call {end} ({})", run.tool)),
     }
 }
 
@@ -300,10 +314,12 @@ fn plan_text(plan: &PlanText) -> Description<'_> {
     let text = plan.text.as_str();
     let first_line = text.trim().lines().next().unwrap_or_default();
     let title: String = first_line.chars().take(LONGEST_PLAN_TITLE).collect();
-    Description::new(title).marked(Mark::Proposal).noting(Note::Plan(text))
+    Description::new(format!("submitted a plan: {title}"))
+        .marked(Mark::Proposal)
+        .noting(Note::Plan(text))
 }
 
 fn plan_answer(answer: &PlanAnswer) -> Description<'_> {
     let word = if answer.approve { "approved" } else { "rejected" };
-    Description::new(format!("{} {word}", answer.plan)).caused("submitted by", answer.plan.0)
+    Description::new(format!("{word} {}", answer.plan)).caused("submitted by", answer.plan.0)
 }

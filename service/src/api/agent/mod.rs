@@ -19,6 +19,9 @@ pub(crate) use tool::{ToolArguments, for_model};
 use super::{cards, reply};
 use crate::engine::{Engine, WorkerHandle};
 
+/// Far more than a title, so that a secret which straddles its end is still found.
+const LONGEST_PROMPT: usize = 32 << 10;
+
 /// The handle for what a model may do in one session. Nothing that it offers raises a permission.
 ///
 /// Its [`SessionState`]s are for the host. Show the model only the tag, the notice, the results of
@@ -68,11 +71,27 @@ impl Agent {
     pub async fn begin_turn(&self) -> Result<SessionState, Error> {
         let decide = |engine: &mut Engine, &id: &SessionId| {
             let (state, _, lineage) = engine.observe_session(id)?;
-            decide::begin_turn(state, lineage)
+            decide::begin_turn(state, lineage, None)
         };
         self.worker
             .change(ActorKind::Host, "turn.begin", self.session, decide, reply::session)
             .await
+    }
+
+    /// The same, and the first line of the user's message becomes the turn's title, masked and cut.
+    /// Nothing else of it is kept, and the log gets only a digest.
+    pub async fn begin_turn_with(&self, prompt: impl Into<String>) -> Result<SessionState, Error> {
+        let decide = |engine: &mut Engine, (id, prompt): &(SessionId, String)| {
+            engine.observe_session(*id)?;
+            let title = engine.store_title_of(prompt);
+            let (state, _, lineage) = engine.load_session(*id)?;
+            decide::begin_turn(state, lineage, title)
+        };
+        let mut prompt = prompt.into().trim_start().to_owned();
+        // A long message is no reason to refuse a turn.
+        prompt.truncate(prompt.floor_char_boundary(LONGEST_PROMPT));
+        let command = (self.session, prompt);
+        self.worker.change(ActorKind::Host, "turn.begin", command, decide, reply::session).await
     }
 
     /// A turn for a model that cannot change the workspace's files, so they are not recorded.

@@ -1,7 +1,9 @@
 //! Listing, undoing and redoing a session's changes to files, and pruning their contents.
 
 use assent_core::decide::{Decision, PlannedUndo};
-use assent_core::files::{FileHistory, Occasion, UndoPlan, may_have_unseen_changes};
+use assent_core::files::{
+    FileHistory, Occasion, UndoPlan, may_have_unseen_changes, without_implied_folders,
+};
 use assent_core::model::{Event, LoggedEvent, Session};
 use assent_core::view::ChangesReader;
 use assent_core::{
@@ -57,23 +59,50 @@ struct Record {
 }
 
 impl Record {
-    fn read(engine: &mut Engine, session: SessionId) -> Result<Self, Error> {
-        let session = engine.root_session_of(session)?;
-        let events = engine.audit.events_since_start(session.id, &FileHistory::KINDS)?;
+    fn of(engine: &Engine, session: Session, events: &[LoggedEvent]) -> Result<Self, Error> {
         let store = engine.content_store()?;
-        let history = FileHistory::read(&store, &session, &events)?;
+        let history = FileHistory::read(&store, &session, events)?;
         Ok(Self { session, store, history })
     }
 
-    /// With the lock held, so that nothing comes between the look and the writes.
+    /// For showing, by way of the index.
+    fn read(engine: &mut Engine, session: SessionId) -> Result<Self, Error> {
+        let session = engine.root_session_of(session)?;
+        let indexed = engine.audit.indexed()?.whole()?;
+        let mut events = indexed.events_of(session.started_at, &FileHistory::KINDS)?;
+        // Any session's look may be the one that ends a gap.
+        let first_gap = events.iter().find(|logged| matches!(logged.event, Event::FilesMissed(_)));
+        if let Some(gap) = first_gap.map(|logged| logged.seq) {
+            for look in indexed.positions(None, &["files_seen", "files_changed"], gap)? {
+                events.push(indexed.event(look)?);
+            }
+            events.sort_by_key(|logged| logged.seq);
+            events.dedup_by_key(|logged| logged.seq);
+        }
+        Self::of(engine, session, &events)
+    }
+
+    /// For an undo, from the log itself. The lock is held, so that nothing comes between the look and the writes.
     fn after_look(engine: &mut Engine, session: SessionId) -> Result<Self, Error> {
         engine.begin()?;
         engine.look(session, Occasion::Undo)?;
-        Self::read(engine, session)
+        let session = engine.root_session_of(session)?;
+        let events = engine.audit.events_of_kinds(session.started_at, &FileHistory::KINDS)?;
+        Self::of(engine, session, &events)
     }
 }
 
-fn list_changes(engine: &mut Engine, command: &ListChanges) -> Result<FileChanges, Error> {
+/// Of those that the content store still has the trees for.
+pub(super) fn count_changed_files(engine: &mut Engine, session: SessionId) -> Result<usize, Error> {
+    let steps = Record::read(engine, session)?.history.steps;
+    let changes = steps.iter().flat_map(|step| without_implied_folders(&step.changes));
+    Ok(changes.map(|change| &change.path).unique().count())
+}
+
+pub(super) fn list_changes(
+    engine: &mut Engine,
+    command: &ListChanges,
+) -> Result<FileChanges, Error> {
     // This also learns the secrets that a patch must not show.
     engine.observe(&Target::own())?;
     let root = engine.root_session_of(command.session)?;

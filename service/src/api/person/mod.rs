@@ -3,10 +3,13 @@
 mod answers;
 mod checkout;
 mod files;
+mod find;
+mod overviews;
 mod rules;
 mod sessions;
 mod settings;
 mod status;
+mod suggestions;
 
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -15,8 +18,10 @@ use assent_core::model::WholeState;
 use assent_core::{ActorKind, Error, SessionId};
 use tokio_stream::Stream;
 
+pub use find::Latest;
 pub use settings::Preset;
 pub use status::Status;
+pub use suggestions::SuggestedRules;
 
 use super::Agent;
 use crate::engine::{Engine, WorkerHandle};

@@ -2,11 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use assent_core::base::Key;
 use assent_core::model::Workspace;
 use assent_core::policy::OwnSettings;
-use assent_core::rules::ClaudeSettings;
+use assent_core::rules::{ClaudeSettings, from_claude};
 use assent_core::settings::{FileContent, RuleImport};
-use assent_core::{Change, Code, Error, ImportRules, ImportedRules, Rules, Target, decide, view};
+use assent_core::{
+    Card, Change, Code, Error, ImportRules, ImportedRules, RuleList, Rules, Target, decide, view,
+};
 use itertools::Itertools;
 
 use super::Person;
@@ -47,16 +50,26 @@ impl Person {
         let home = self.home().to_owned();
         let read = move |engine: &mut Engine| read_rules(engine, &home, &command);
         let (target, changes, mut imported) = self.worker.read(read).await?;
-        if changes.is_empty() {
-            return Ok(imported);
+        if !changes.is_empty() {
+            imported.card = Some(self.propose_rules("rules.import", target, changes).await?);
         }
+        Ok(imported)
+    }
+
+    /// Opens a card that no model has asked for.
+    pub(super) async fn propose_rules(
+        &self,
+        method: &'static str,
+        target: Target,
+        changes: Vec<Change>,
+    ) -> Result<Card, Error> {
         let decide =
             |engine: &mut Engine, (home, target, changes): &(PathBuf, Target, Vec<Change>)| {
                 engine.observe(target)?;
                 // In the person's folder, the card's session would be taken for their latest.
                 let workspace = resolve_workspace(home)?;
                 let id = engine.new_session_id();
-                decide::propose_imported_rules(
+                decide::propose_rules(
                     engine.state(),
                     &engine.facts(),
                     id,
@@ -66,10 +79,7 @@ impl Person {
                 )
             };
         let command = (self.home().to_owned(), target, changes);
-        imported.card = Some(
-            self.worker.change(self.actor, "rules.import", command, decide, reply::card).await?,
-        );
-        Ok(imported)
+        self.worker.change(self.actor, method, command, decide, reply::card).await
     }
 }
 
@@ -108,6 +118,26 @@ fn read_rules(
         }
     }
     Ok((target, import.changes(), ImportedRules::of(import)))
+}
+
+/// Claude Code's allow rules for a workspace, in Assent's spelling. A file that cannot be read has none.
+pub(super) fn allowed_by_claude(home: &Path, workspace: &Workspace) -> Vec<String> {
+    let user = CLAUDE.parse().and_then(|claude| read_target(home, &claude));
+    let user_file = user.map(|files| files.folder.join(USER_SETTINGS));
+    let key = Key::new(RuleList::Allow.key().split('.'));
+    let mut rules = Vec::new();
+    for path in user_file.into_iter().chain(project_files(workspace, false)) {
+        let content = FileContent::new(&path, read_file(&path).ok().flatten(), None);
+        let Ok(parsed) = content.parsed else { continue };
+        let items = parsed.leaves.get(&key).and_then(|leaf| leaf.value.as_array());
+        for text in items.into_iter().flatten().filter_map(|item| item.as_str()) {
+            // No rule is suggested about a path, so it does not matter where those start.
+            rules.extend(
+                from_claude(RuleList::Allow, text, ClaudeSettings::Project).unwrap_or_default(),
+            );
+        }
+    }
+    rules
 }
 
 /// A project's local settings are one person's, so they do not go into its shared file.

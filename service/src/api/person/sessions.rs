@@ -1,11 +1,11 @@
-//! Starting, restoring, steering and listing sessions.
+//! Starting, restoring, steering and renaming sessions.
 
+use assent_core::decide::Title;
 use assent_core::policy::OwnSettings;
 use assent_core::{
-    Error, ForkSession, ImportSession, RestoreSession, SessionId, SessionState, SetMode,
-    StartSession, decide,
+    Error, ForkSession, ImportSession, RenameSession, RestoreSession, SessionId, SessionState,
+    SetMode, StartSession, decide,
 };
-use itertools::Itertools;
 
 use super::Person;
 use crate::api::{agent, reply};
@@ -99,14 +99,15 @@ impl Person {
         self.worker.read(look).await
     }
 
-    /// Every session, ended ones too, from the least to the most recently started or restored.
-    pub async fn sessions(&self) -> Result<Vec<SessionState>, Error> {
-        let look = |engine: &mut Engine| {
-            let (state, _, sessions) = engine.load_all_sessions()?;
-            let in_order =
-                sessions.lineages().sorted_by_key(|lineage| lineage.session().kind_since);
-            Ok(in_order.map(|lineage| SessionState::of(state, lineage)).collect())
+    /// Gives a session a title, in place of its first turn's.
+    pub async fn rename_session(&self, command: RenameSession) -> Result<SessionState, Error> {
+        let decide = |engine: &mut Engine, command: &RenameSession| {
+            let (state, facts, lineage) = engine.observe_session(command.session)?;
+            let title = Title::given(state, &facts, &command.title)?;
+            let decision = decide::rename(lineage, &title);
+            engine.store_title(&title)?;
+            Ok(decision)
         };
-        self.worker.read(look).await
+        self.worker.change(self.actor, "session.rename", command, decide, reply::session).await
     }
 }

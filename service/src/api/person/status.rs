@@ -1,15 +1,18 @@
 //! How things stand, and what waits for a person.
 
 use assent_core::files::warning_of_gap;
-use assent_core::model::{Lineage, RuleList, Sessions, State};
+use assent_core::model::{Lineage, RuleList, Session, Sessions, State};
 use assent_core::policy::OwnSettings;
 use assent_core::{
     Ask, Card, Error, HeldEdit, Plan, Remembered, SessionId, SessionState, Target, view,
 };
+use assent_store::Lookup;
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use super::Person;
 use crate::engine::Engine;
+use crate::platform::process;
 
 /// How things stand, and what waits for a person.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,29 +40,62 @@ pub struct Status {
     pub held: Vec<HeldEdit>,
     /// Files that are broken, keys of Assent's own config that have no effect, and changes that may not be undoable.
     pub warnings: Vec<String>,
+    /// When the session or a child of it last did anything.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_active: Option<DateTime<Utc>>,
+    /// The host's process is known to have stopped without ending the session, as a killed one does.
+    pub host_has_gone: bool,
+}
+
+/// Whose asks and plans a status has.
+#[derive(Clone, Copy, PartialEq)]
+enum Whose {
+    EverySession,
+    ItsFamily,
 }
 
 impl Person {
     /// Records the outside edits to every governed file, and says how things then stand.
     pub async fn status(&self, session: Option<SessionId>) -> Result<Status, Error> {
-        let look = move |engine: &mut Engine| {
-            engine.observe_for(None, session)?;
-            let warnings = observe_every_target(engine);
-            engine.expire_cards()?;
-            let (state, _, sessions) = engine.load_all_sessions()?;
-            let lineage = session.map(|id| sessions.lineage(id)).transpose()?;
-            let settings = match lineage {
-                Some(lineage) => OwnSettings::of_session(&state.config, lineage.session()),
-                None => OwnSettings::of(&state.config, &Target::own()),
-            };
-            let mut status = Status::of_home(state, sessions, settings, warnings);
-            if let Some(lineage) = lineage {
-                status.add_session(state, sessions, lineage);
-            }
-            Ok(status)
-        };
-        self.worker.read(look).await
+        self.worker.read(move |engine| status(engine, session, Whose::EverySession)).await
     }
+
+    /// The same, but other sessions' asks and plans may be missing. It costs the same however many wait.
+    #[doc(hidden)]
+    pub async fn status_of_family(&self, session: Option<SessionId>) -> Result<Status, Error> {
+        self.worker.read(move |engine| status(engine, session, Whose::ItsFamily)).await
+    }
+}
+
+fn status(engine: &mut Engine, session: Option<SessionId>, whose: Whose) -> Result<Status, Error> {
+    engine.observe_for(None, session)?;
+    let warnings = observe_every_target(engine);
+    engine.expire_cards()?;
+    let is_imported = engine.is_imported();
+
+    let (_, _, lineage) = engine.find_session(session)?;
+    let root = lineage.map(|lineage| lineage.root().id.to_string());
+    let mut lookups = Vec::from_iter(root.as_deref().map(Lookup::RunningUnder));
+    if whose == Whose::EverySession {
+        lookups.push(Lookup::Waiting);
+    }
+    let (state, _, sessions) = engine.load_sessions(session.as_slice(), &lookups)?;
+    let Some(id) = session else {
+        let settings = OwnSettings::of(&state.config, &Target::own());
+        return Ok(Status::of_home(state, sessions, settings, warnings));
+    };
+    let lineage = sessions.lineage(id)?;
+    let settings = OwnSettings::of_session(&state.config, lineage.session());
+    let mut status = Status::of_home(state, sessions, settings, warnings);
+    status.add_session(state, sessions, lineage);
+    // An imported log's processes were another machine's.
+    status.host_has_gone = !is_imported && host_has_gone(lineage.root());
+    Ok(status)
+}
+
+fn host_has_gone(root: &Session) -> bool {
+    let process = root.host.as_ref().and_then(|host| host.process);
+    !root.has_ended() && process.is_some_and(process::has_gone)
 }
 
 /// Gives the warnings. A target whose catalog has gone must not hide the rest.
@@ -111,11 +147,14 @@ impl Status {
                 .filter(|held| is_there(&held.target))
                 .collect(),
             warnings,
+            last_active: None,
+            host_has_gone: false,
         }
     }
 
     fn add_session(&mut self, state: &State, sessions: &Sessions, lineage: Lineage<'_>) {
         self.session = Some(SessionState::of(state, lineage));
+        self.last_active = Some(lineage.session().last_active);
         self.warnings.extend(warning_of_gap(&state.files, lineage.root()));
         for member in lineage.members() {
             self.remembered.extend_from_slice(&member.remembered);

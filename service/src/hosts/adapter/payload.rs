@@ -18,7 +18,10 @@ use super::{HookCall, OWN_SERVER};
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
 pub(crate) const TURN_END: &str = "Stop";
 
-/// The fields that are not named here, such as a prompt or a tool's output, are never copied.
+/// How a host's own message starts, when it tells the model that something in the background has finished.
+const NOTIFICATIONS: [&str; 2] = ["<task-notification>", "<subagent_notification>"];
+
+/// The fields that are not named here, such as a tool's output, are never copied.
 #[derive(Deserialize)]
 pub(crate) struct Payload<'a> {
     hook_event_name: String,
@@ -34,6 +37,9 @@ pub(crate) struct Payload<'a> {
     #[serde(borrow)]
     tool_input: Option<&'a RawValue>,
     mcp_server: Option<McpServer>,
+    /// One that cannot be read as text costs the turn its title, and no more.
+    #[serde(borrow)]
+    prompt: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -104,11 +110,16 @@ pub(crate) fn response_fields(
 
 impl Payload<'_> {
     fn request(&self, own_tools: OwnTools) -> Result<Option<HookRequest>, Error> {
+        let prompt: Option<String> =
+            self.prompt.and_then(|raw| serde_json::from_str(raw.get()).ok());
         let event = match (self.hook_event_name.as_str(), self.source.as_deref()) {
             ("SessionStart", Some("resume")) => HookEvent::Resumed,
             ("SessionStart", Some("fork")) => HookEvent::Forked,
             ("SessionStart", Some("compact")) => HookEvent::Compacted,
             ("SessionStart" | "SubagentStart", _) => HookEvent::Started,
+            ("UserPromptSubmit", _) if prompt.as_deref().is_some_and(is_notification) => {
+                HookEvent::Notified
+            }
             ("UserPromptSubmit", _) => HookEvent::Prompt,
             (BEFORE_TOOL, _) => {
                 HookEvent::BeforeTool { effect: self.effect(own_tools)?, call: self.call()? }
@@ -131,6 +142,7 @@ impl Payload<'_> {
             workspace: self.cwd.clone().into(),
             kind: SessionKind::Headless,
             reported_mode: None,
+            prompt,
             notice: None,
         }))
     }
@@ -156,4 +168,8 @@ impl Payload<'_> {
         let Some(McpServer { name, source }) = &self.mcp_server else { return false };
         source.as_deref() == Some("project") || name.as_ref().is_some_and(|name| name != OWN_SERVER)
     }
+}
+
+fn is_notification(prompt: &str) -> bool {
+    NOTIFICATIONS.iter().any(|start| prompt.trim_start().starts_with(start))
 }

@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use assent_core::{
     Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut, Decide,
     DecideHeld, DecidePlan, FileChanges, ForkSession, ImportRules, ImportSession, ImportedRules,
-    ListChanges, PlanId, PrepareCommand, Prompt, ProposalId, Propose, Pruned, RedoFiles,
-    RestoreSession, Reverse, Row, Rules, Seq, SessionId, SessionState, SetMode, SetSettings,
-    Setting, Spawn, StartSession, Target, Turn, UndoFiles, UndoResult, WriteResult,
+    ListChanges, ListSessions, PlanId, PrepareCommand, Prompt, ProposalId, Propose, Pruned,
+    RedoFiles, RenameSession, RestoreSession, Reverse, Row, Rules, Seq, SessionId, SessionOverview,
+    SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, SuggestRules, Target, Turn,
+    UndoFiles, UndoResult, WriteResult,
 };
-use assent_projections::views::{Blame, VerdictChange};
+use assent_projections::views::{Blame, Stats, Summary, VerdictChange};
+use chrono::{DateTime, Utc};
 use serde_json::{Map, Value, json};
 
 use super::caller::Caller;
@@ -19,12 +21,12 @@ use super::envelope::{Failure, INVALID_PARAMS, UNKNOWN_METHOD};
 use super::params::Params;
 use super::table::{methods, results};
 use crate::api::agent::{PreparedCommand, Spawned};
-use crate::api::person::{Preset, Status};
+use crate::api::person::{Preset, Status, SuggestedRules};
 use crate::api::tokens::{Token, TokenInfo};
 use crate::log::{Audit, CauseTree, Event, ProjectFile, Query, Verified};
 
 results! {
-    Sessions { sessions: Vec<SessionState> }
+    Sessions { sessions: Vec<SessionOverview> }
     Turns { turns: Vec<Turn> }
     Submitted { plan: PlanId }
     Recorded { seq: Seq }
@@ -67,9 +69,17 @@ methods! { caller;
     person "session.fork" (; command: ForkSession) -> SessionState {
         caller.person()?.fork_session(command).await?
     }
-    /// Lists the sessions, latest last.
-    person "session.list" () -> Sessions {
-        Sessions { sessions: caller.person()?.sessions().await? }
+    /// The root sessions that fit, newest first. With no parameter, every session, latest last.
+    person "session.list" (; command: ListSessions) -> Sessions {
+        Sessions { sessions: caller.person()?.list_sessions_for_program(command).await? }
+    }
+    /// A session turn by turn: what was asked for, and the calls, files and decisions that followed.
+    person "session.summary" (session: SessionId) -> Summary {
+        caller.person()?.summary(session).await?
+    }
+    /// Gives a session a title.
+    person "session.rename" (; command: RenameSession) -> SessionState {
+        caller.person()?.rename_session(command).await?
     }
     /// A session now, at a position or at a turn. It appends nothing.
     agent "session.get" (session: SessionId, at: Option<Seq>, turn: Option<u32>) -> SessionState {
@@ -102,9 +112,13 @@ methods! { caller;
     person "mode.set" (; command: SetMode) -> SessionState {
         caller.person()?.set_mode(command).await?
     }
-    /// Begins a turn, whose tag goes with the user's message.
-    agent "turn.begin" (session: SessionId) -> SessionState {
-        caller.agent(session).await?.begin_turn().await?
+    /// Begins a turn, whose tag goes with the user's message. The first line of `prompt` is its title.
+    agent "turn.begin" (session: SessionId, prompt: Option<String>) -> SessionState {
+        let agent = caller.agent(session).await?;
+        match prompt {
+            Some(prompt) => agent.begin_turn_with(prompt).await?,
+            None => agent.begin_turn().await?,
+        }
     }
     /// Ends the turn. What changes in the files from here to the next is the person's.
     agent "turn.end" (session: SessionId) -> SessionState {
@@ -249,6 +263,10 @@ methods! { caller;
     person "rules.import" (; command: ImportRules) -> ImportedRules {
         caller.person()?.import_rules(command).await?
     }
+    /// Finds narrow rules for what was approved again and again, and opens cards that would add them.
+    person "rules.suggest" (; command: SuggestRules) -> SuggestedRules {
+        caller.person()?.suggest_rules(command).await?
+    }
     /// Confirms a held outside edit, or writes the stricter value back.
     person "held.decide" (; command: DecideHeld) -> WriteResult {
         caller.person()?.decide_held(command).await?
@@ -283,6 +301,10 @@ methods! { caller;
             Ok(WhatIf { judged, changes })
         };
         caller.audit(judge).await?
+    }
+    /// Counts the calls, asks, denials and undos.
+    person "log.stats" (since: Option<DateTime<Utc>>) -> Stats {
+        caller.audit(move |audit| audit.stats(since)).await?
     }
     /// Checks every link of the chain.
     person "log.verify" () -> Verified {

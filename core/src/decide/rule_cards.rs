@@ -1,4 +1,4 @@
-//! A card for the rules that another program's settings hold.
+//! A card that no model has asked for: with imported rules, or suggested ones.
 
 use super::cards::proposal_of;
 use super::{Decision, Facts, start};
@@ -6,7 +6,7 @@ use crate::base::{Error, SessionId, Target};
 use crate::model::{Change, Event, NoData, StartSession, State, Workspace};
 
 /// Every card has a session. This one's is over at once, as no model waits for the answer.
-pub fn propose_imported_rules(
+pub fn propose_rules(
     state: &State,
     facts: &Facts<'_>,
     session: SessionId,

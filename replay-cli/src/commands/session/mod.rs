@@ -1,22 +1,38 @@
-//! `session`: starting, listing, restoring, importing, forking and ending.
+//! `session`: starting, renaming, restoring, importing, forking and ending.
+
+mod list;
+mod resume;
 
 use std::path::PathBuf;
 
 use assent_service::{
-    ForkSession, ImportSession, Person, RestoreSession, Seq, SessionId, SessionKind, SessionState,
-    StartSession,
+    ForkSession, ImportSession, Latest, Person, RenameSession, RestoreSession, Seq, SessionId,
+    SessionKind, StartSession,
 };
-use serde_json::json;
 
 use super::status;
-use crate::context::{Context, latest_here, no_session};
+use crate::context::{Context, no_session};
 use crate::failure::CliResult;
-use crate::terminal::screen::{DIM, paint, plain};
 use crate::{prompt, show};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// Start a session
+    /// List what the agents did, newest first
+    List(list::Args),
+    /// Open a session again in its host, in its folder
+    Resume {
+        /// An id or a unique prefix [default: the latest for the current folder]
+        id: Option<String>,
+    },
+    /// Give a session a title
+    #[command(allow_missing_positional = true)]
+    Rename {
+        /// An id or a unique prefix [default: the latest for the current folder]
+        id: Option<String>,
+        /// The title, in quotes
+        title: String,
+    },
+    /// Start a session by hand, for a program that has no hooks
     Start {
         #[command(flatten)]
         new: New,
@@ -30,9 +46,7 @@ pub(crate) enum Command {
         #[arg(long, value_name = "GLOB")]
         scope: Vec<String>,
     },
-    /// List the sessions, latest last
-    List,
-    /// Bring a session back with the mode and profile it had
+    /// Take up an ended session again in Assent's record, with the mode and profile it had
     Restore {
         /// An id or a unique prefix
         id: Option<String>,
@@ -93,9 +107,13 @@ impl Kind {
 pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let person = context.person()?;
     let state = match command {
-        Command::List => {
-            let sessions = person.sessions().await?;
-            return context.print(&json!({ "sessions": sessions }), |_| list(&sessions));
+        Command::List(args) => return list::run(context, args).await,
+        Command::Resume { id } => return resume::run(context, &person, id).await,
+        Command::Rename { id, title } => {
+            let session = choose(context, &person, id, Latest::OpenFirst).await?;
+            let renamed = person.rename_session(RenameSession::new(session, title)).await?;
+            let told = format!("Session {} has its new title.", renamed.session.short());
+            return context.print(&renamed, |_| told);
         }
         Command::Start { new, mode, profile, scope } => {
             let mut command = StartSession::new(new.workspace).kind(new.kind.get());
@@ -113,17 +131,18 @@ pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
             person.import_session(command).await?
         }
         Command::Restore { id, kind } => {
-            let session = choose(context, &person, id, false).await?;
+            let session = choose(context, &person, id, Latest::Any).await?;
             person.restore_session(RestoreSession::new(session, kind.get())).await?
         }
         Command::Fork { id, at, kind } => {
             let mut command =
-                ForkSession::new(choose(context, &person, id, true).await?).kind(kind.get());
+                ForkSession::new(choose(context, &person, id, Latest::OpenFirst).await?)
+                    .kind(kind.get());
             command.at = at;
             person.fork_session(command).await?
         }
         Command::End { id } => {
-            let session = choose(context, &person, id, true).await?;
+            let session = choose(context, &person, id, Latest::OpenFirst).await?;
             return context.print(&person.end_session(session).await?, show::headline);
         }
     };
@@ -138,35 +157,14 @@ async fn choose(
     context: &Context,
     person: &Person,
     id: Option<String>,
-    prefer_running: bool,
+    latest: Latest,
 ) -> CliResult<SessionId> {
-    let sessions = person.sessions().await?;
     let chosen = match id.as_ref().or(context.session.as_ref()) {
-        Some(typed) => SessionId::by_prefix(typed, sessions, |state| state.session)?,
-        None => latest_here(sessions, prefer_running)?.ok_or_else(no_session)?,
+        Some(typed) => person.session_by_prefix(typed).await?,
+        None => {
+            let here = std::env::current_dir()?;
+            person.latest_session_near(here, latest).await?.ok_or_else(no_session)?
+        }
     };
     Ok(chosen.session)
-}
-
-fn list(sessions: &[SessionState]) -> String {
-    if sessions.is_empty() {
-        return "No sessions yet. Start one with `assent session start`.".into();
-    }
-    let line = |state: &SessionState| {
-        let standing = match (state.ended, state.role) {
-            (true, _) => "ended",
-            (false, Some(role)) => role.as_str(),
-            (false, None) => state.kind.as_str(),
-        };
-        let pad = " ".repeat(5 - state.label.as_str().len());
-        let about =
-            plain(format_args!("{:<11}  {standing:<11}  {:<9}", state.profile, state.target));
-        format!(
-            "{}  {}{pad}  {about}  {}",
-            state.session.short(),
-            show::label(state.label),
-            paint(DIM, state.workspace.display())
-        )
-    };
-    sessions.iter().map(line).collect::<Vec<_>>().join("\n")
 }
