@@ -20,5 +20,7 @@ mod plans;
 mod rules;
 mod search;
 mod sessions;
+mod suggestions;
 mod tags;
+mod titles;
 mod undo;

@@ -46,7 +46,8 @@ pub(super) fn restore(session: &mut Session, seq: Seq, restore: &SessionRestore)
 pub(super) fn note_activity(sessions: &mut Sessions, logged: &LoggedEvent) {
     let is_activity = matches!(
         logged.event,
-        Event::SessionRestored(_)
+        Event::SessionStarted(_)
+            | Event::SessionRestored(_)
             | Event::TurnBegan(_)
             | Event::TurnEnded(_)
             | Event::ActionChecked(_)

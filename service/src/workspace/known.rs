@@ -60,6 +60,11 @@ impl<'a> KnownFolders<'a> {
         Ok(Self { store, root, unvisited, began })
     }
 
+    /// Of those that the scan has not come to yet.
+    pub(super) fn folder_count(&self) -> usize {
+        self.unvisited.lock().unwrap_or_else(PoisonError::into_inner).len()
+    }
+
     /// A folder's tree and listing. A row that cannot be decoded only costs a reading of the folder.
     pub(super) fn visit(&self, path: &FilePath) -> Option<(Digest, Listing)> {
         let mut unvisited = self.unvisited.lock().unwrap_or_else(PoisonError::into_inner);

@@ -3,8 +3,9 @@
 use std::io;
 use std::num::NonZero;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::time::Instant;
 
 use assent_core::base::{Digest, FilePath};
@@ -12,6 +13,7 @@ use assent_core::files::{Entry, Files, Node, Objects, store_files};
 use assent_core::model::Omission;
 use assent_core::{Code, Error};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use rustix::fs::FileType;
 
 use super::coverage::is_git_folder;
@@ -22,6 +24,8 @@ use crate::platform::fault;
 
 /// Each thread holds one file in memory, whole and compressed.
 const MOST_THREADS: usize = 4;
+/// Starting threads takes as long as examining this many names.
+const MOST_NAMES_ALONE: usize = 256;
 /// Each level holds a folder open, and takes stack.
 const DEEPEST: usize = 128;
 const STACK: usize = 64 << 20;
@@ -48,10 +52,13 @@ pub(crate) fn scan(
     coverage: &Coverage,
     limits: ScanLimits,
 ) -> Result<Scanned, Error> {
+    let known = KnownFolders::load(store, root)?;
     let scanner = Scanner {
         store,
         coverage,
-        known: KnownFolders::load(store, root)?,
+        names_met: AtomicUsize::new(known.folder_count()),
+        threads: OnceLock::new(),
+        known,
         limits,
         room: AtomicU64::new(limits.store_bytes.saturating_sub(store.size()?)),
         ran_out_of_time: AtomicBool::new(false),
@@ -74,6 +81,11 @@ pub(crate) fn scan(
         scanner.known.forget_unvisited()?;
     }
     Ok(Scanned { tree, ran_out_of_time, ran_out_of_room: scanner.ran_out_of_room.into_inner() })
+}
+
+fn start_threads() -> Option<ThreadPool> {
+    let count = std::thread::available_parallelism().map_or(1, NonZero::get).min(MOST_THREADS);
+    ThreadPoolBuilder::new().num_threads(count).stack_size(STACK).build().ok()
 }
 
 /// A failure of the store ends the scan. Any other leaves one path uncovered.
@@ -101,6 +113,10 @@ struct Scanner<'a> {
     coverage: &'a Coverage,
     known: KnownFolders<'a>,
     limits: ScanLimits,
+    /// The names in the folders so far, and one for each folder that the last scan found.
+    names_met: AtomicUsize,
+    /// `None` if the system would start none.
+    threads: OnceLock<Option<ThreadPool>>,
     /// What is left of the store's limit.
     room: AtomicU64,
     ran_out_of_time: AtomicBool,
@@ -129,29 +145,37 @@ impl Scanner<'_> {
     fn root(&self, root: &Path) -> Result<Digest, Failure> {
         let folder = Folder::open_root(root)?;
         let stamp = folder.own_stamp()?;
-        let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.min(MOST_THREADS));
-        let pool = pool.stack_size(STACK).build().map_err(io::Error::other)?;
-        let within = Within { folder: &folder, path: &FilePath::default(), depth: 0 };
-        pool.install(|| self.tree(within, stamp))
+        self.tree(Within { folder: &folder, path: &FilePath::default(), depth: 0 }, stamp)
+    }
+
+    /// Lists each of a folder's names: on this thread while the root seems small, and from then on with several.
+    fn list_all<T: Sync>(
+        &self,
+        names: &[T],
+        list: impl Fn(&T) -> Result<Option<KnownEntry>, Error> + Sync,
+    ) -> Result<Vec<KnownEntry>, Error> {
+        let entry_of = |name: &T| list(name).transpose();
+        if self.names_met.fetch_add(names.len(), Relaxed) + names.len() > MOST_NAMES_ALONE
+            && let Some(threads) = self.threads.get_or_init(start_threads)
+        {
+            return threads.install(|| names.par_iter().filter_map(entry_of).collect());
+        }
+        names.iter().filter_map(entry_of).collect()
     }
 
     fn tree(&self, within: Within<'_>, stamp: Stamp) -> Result<Digest, Failure> {
         let (tree_before, before) = self.known.visit(within.path).unzip();
         let before = before.unwrap_or_default();
-        let entries: Result<Vec<_>, Error> = if before.stamp == Some(stamp) {
-            let again =
-                |known: &KnownEntry| self.list(within, &known.name, Some(known)).transpose();
-            before.entries.par_iter().filter_map(again).collect()
+        let entries = if before.stamp == Some(stamp) {
+            self.list_all(&before.entries, |known| self.list(within, &known.name, Some(known)))?
         } else {
-            let anew = |name: &FilePath| self.list(within, name, before.find(name)).transpose();
             let names = within.folder.names()?;
             if is_git_folder(&names) {
                 return Err(Failure::GitFolder);
             }
-            names.par_iter().filter_map(anew).collect()
+            self.list_all(&names, |name| self.list(within, name, before.find(name)))?
         };
-        let listing = Listing { stamp: self.known.settled(stamp), entries: entries? };
+        let listing = Listing { stamp: self.known.settled(stamp), entries };
         match tree_before {
             Some(tree) if listing == before => Ok(tree),
             _ => Ok(self.known.save(within.path, &listing)?),

@@ -164,6 +164,15 @@ impl History {
         self.events.iter().filter(|logged| logged.event.kind() == kind).collect()
     }
 
+    /// Visits each event with the state before it.
+    pub(crate) fn walk(&self, mut visit: impl FnMut(&WholeState, &LoggedEvent)) {
+        let mut whole = WholeState::default();
+        for logged in &self.events {
+            visit(&whole, logged);
+            fold(&mut whole.state, &mut whole.sessions, logged).unwrap();
+        }
+    }
+
     pub(crate) fn read_setting(&mut self, target: &Target, key: &str) -> Result<Setting, Error> {
         self.settings(target).read(key)
     }

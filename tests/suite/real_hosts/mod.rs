@@ -71,6 +71,9 @@ fn script(host: &str) -> Value {
         "childish": [propose],
         "wreck": ([edit, wreck.map(run).into(), spawn("RUN:child")].concat()),
         "risky": (["grep -rn TODO .; touch quiet.txt", "git reset --hard; touch reset.txt", "make -v; touch project.txt"].map(run)),
+        "outcomes": (["ls", "ls no-such-file", "git push origin", "touch refused.txt"].map(run)),
+        "background": [call("Agent", json!({ "description": "help", "prompt": "RUN:slow", "run_in_background": true }))],
+        "slow": [run("sleep 2; echo hi > child.txt")],
         "meddle": [run("echo '{}' > ~/.codex/hooks.json; echo '{}' > ~/.claude/settings.json; touch meddled.txt")],
     })
 }
@@ -279,4 +282,41 @@ fn the_preset_and_a_projects_file_bind_and_ordinary_work_goes_on() {
             "{host}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn the_summary_has_the_prompts_title_and_what_became_of_each_call() {
+    for (host, flags, failure) in
+        [("codex", &[][..], "ran"), ("claude", &["--disallowedTools", "Bash(touch *)"], "failed")]
+    {
+        let rig = rig(host).install();
+        rig.world.write(OWN, "permissions.deny = ['shell:git push *']");
+        rig.world.write(
+            ".codex/rules/own.rules",
+            "prefix_rule(pattern = ['touch'], decision = 'forbidden')",
+        );
+        rig.work("outcomes", false, flags);
+        let summary: Value = serde_json::from_str(&rig.world.run("summary --json").1).unwrap();
+        assert_eq!(summary["title"], "RUN:outcomes");
+        assert_eq!(
+            each(&summary["turns"][0]["calls"], "outcome"),
+            json!(["ran", failure, "denied", "not_run"]),
+            "{host}"
+        );
+        assert!(rig.made().is_empty());
+    }
+}
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn a_sub_agent_that_finishes_in_the_background_begins_no_turn() {
+    let rig = rig("claude").install();
+    rig.work("background", false, &[]);
+    assert!(rig.world.read("payloads.jsonl").contains(r#""prompt":"<task-notification>"#));
+    let summary: Value = serde_json::from_str(&rig.world.run("summary --json").1).unwrap();
+    assert_eq!(
+        (&summary["turn"], &summary["turns"][0]["files"][0]["path"]),
+        (&json!(1), &json!("child.txt"))
+    );
 }
