@@ -49,11 +49,11 @@ pub use base::{
 pub use files::ConflictCause;
 pub use model::{
     Action, ActionDone, Answer, ApplyPreset, Approvals, CallOutcome, Capabilities, Change,
-    ChangeKind, CheckOutFiles, Decide, DecideHeld, DecidePlan, Execution, ForkSession, ImportRules,
-    ImportSession, Label, ListChanges, ListSessions, Mode, Network, Omission, Period, Planning,
-    PrepareCommand, Propose, RedoFiles, Remembered, RenameSession, RestoreSession, Reverse, Role,
-    RuleList, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession, SuggestRules,
-    UndoFiles, Verdict, Writes,
+    ChangeKind, CheckOutFiles, CountCalls, Decide, DecideHeld, DecidePlan, Execution, ForkSession,
+    ImportRules, ImportSession, Label, ListChanges, ListSessions, Mode, Network, Omission, Period,
+    Planning, PrepareCommand, Propose, RedoFiles, Remembered, RenameSession, RestoreSession,
+    Reverse, Role, RuleList, SessionKind, SetMode, SetSettings, Shell, Spawn, StartSession,
+    SuggestRules, UndoFiles, Verdict, Writes,
 };
 pub use policy::Prompt;
 pub use renamed::*;

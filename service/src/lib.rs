@@ -61,10 +61,10 @@ pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
     Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallOutcome,
     CallSummary, Capabilities, Card, CardStatus, Ceiling, Change, ChangeKind, ChangedFile,
-    CheckOutFiles, CheckResult, CheckedOut, Class, Code, ConflictCause, Decide, DecideHeld,
-    DecidePlan, Door, Effect, Error, Execution, FileChanges, FileConflict, ForkSession, HeldEdit,
-    ImportRules, ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges, ListSessions,
-    MessageFormat, Mode, Network, Omission, Outcome, Period, Plan, PlanId, Planning,
+    CheckOutFiles, CheckResult, CheckedOut, Class, Code, ConflictCause, CountCalls, Decide,
+    DecideHeld, DecidePlan, Door, Effect, Error, Execution, FileChanges, FileConflict, ForkSession,
+    HeldEdit, ImportRules, ImportSession, ImportedRules, Label, Layer, LeftFile, ListChanges,
+    ListSessions, MessageFormat, Mode, Network, Omission, Outcome, Period, Plan, PlanId, Planning,
     PrepareCommand, Problem, Prompt, ProposalId, Propose, Pruned, RedoFiles, Remembered,
     RenameSession, RestoreSession, Reverse, Role, Row, RuleInForce, RuleList, Rules, Seq,
     SessionId, SessionKind, SessionOverview, SessionState, SetMode, SetSettings, Setting, Shell,
@@ -77,11 +77,11 @@ pub use assent_projections::{
     Blame, Call, Counts, Difference, Mismatch, NamedCounts, Origin, RecordedFiles, Replayed,
     Snapshot, Stats, Suggestion, Summary, TurnFile, TurnSummary, VerdictChange,
 };
-#[doc(hidden)]
-pub use log::Outcomes;
 pub use log::{
     Audit, CauseTree, Checkpoint, Event, ProjectFile, Query, SessionSummary, Step, Verified,
 };
+#[doc(hidden)]
+pub use log::{Outcomes, TracedCall};
 pub use platform::options::Options;
 pub use renamed::*;
 #[cfg(feature = "mcp")]

@@ -80,6 +80,8 @@ fn too_few_or_too_unlike_give_none() {
         &["cargo test", "cargo build", "cargo clippy"],
         &["npm run a", "npm run b", "npm run c"],
         &["pytest a.py", "pytest b.py", "pytest c.py"],
+        &["vault kv list", "vault kv get a", "vault kv get b"],
+        &["yarn workspace a lint", "yarn workspace b lint", "yarn workspace c lint"],
     ] {
         assert_eq!(after_approving(commands), [""; 0], "{commands:?}");
     }
@@ -95,6 +97,11 @@ fn there_is_never_one_for_a_shell_an_interpreter_or_what_the_guard_asks_about() 
         "/usr/bin/python3 tool.py",
         "node check.js",
         "pwsh check.ps1",
+        "mksh a.sh",
+        "py a.py",
+        "mongosh a.js",
+        "nix develop -c make",
+        "lerna exec make",
         "npx jest",
         "uv run pytest",
         "conda run python x",
@@ -133,6 +140,15 @@ fn one_refusal_or_one_changed_file_rules_it_out() {
     assert_eq!(listed(&history), ["allow shell:make check 3"]);
     run(&mut history, session, shell("make check"), |files| files.write("a", "new"));
     assert_eq!(listed(&history), [""; 0]);
+}
+
+#[test]
+fn a_call_is_no_evidence_if_files_changed_after_it_with_no_call_running() {
+    let (mut history, session) = session_in("build");
+    approve(&mut history, session, &["make gen"; 3]);
+    history.files.write("generated", "in the background");
+    approve(&mut history, session, &["make check"; 3]);
+    assert_eq!(listed(&history), ["allow shell:make check 3"]);
 }
 
 #[test]

@@ -54,10 +54,11 @@ fn only_the_persons_prompt_gives_a_title() {
 }
 
 #[test]
-fn word_that_a_sub_agent_has_finished_begins_no_turn() {
+fn word_that_a_sub_agent_has_finished_opens_the_same_turn_again() {
     let (mut history, host) = (History::new(), FakeHost::new());
     history.hook(&host, prompt("Fix it"));
     history.hook(&host, hook_request(HookEvent::TurnEnded));
     history.hook(&host, hook_request(HookEvent::Notified));
     assert_eq!(history.session(host.session()).turn, 1);
+    assert_eq!(history.events_of("turn_began").len(), 2);
 }

@@ -55,7 +55,7 @@ fn it_completes_remembers_no_secret_and_outlives_mistakes() {
         ("Answer the questions", "/review"),
         ("Nothing is waiting", "/status"),
         ("Workspace", "/log"),
-        ("session_restored", "/quit"),
+        ("session resumed", "/quit"),
     ];
     assert_eq!(World::converse_with(console(), &typed).0, 0);
     assert_eq!(
@@ -68,7 +68,7 @@ fn it_completes_remembers_no_secret_and_outlives_mistakes() {
     );
     assert!(!world.read("home/console.history").contains("hunter2"));
     assert_eq!(
-        World::converse_with(console(), &[("Plan> ", "\u{1b}[A"), ("session_restored", "/quit")]).0,
+        World::converse_with(console(), &[("Plan> ", "\u{1b}[A"), ("session resumed", "/quit")]).0,
         0
     );
     assert_eq!(world.run("console").0, 2);

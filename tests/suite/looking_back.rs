@@ -127,6 +127,85 @@ fn each_door_tells_what_became_of_each_call() {
 }
 
 #[test]
+fn work_after_a_notification_is_the_same_turns_and_the_model_hears_of_an_undo() {
+    let world = World::new();
+    let hosted = Hosted::new(&world, "claude");
+    ask_for(&hosted, "Generate it");
+    bash(&hosted, "./a", || world.write("project/a", "1"), Some("PostToolUse"));
+    hosted.send("Stop", json!({}));
+    world.call("files.undo", json!({ "session": json_of(&world, "summary")["session"] }));
+    let told = hosted.send("UserPromptSubmit", json!({ "prompt": "<task-notification>" }));
+    assert!(told.to_string().contains("The person undid"), "{told}");
+    world.write("project/b", "from the background");
+    hosted.send("Stop", json!({}));
+    let summary = json_of(&world, "summary");
+    assert_eq!(each(&summary["turns"], "turn"), json!([1]));
+    assert_eq!(each(&summary["turns"][0]["files"], "path"), json!(["a", "b"]));
+}
+
+#[test]
+fn an_interrupted_call_that_changed_files_is_not_said_to_have_not_run() {
+    let world = World::new();
+    let hosted = Hosted::new(&world, "claude");
+    ask_for(&hosted, "Migrate");
+    bash(&hosted, "./migrate", || world.write("project/half", "done"), None);
+    ask_for(&hosted, "Stop that");
+    assert_eq!(json_of(&world, "summary")["turns"][0]["calls"][0]["outcome"], "may_have_run");
+}
+
+#[test]
+fn a_killed_session_is_not_credited_with_a_later_ones_files() {
+    let world = World::new();
+    let killed = Hosted::new(&world, "codex");
+    ask_for(&killed, "First");
+    bash(&killed, "./slow", || {}, None);
+    let later = Hosted::new(&world, "claude");
+    ask_for(&later, "Second");
+    bash(&later, "./write", || world.write("project/a", "1"), Some("PostToolUse"));
+    assert_eq!(
+        each(&json_of(&world, "session list -n 2")["sessions"], "files_changed"),
+        json!([1, 0])
+    );
+}
+
+#[test]
+fn what_a_person_tries_with_check_is_none_of_the_agents_work() {
+    let world = afternoon();
+    let views = || ["summary", "stats"].map(|line| without_times(&world.run(line).1));
+    let before = views();
+    assert_eq!(world.run("check shell git push fork").0, 1);
+    assert_eq!(views(), before);
+    assert!(world.run("log -n 1").1.contains("assent check: denied"));
+}
+
+#[test]
+fn a_command_takes_the_session_that_is_named_and_an_id_is_no_title() {
+    let world = afternoon();
+    let id = json_of(&world, "summary")["session"].as_str().unwrap()[..6].to_owned();
+    let other = world.start(json!({}));
+    world.call("action.check", json!({ "session": other, "action": shell("ls") }));
+    assert_eq!(json_of(&world, "stats")["calls"], 8);
+    assert_eq!(json_of(&world, &format!("stats --session {id}"))["calls"], 7);
+    assert!(world.run(&format!("report {id} --format md")).1.contains("Fix the login"));
+    assert!(world.run(&format!("session rename {id}")).2.contains("no title follows"));
+}
+
+#[test]
+fn a_command_that_the_host_did_not_run_or_that_always_failed_is_not_suggested() {
+    let world = World::new();
+    let hosted = Hosted::new(&world, "claude");
+    ask_for(&hosted, "Try");
+    for _ in 0..3 {
+        ran(&hosted, "make check");
+        ran(&hosted, "make release");
+        bash(&hosted, "make broken", || {}, Some("PostToolUseFailure"));
+    }
+    bash(&hosted, "make release", || {}, None);
+    let suggested = json_of(&world, "rules suggest --dry-run");
+    assert_eq!(each(&suggested["suggestions"], "rule"), json!(["Bash(make check)"]));
+}
+
+#[test]
 fn the_list_is_newest_first_and_its_filters_combine() {
     let world = World::new();
     world.write("other/.git/HEAD", "ref: refs/heads/Payments\n");

@@ -45,7 +45,7 @@ pub use plans::{decide_plan, submit_plan};
 pub use rule_cards::propose_rules;
 pub use sessions::{end, fork, import, read_saved_mode, restore, start};
 pub use titles::{Title, rename};
-pub use turns::{begin_settings_turn, begin_turn, end_turn, renew_tag};
+pub use turns::{begin_settings_turn, begin_turn, end_turn, go_on_with_turn, renew_tag};
 pub use undo::{Direction, Reversal, pick_event, reverse};
 
 use crate::base::{ActorKind, Code, Digester, Error, Masker, SessionId, Target};

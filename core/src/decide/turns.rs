@@ -16,6 +16,16 @@ pub fn begin_turn(
     Ok(Decision::of(lineage.id(), Event::TurnBegan(start)))
 }
 
+/// Opens the last turn again, for a model that its host has woken. If there has been none, it begins the first.
+pub fn go_on_with_turn(state: &State, lineage: Lineage<'_>) -> Result<Decision, Error> {
+    let session = lineage.session();
+    let mut start = TurnStart { notice: notice_for_model(session), ..next_turn(state, lineage)? };
+    if session.turn > 0 {
+        (start.turn, start.goes_on) = (session.turn, true);
+    }
+    Ok(Decision::of(lineage.id(), Event::TurnBegan(start)))
+}
+
 /// A turn of a model that has only the settings tool.
 pub fn begin_settings_turn(state: &State, lineage: Lineage<'_>) -> Result<Decision, Error> {
     let start = TurnStart { settings_only: true, ..next_turn(state, lineage)? };
@@ -30,6 +40,7 @@ fn next_turn(state: &State, lineage: Lineage<'_>) -> Result<TurnStart, Error> {
         notice: None,
         settings_only: false,
         title: None,
+        goes_on: false,
     })
 }
 

@@ -7,7 +7,7 @@ use super::rulebook::Rulebook;
 use crate::base::{Error, Masked, Target, fits_wildcard};
 use crate::catalog::Catalog;
 use crate::model::{Receipt, Requirement, Rule, RuleList, Subject, Workspace};
-use crate::shell::{CommandEffect, runs_any_code};
+use crate::shell::{CommandEffect, names_a_check, runs_any_code};
 
 const GUARD: &str = "guarded";
 
@@ -63,7 +63,8 @@ impl Candidate {
         format!("{}:{}", self.subject, self.text)
     }
 
-    /// The narrowest pattern that covers several of one stem.
+    /// The narrowest pattern that covers several of one stem. Only a check such as `cargo test` gets a `*`:
+    /// after another subcommand, the next word may turn `list` into `delete`, or name any program.
     pub fn covering<'a>(several: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
         let mut several = several.into_iter();
         let first = several.next()?;
@@ -75,6 +76,9 @@ impl Candidate {
             differ = true;
         }
         if differ {
+            if !first.stem().text.rsplit(' ').next().is_some_and(names_a_check) {
+                return None;
+            }
             shared.push("*");
         }
         Some(Self { subject: first.subject, text: shared.join(" ") })
@@ -86,9 +90,9 @@ fn is_subcommand(word: &str) -> bool {
 }
 
 /// The ask rules of the preset `guarded`, whether or not it is on.
-pub struct Guard(Vec<String>);
+pub struct GuardedPreset(Vec<String>);
 
-impl Guard {
+impl GuardedPreset {
     pub fn new() -> Result<Self, Error> {
         let own = Catalog::own()?;
         let changes = own.presets.get(GUARD).into_iter().flat_map(|preset| &preset.changes);

@@ -27,7 +27,7 @@ mod rulebook;
 mod shell_rules;
 mod table;
 
-pub use candidates::{Candidate, Guard, is_covered};
+pub use candidates::{Candidate, GuardedPreset, is_covered};
 pub(crate) use confinement::Bounds;
 pub use confinement::Confinement;
 pub use disk::{Disk, Entry, Protected, RealPath};

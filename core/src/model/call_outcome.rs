@@ -26,6 +26,8 @@ words! {
         Passed = "passed",
         /// It was passed to the host, which went on without reporting a run: it refused the call, or was interrupted.
         NotRun = "not_run",
+        /// The same, but files changed before the host went on.
+        MayHaveRun = "may_have_run",
     }
 }
 
@@ -33,8 +35,9 @@ impl CallOutcome {
     /// The outcome in a word or two.
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Passed => "passed on",
+            Self::Passed => "no result",
             Self::NotRun => "not run",
+            Self::MayHaveRun => "may have run",
             other => other.as_str(),
         }
     }

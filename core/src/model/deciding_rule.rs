@@ -35,7 +35,7 @@ impl RiskTier {
             Self::Unproven => "not known to be read-only",
             Self::OutOfBounds => "beyond its permissions",
             Self::DenyRule => "a file of rules is broken",
-            Self::ProtectedPath => "closed to agents",
+            Self::ProtectedPath => "only a person may do this",
             Self::SessionEnded => "its session had ended",
         }
     }

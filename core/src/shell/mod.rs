@@ -197,13 +197,19 @@ pub(crate) fn runs_any_code(part: &str) -> bool {
     is_runner || part.split(' ').any(names_an_interpreter)
 }
 
+/// Whether a subcommand or a script's name, such as `test` or `test:unit`, says that it builds or checks the project.
+pub(crate) fn names_a_check(word: &str) -> bool {
+    table::TABLE.checking.has(word.split(':').next().unwrap_or(word))
+}
+
 /// Also with a folder or a version, as `/usr/bin/python3.12` has.
 fn names_an_interpreter(word: &str) -> bool {
     let name = word.rsplit('/').next().unwrap_or(word);
     let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    [name, unversioned]
-        .iter()
-        .any(|name| command::runs_scripts(name) || table::TABLE.evaluating.has(name))
+    let table = &*table::TABLE;
+    [name, unversioned].iter().any(|name| {
+        command::runs_scripts(name) || table.evaluating.has(name) || table.databases.has(name)
+    })
 }
 
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {

@@ -71,6 +71,7 @@ pub(super) struct Table {
     pub(super) interpreters: Words,
     pub(super) interactive: Words,
     pub(super) evaluating: Words,
+    pub(super) checking: Words,
     pub(super) changing: Words,
     pub(super) recording: Words,
     pub(super) changing_operands: Words,

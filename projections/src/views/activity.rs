@@ -5,14 +5,16 @@ use std::path::PathBuf;
 
 use assent_core::base::{Digest, Masked};
 use assent_core::model::{Event, Lineage, LoggedEvent, Look, State};
-use assent_core::{Role, Seq, SessionId, Target, Verdict};
+use assent_core::{Period, Role, Seq, SessionId, Target, Verdict};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
-/// Raise it when [`Activity`], or anything else that the index holds, changes in shape or meaning.
-pub const VIEWS_VERSION: u32 = 1;
+use super::is_tried_by_hand;
 
-/// One session's. A root's takes in what its children did.
+/// Raise it when [`Activity`], or anything else that the index holds, changes in shape or meaning.
+pub const VIEWS_VERSION: u32 = 2;
+
+/// What went on in one session. A root's takes in what its children did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
     pub session: SessionId,
@@ -37,14 +39,13 @@ pub struct Activity {
     pub denied: u64,
     /// The changed paths that events list, which is all of them unless one look found many.
     pub listed_paths: BTreeSet<String>,
-    /// The most that any one look found, of those that do not list them all.
-    pub largest_change: usize,
-    /// No call from before this event is still running.
-    pub calls_over_at: Seq,
-    /// No ask from before this event still waits.
-    pub asks_over_at: Seq,
-    /// Its last end or restore, which its children's calls do not outlast.
-    pub stopped_at: Seq,
+    /// How many paths changed in the largest of the looks that list only some of theirs. 0 if there is no such look.
+    pub largest_unlisted_change: usize,
+    /// The last event of each of these four kinds, or 0. They show which of its calls are over.
+    pub turn_began_at: Seq,
+    pub turn_ended_at: Seq,
+    pub restored_at: Seq,
+    pub ended_at: Seq,
 }
 
 impl Activity {
@@ -68,10 +69,11 @@ impl Activity {
             turn_titles: Vec::new(),
             denied: 0,
             listed_paths: BTreeSet::new(),
-            largest_change: 0,
-            calls_over_at: Seq(0),
-            asks_over_at: Seq(0),
-            stopped_at: Seq(0),
+            largest_unlisted_change: 0,
+            turn_began_at: Seq(0),
+            turn_ended_at: Seq(0),
+            restored_at: Seq(0),
+            ended_at: Seq(0),
         }
     }
 
@@ -82,6 +84,7 @@ impl Activity {
         }
         self.last_active = self.last_active.max(caller.session().last_active);
         match &logged.event {
+            _ if is_tried_by_hand(logged, self.host.is_some()) => {}
             Event::ActionChecked(receipt) if receipt.verdict == Verdict::Deny => self.denied += 1,
             // Each of these comes right after a look.
             Event::TurnBegan(_) | Event::TurnEnded(_) | Event::ToolRan(_) => {
@@ -96,11 +99,11 @@ impl Activity {
         match &logged.event {
             Event::TurnBegan(start) => {
                 self.turn_titles.extend(start.title);
-                (self.calls_over_at, self.asks_over_at) = (seq, seq);
+                self.turn_began_at = seq;
             }
-            Event::TurnEnded(_) => self.calls_over_at = seq,
-            Event::SessionRestored(_) => self.stopped_at = seq,
-            Event::SessionEnded(_) => (self.stopped_at, self.asks_over_at) = (seq, seq),
+            Event::TurnEnded(_) => self.turn_ended_at = seq,
+            Event::SessionRestored(_) => self.restored_at = seq,
+            Event::SessionEnded(_) => self.ended_at = seq,
             Event::SessionRenamed(renaming) => self.given_title = Some(renaming.title),
             _ => {}
         }
@@ -116,12 +119,14 @@ impl Activity {
 
     /// Takes a look that names this session among its authors, whichever session made the look.
     pub fn fold_changes(&mut self, look: &Look) {
-        if look.root != self.project {
+        // Of calls that overlap, one may be a killed session's, which never ends. Only the likeliest counts.
+        let is_likeliest = look.authors.first().is_some_and(|first| first.session == self.session);
+        if look.root != self.project || look.during == Period::Overlap && !is_likeliest {
             return;
         }
         self.listed_paths.extend(look.changed.paths.iter().map(|listed| listed.path.to_string()));
         if look.changed.unlisted() > 0 {
-            self.largest_change = self.largest_change.max(look.changed.count);
+            self.largest_unlisted_change = self.largest_unlisted_change.max(look.changed.count);
         }
     }
 

@@ -8,7 +8,7 @@ use assent_core::model::{
     SessionStart, Sessions, WholeState,
 };
 use assent_core::policy::{OwnSettings, effective};
-use assent_core::{Error, Seq, Target};
+use assent_core::{Error, Layer, Seq, Target};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -54,11 +54,11 @@ impl RuleOrigins {
                 && let Some(added) = self.added.get(rule.source)
                 && let Some(&since) = added.get(&rule.list).and_then(|rules| rules.get(rule.text))
             {
-                let relation = format!(
-                    "in the {}'s file, the rule `{}` was added by",
-                    rule.layer(),
-                    rule.text
-                );
+                let whose = match rule.layer() {
+                    Layer::Person => "your".to_owned(),
+                    layer => format!("the {layer}'s"),
+                };
+                let relation = format!("in {whose} file, the rule `{}` was added by", rule.text);
                 causes.push(Cause::new(relation, since));
             }
         }

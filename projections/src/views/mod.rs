@@ -26,7 +26,7 @@ pub use describe::{Cause, Description, Mark, Note, describe, how_confined};
 pub use grounds::{RuleOrigins, grounds};
 pub use key_filter::KeyFilter;
 pub use origins::Origin;
-pub use outcomes::{Progress, ending_in, outcome_of};
+pub use outcomes::{changing_call_in, ending_in, is_tried_by_hand, outcome_of};
 pub use replay::{Mismatch, Replayed};
 pub use snapshot::{Difference, RecordedFiles, Snapshot};
 pub use stats::{Counts, NamedCounts, Stats, StatsFold};

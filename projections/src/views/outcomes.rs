@@ -18,44 +18,50 @@ pub fn ending_in(logged: &LoggedEvent) -> Option<(Seq, CallOutcome)> {
     }
 }
 
-/// How far a session has gone on since its calls.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Progress {
-    calls_over_at: Seq,
-    asks_over_at: Seq,
+/// Whether a call is a person's `assent check` in a session whose own calls come through hooks.
+/// It shows what the gate would say, and is none of the agent's work.
+pub fn is_tried_by_hand(call: &LoggedEvent, has_host: bool) -> bool {
+    has_host && call.actor.door == Door::Cli && matches!(call.event, Event::ActionChecked(_))
 }
 
-impl Progress {
-    pub fn of(caller: &Activity, root: &Activity) -> Self {
-        let root_ended_at = root.asks_over_at.min(root.stopped_at);
-        Self {
-            calls_over_at: caller.calls_over_at.max(caller.stopped_at).max(root.stopped_at),
-            asks_over_at: caller.asks_over_at.max(root_ended_at),
-        }
+/// The call that most likely made the changes which an event records.
+pub fn changing_call_in(logged: &LoggedEvent) -> Option<Seq> {
+    match &logged.event {
+        Event::FilesChanged(look) => look.authors.first()?.call,
+        _ => None,
     }
 }
 
-/// `None` unless the event is a call. `ending` is the last that any event gave it.
+/// `None` unless the event is one of the agent's calls. `ending` is the last that any event gave it,
+/// or [`CallOutcome::MayHaveRun`] if it has none and is a [changing call](changing_call_in).
 pub fn outcome_of(
     call: &LoggedEvent,
     ending: Option<CallOutcome>,
-    progress: Progress,
+    caller: &Activity,
+    root: &Activity,
 ) -> Option<CallOutcome> {
     let (verdict, host_decides) = match &call.event {
+        _ if is_tried_by_hand(call, root.host.is_some()) => return None,
         Event::ActionChecked(receipt) => (receipt.verdict, receipt.host_decides),
         Event::ToolSeen(_) => (Verdict::Allow, true),
         _ => return None,
     };
+    if ending.is_some_and(|ending| ending != CallOutcome::MayHaveRun) {
+        return ending;
+    }
+    // A child may work on after its root's turn, but not once the root has ended or its host has started again.
+    let ended_at = caller.ended_at.max(root.ended_at);
+    let restored_at = caller.restored_at.max(root.restored_at);
+    let ask_has_lapsed = call.seq < caller.turn_began_at.max(ended_at);
+    let is_over = ask_has_lapsed || call.seq < caller.turn_ended_at.max(restored_at);
     // Only a hook is sure to hear of a call's end.
     let by_hook = call.actor.door == Door::Hook;
-    Some(ending.unwrap_or(match verdict {
+    Some(match verdict {
         Verdict::Deny => CallOutcome::Denied,
-        Verdict::Ask if !host_decides && progress.asks_over_at > call.seq => {
-            CallOutcome::Unanswered
-        }
+        Verdict::Ask if !host_decides && ask_has_lapsed => CallOutcome::Unanswered,
         Verdict::Ask if !host_decides => CallOutcome::Waiting,
-        _ if by_hook && progress.calls_over_at > call.seq => CallOutcome::NotRun,
+        _ if by_hook && is_over => ending.unwrap_or(CallOutcome::NotRun),
         Verdict::Allow if !by_hook => CallOutcome::Allowed,
         _ => CallOutcome::Passed,
-    }))
+    })
 }

@@ -9,7 +9,7 @@ use assent_core::{Target, Verdict};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::Activity;
+use super::{Activity, is_tried_by_hand};
 
 const MOST_STOPPED: usize = 10;
 
@@ -97,6 +97,7 @@ impl StatsFold {
     /// `caller` is of the event's session.
     pub fn fold(&mut self, logged: &LoggedEvent, caller: &Activity) {
         let counts = match &logged.event {
+            _ if is_tried_by_hand(logged, caller.host.is_some()) => return,
             Event::ActionChecked(receipt) => self.fold_receipt(receipt),
             Event::ToolSeen(_) => Counts { calls: 1, ..Counts::default() },
             Event::FilesUndone(_) => Counts { undos: 1, ..Counts::default() },
@@ -111,7 +112,9 @@ impl StatsFold {
         let counts = Counts::of_call(receipt);
         self.rules.entry(receipt.rule.explanation()).or_default().add(counts);
         if counts.stopped() > 0 {
-            self.stopped.entry(receipt.action.to_string()).or_default().add(counts);
+            let action = &receipt.action;
+            let text = action.command().map_or_else(|| action.to_string(), ToString::to_string);
+            self.stopped.entry(text).or_default().add(counts);
         }
         counts
     }

@@ -5,24 +5,24 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use assent_core::gate::{Candidate, Guard, is_covered};
+use assent_core::gate::{Candidate, GuardedPreset, is_covered};
 use assent_core::model::{
     DecidingRule, Event, LoggedEvent, Look, Receipt, Requirement, RiskTier, Session, Subject,
     WholeState, Workspace,
 };
 use assent_core::rules::to_claude;
-use assent_core::{CallOutcome, Error, RuleList, Seq, Target, Verdict};
+use assent_core::{CallOutcome, Error, RuleList, Seq, SessionId, Target, Verdict};
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{WhatIf, ending_in};
+use super::{WhatIf, ending_in, is_tried_by_hand};
 
 const FEWEST_APPROVALS: usize = 3;
 const MOST_SUGGESTIONS: usize = 10;
 const MOST_EXAMPLES: usize = 5;
 const CLAUDE: &str = "claude";
 
-/// A rule, and the evidence for it. The person refused no call like those, and none changed a file.
+/// A rule, and the evidence for it. The person refused no call like those, and none was seen to change a file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -33,11 +33,11 @@ pub struct Suggestion {
     pub list: RuleList,
     /// The rule, as that list spells it.
     pub rule: String,
-    /// How often it was approved. For a host's list: how often the host let it run, with no rule for it.
+    /// How many asks about it were approved. For a host's list: how often the host let it run, with no rule for it.
     pub asks: usize,
     /// How many past calls it would have let pass with no question.
     pub would_pass: usize,
-    /// A few of those that nobody had approved.
+    /// A few of those that are not among the approved ones.
     pub would_also_pass: Vec<String>,
 }
 
@@ -84,11 +84,14 @@ struct Question {
     /// Whether a run counts as a yes, as the host put the question.
     host_decides: bool,
     is_approved: bool,
+    has_failed: bool,
+    /// Its root session, and that one's turn.
+    turn: (SessionId, u32),
 }
 
 /// Takes each event with the state before it.
 pub struct Approvals<'a> {
-    guard: Guard,
+    guard: GuardedPreset,
     rules_in_force: &'a mut RulesInForce<'a>,
     questions: BTreeMap<Seq, Question>,
     /// The stems in each call, asked about or not.
@@ -100,7 +103,7 @@ pub struct Approvals<'a> {
 impl<'a> Approvals<'a> {
     pub fn new(rules_in_force: &'a mut RulesInForce<'a>) -> Result<Self, Error> {
         let (questions, stems, ruled_out) = Default::default();
-        Ok(Self { guard: Guard::new()?, rules_in_force, questions, stems, ruled_out })
+        Ok(Self { guard: GuardedPreset::new()?, rules_in_force, questions, stems, ruled_out })
     }
 
     pub fn fold(&mut self, before: &WholeState, logged: &LoggedEvent) {
@@ -112,6 +115,7 @@ impl<'a> Approvals<'a> {
                 if let Some(question) = self.questions.get_mut(&call) {
                     question.is_approved |=
                         question.host_decides || ending == CallOutcome::Approved;
+                    question.has_failed = ending == CallOutcome::Failed;
                 }
             }
             _ => {}
@@ -120,11 +124,11 @@ impl<'a> Approvals<'a> {
 
     fn fold_call(&mut self, before: &WholeState, logged: &LoggedEvent, receipt: &Receipt) {
         let mut candidates = Candidate::all_in(receipt);
-        let caller = logged.session.and_then(|id| before.sessions.find(id));
-        let Some(root) = caller.map(|caller| caller.root()).filter(|_| !candidates.is_empty())
-        else {
+        let Some(caller) = logged.session.and_then(|id| before.sessions.find(id)) else { return };
+        let root = caller.root();
+        if candidates.is_empty() || is_tried_by_hand(logged, root.host.is_some()) {
             return;
-        };
+        }
         self.stems.insert(logged.seq, candidates.iter().map(|(_, one)| one.stem()).collect());
 
         let workspace = &root.workspace;
@@ -143,6 +147,8 @@ impl<'a> Approvals<'a> {
                 candidates: candidates.into_iter().map(|(_, one)| one).sorted().dedup().collect(),
                 host_decides: receipt.host_decides,
                 is_approved: false,
+                has_failed: false,
+                turn: (root.id, root.turn),
             };
             self.questions.insert(logged.seq, question);
         }
@@ -150,9 +156,17 @@ impl<'a> Approvals<'a> {
 
     fn fold_look(&mut self, look: &Look) {
         let hides_work = look.uncovered.iter().any(|path| path.reason.may_hide_work());
-        if look.changed.count > 0 || look.head != look.head_before || hides_work {
-            for call in look.authors.iter().filter_map(|author| author.call) {
-                self.rule_out(call);
+        if look.changed.count == 0 && look.head == look.head_before && !hides_work {
+            return;
+        }
+        for author in &look.authors {
+            match author.call {
+                Some(call) => self.rule_out(call),
+                // This is the person's work, or that of any earlier call of the turn, going on in the background.
+                None => {
+                    let turn = (author.session, author.turn);
+                    self.questions.retain(|_, question| question.turn != turn);
+                }
             }
         }
     }
@@ -164,11 +178,15 @@ impl<'a> Approvals<'a> {
     /// The rules with the most approvals, each ready to be tried on the past.
     pub fn finish(self) -> Result<Vec<Trial>, Error> {
         let mut by_stem: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (&call, question) in self.questions.iter().filter(|(_, question)| question.is_approved)
-        {
+        for (&call, question) in &self.questions {
             for candidate in &question.candidates {
-                let key = (question.destination, candidate.stem());
-                by_stem.entry(key).or_default().push((call, candidate));
+                let approved = by_stem.entry((question.destination, candidate.stem())).or_default();
+                if question.is_approved {
+                    approved.push((call, candidate));
+                } else if question.host_decides {
+                    // It did not run, so the person may have said no in the host. The count starts again.
+                    approved.clear();
+                }
             }
         }
         let mut trials = Vec::new();
@@ -184,7 +202,7 @@ impl<'a> Approvals<'a> {
         Ok(trials)
     }
 
-    /// One for all of a stem. If that would reach what the guard asks about, one for each exact command.
+    /// One pattern for all the approved calls of a stem. If that would be too wide, one for each exact command.
     fn patterns_for(&self, approved: &[(Seq, &Candidate)]) -> BTreeMap<Candidate, BTreeSet<Seq>> {
         let shared = Candidate::covering(approved.iter().map(|(_, candidate)| *candidate));
         let shared = shared.filter(|pattern| !self.guard.may_ask_within(pattern));
@@ -192,7 +210,9 @@ impl<'a> Approvals<'a> {
         for &(call, candidate) in approved {
             patterns.entry(shared.as_ref().unwrap_or(candidate).clone()).or_default().insert(call);
         }
-        patterns.retain(|_, calls| calls.len() >= FEWEST_APPROVALS);
+        // A command that has always failed has not shown what it does.
+        let has_worked = |call: &Seq| !self.questions[call].has_failed;
+        patterns.retain(|_, calls| calls.len() >= FEWEST_APPROVALS && calls.iter().any(has_worked));
         patterns
     }
 }
@@ -241,8 +261,11 @@ impl Trial {
         let (Event::ActionChecked(receipt), Some(id)) = (&logged.event, logged.session) else {
             return Ok(());
         };
-        let destination = Destination::of(receipt, before.sessions.lineage(id)?.root());
-        if destination != Some(self.destination) || !self.may_bear_on(receipt) {
+        let root = before.sessions.lineage(id)?.root();
+        if Destination::of(receipt, root) != Some(self.destination)
+            || is_tried_by_hand(logged, root.host.is_some())
+            || !self.may_bear_on(receipt)
+        {
             return Ok(());
         }
         let change = self.what_if.judge(before, logged)?;

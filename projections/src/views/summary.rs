@@ -101,7 +101,7 @@ impl SummaryFold {
 
     pub fn fold(&mut self, logged: &LoggedEvent, title_text: impl Fn(Digest) -> Option<String>) {
         match &logged.event {
-            Event::TurnBegan(start) if logged.session == Some(self.root) => {
+            Event::TurnBegan(start) if logged.session == Some(self.root) && !start.goes_on => {
                 let title = start.title.and_then(title_text);
                 self.turns.push(TurnSummary { title, ..TurnSummary::new(start.turn, logged.at) });
             }
@@ -158,6 +158,7 @@ impl TurnSummary {
 
     fn add_file(&mut self, row: &ChangedFile, undone: bool) {
         let ChangedFile { change, lines_added, lines_removed, .. } = *row;
+        // An undo takes unasked just the changes that are surely the agent's.
         let doubtful = !row.during.is_undone_unnamed();
         let place =
             self.files.binary_search_by(|file| (&file.path, file.undone).cmp(&(&row.path, undone)));
@@ -182,6 +183,7 @@ impl TurnFile {
         let sum = |earlier: Option<usize>, later: Option<usize>| Some(earlier? + later?);
         self.lines_added = sum(self.lines_added, later.lines_added);
         self.lines_removed = sum(self.lines_removed, later.lines_removed);
+        // One sure change is enough to say that the agent changed it.
         self.doubtful &= doubtful;
     }
 }

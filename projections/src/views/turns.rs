@@ -22,6 +22,7 @@ impl TurnFold {
 
     pub fn fold(&mut self, logged: &LoggedEvent) {
         if let Event::TurnBegan(start) = &logged.event
+            && !start.goes_on
             && let Some(source) = logged.session
             && self.sources.get(&source).is_some_and(|&through| logged.seq <= through)
         {

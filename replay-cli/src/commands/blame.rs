@@ -2,12 +2,12 @@
 
 use std::ops::ControlFlow;
 
-use assent_core::formats::toml::show;
 use assent_service::{Blame, Code};
 
 use crate::context::Context;
 use crate::context::stream::Stream;
 use crate::failure::{CliResult, Failure};
+use crate::show;
 use crate::terminal::screen::{BOLD, DIM, paint, plain};
 
 #[derive(Debug, clap::Args)]
@@ -34,7 +34,7 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
 }
 
 fn line(blame: &Blame) -> String {
-    let value = format!("{}:{} = {}", blame.target, blame.key, show(&blame.value));
+    let value = format!("{}:{} = {}", blame.target, blame.key, show::setting_value(&blame.value));
     let how = format!(
         "({}{})",
         blame.how,
@@ -44,7 +44,7 @@ fn line(blame: &Blame) -> String {
     format!(
         "{:>4} {} {who:<7} {} {}",
         blame.seq,
-        paint(DIM, crate::show::time(&blame.at)),
+        paint(DIM, show::time(&blame.at)),
         paint(BOLD, value),
         paint(DIM, how)
     )

@@ -24,7 +24,7 @@ const DETAILS: &str = "It runs under the permissions of a session, which must be
 #[derive(Debug, clap::Args)]
 #[command(override_usage = "assent exec [OPTIONS] -- <COMMAND>...", after_help = DETAILS)]
 pub(crate) struct Args {
-    /// For an agent: ask for the network. Typed by you, it opens nothing
+    /// Makes an agent's command ask for the network. It has no effect on one that you type
     #[arg(long)]
     network: bool,
     /// The program and its arguments; for a pipeline, `sh -c '…'`

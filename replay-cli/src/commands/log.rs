@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use assent_core::model::Event as Decoded;
 use assent_service::{
-    ActorKind, Audit, Door, Error, Event, Outcomes, Query, Seq, SessionId, Verdict,
+    ActorKind, Audit, Door, Error, Event, Outcomes, Query, Seq, SessionId, TracedCall, Verdict,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tokio_stream::StreamExt;
@@ -179,8 +179,6 @@ impl Printer<'_> {
 }
 
 /// A call whose outcome cannot be told is shown by its verdict, as any other event is by its summary.
-fn call_in(event: &Event, outcomes: &mut Outcomes<'_>) -> Option<show::Call> {
-    let logged = event.decoded().ok()?;
-    let outcome = outcomes.of(&logged).ok()??;
-    Some((logged, outcome))
+fn call_in(event: &Event, outcomes: &mut Outcomes<'_>) -> Option<TracedCall> {
+    outcomes.trace(event.decoded().ok()?).ok()?
 }

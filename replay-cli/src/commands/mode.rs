@@ -9,7 +9,13 @@ use crate::prompt;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// plan; build; agent (or normal, act, work), which also lowers full access; or yolo
+    /// plan, build, agent or yolo
+    ///
+    /// plan    Read and plan, and change nothing
+    /// build   Change things, as far as the session's profile allows
+    /// agent   Build, with full access lowered to the workspace (also: normal, act, work)
+    /// yolo    Build, with full access
+    #[arg(verbatim_doc_comment)]
     name: Option<String>,
 }
 

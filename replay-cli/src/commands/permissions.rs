@@ -1,6 +1,5 @@
 //! `permissions`: a session's profile, rules and remembered answers.
 
-use anstyle::Style;
 use assent_service::{Seq, SetMode, Status};
 use serde_json::json;
 
@@ -8,7 +7,9 @@ use super::{mode, status};
 use crate::context::Context;
 use crate::failure::CliResult;
 use crate::show;
-use crate::terminal::screen::{self, section, wrap};
+use crate::terminal::screen::{self, DIM, paint, section};
+
+const MOST_RULES: usize = 12;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -37,13 +38,15 @@ pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
 }
 
 fn describe(context: &Context, status: &Status) -> String {
-    let rules = status
-        .rules
-        .iter()
-        .map(|(list, rule)| wrap("  ", Style::new(), format_args!("{list:<10} {rule}")));
+    let shown = status.rules.iter().take(MOST_RULES);
+    let mut rules: Vec<_> = shown.map(|(list, rule)| show::listed_rule(list, rule)).collect();
+    if status.rules.len() > MOST_RULES {
+        let more = status.rules.len() - MOST_RULES;
+        rules.push(paint(DIM, format_args!("  and {more} more, which `assent rules` lists")));
+    }
     let answers = status.remembered.iter().map(show::remembered);
     let mut parts = vec![status::describe(context, status)];
-    parts.extend(section("Rules", rules.collect()));
+    parts.extend(section("Rules", rules));
     parts.extend(section("Remembered answers (take one back with --revoke)", answers.collect()));
     parts.join("\n\n")
 }

@@ -70,7 +70,7 @@ fn describe_failure(first: &Mismatch) -> String {
 fn describe_success(replayed: &Replayed) -> String {
     let lead = if replayed.outdated.is_empty() { "No difference:" } else { "No other difference:" };
     let events = count(replayed.events as usize, "event", "events");
-    let tags = count(replayed.tags as usize, "tag", "tags");
+    let tags = count(replayed.tags as usize, "capability tag", "capability tags");
     let verdicts = count(replayed.verdicts as usize, "verdict", "verdicts");
     let mut text = format!(
         "{} {events} replayed; {tags} and {verdicts} came out the same.",

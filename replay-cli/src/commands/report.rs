@@ -14,6 +14,8 @@ use crate::terminal::screen;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
+    /// A session's id or a unique prefix [default: the latest for the current folder]
+    id: Option<String>,
     /// What to write [default: markdown for a file named *.md, else html]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
@@ -26,7 +28,7 @@ pub(crate) struct Args {
 enum Format {
     /// A timeline to open in a browser
     Html,
-    /// The summary, safe to paste into a pull request
+    /// The summary, for a pull request: secrets are masked, and no text can become markup
     #[value(alias = "md")]
     Markdown,
 }
@@ -40,6 +42,7 @@ impl Args {
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
+    let context = &context.naming(args.id.as_ref());
     let (session, text, damage) = match args.format() {
         Format::Html => {
             let audit = context.audit()?;

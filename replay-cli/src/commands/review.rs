@@ -143,11 +143,9 @@ pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Cl
     screen::note(format_args!("\n{}\n", show::card(card)));
     let elevating = card.rows.iter().filter(|row| row.class.is_confirmed_alone_on_card()).count();
     if elevating > 0 {
-        let rows = count(elevating, "elevating row", "elevating rows");
-        screen::note(paint(
-            DIM,
-            format_args!("\"Apply all\" leaves out the {rows}; each is confirmed by itself."),
-        ));
+        let rows = count(elevating, "row that allows more", "rows that allow more");
+        let note = format_args!("Even after \"Apply all\", you confirm the {rows} one at a time.");
+        screen::note(paint(DIM, note));
     }
     let question = "[a] Apply all, [r] row by row, [n] reject all, or [s] skip?";
     let decision = match prompt::choose(question, &["apply all", "rows", "no", "skip"])? {

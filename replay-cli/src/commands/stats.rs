@@ -1,5 +1,7 @@
 //! `stats`: how much friction there is.
 
+use assent_service::CountCalls;
+
 use crate::context::Context;
 use crate::context::time::Time;
 use crate::failure::CliResult;
@@ -13,6 +15,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> CliResult {
-    let stats = context.audit()?.stats(args.since.map(|time| time.first))?;
-    context.print(&stats, show::stats)
+    let audit = context.audit()?;
+    let mut command = CountCalls::new();
+    command.since = args.since.map(|time| time.first);
+    command.session = context.named_in(&audit)?;
+    context.print(&audit.stats(command)?, show::stats)
 }

@@ -15,10 +15,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let person = context.person_looking_back()?;
-    let session = match &args.id {
-        Some(typed) => person.session_by_prefix(typed).await?,
-        None => context.session_of_files(&person).await?,
-    };
+    let session = context.naming(args.id.as_ref()).session_of_files(&person).await?;
     let summary = person.summary(session.session).await?;
     context.print(&summary, |summary| show::summary(summary, args.verbose))
 }

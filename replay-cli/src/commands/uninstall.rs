@@ -60,7 +60,7 @@ fn confirm(host: Host, loss: &str, uninstall: &Uninstall) -> CliResult {
     let refusal = |hint| Failure::refused(Code::NeedsConfirmation, "nothing was taken out", hint);
     if !prompt::at_terminal() {
         return Err(refusal(
-            "this loosens, so a person confirms it at a terminal; no flag stands in for that",
+            "run it at a terminal and confirm there: no flag can take this protection away",
         ));
     }
     if !prompt::yes(&format!("{host} will work without {loss}. Take this out?"))? {

@@ -28,7 +28,7 @@ pub(crate) fn run(context: &Context, args: Args) -> CliResult {
         let held = checkpoint
             .map(|checkpoint| format!("\nIts first {} match the checkpoint.", checkpoint.length));
         format!(
-            "{} {events}, head {}{}",
+            "{} {events}, each linked to the one before. Head {}{}",
             paint(GOOD, "The chain holds:"),
             &verified.head[..16],
             held.unwrap_or_default()

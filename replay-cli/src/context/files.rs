@@ -45,8 +45,8 @@ fn no_record() -> Failure {
     Failure::refused(
         Code::UnknownSession,
         "no agent's session is recorded for this folder",
-        "recording starts with `assent install codex` or `assent install claude`\n\
-         for another folder's session, or a deleted one's, give --session an id from `assent session list`",
+        "for another folder's session, or a deleted one's, give --session an id from `assent session list`\n\
+         if there is none, recording starts with `assent install codex` or `assent install claude`",
     )
 }
 

@@ -15,7 +15,7 @@ use crate::failure::{CliResult, Failure};
 use crate::prompt;
 use crate::terminal::{progress, screen};
 
-#[derive(Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Context {
     /// The folder that holds the log [default: $ASSENT_HOME, else the platform's data folder]
@@ -39,6 +39,11 @@ impl Context {
             Some(home) => options.home(home),
             None => options,
         }
+    }
+
+    /// For a command that also takes the session as an operand.
+    pub(crate) fn naming(&self, session: Option<&String>) -> Self {
+        Self { session: session.or(self.session.as_ref()).cloned(), ..self.clone() }
     }
 
     /// With no terminal the actor is a script, which can confirm nothing.

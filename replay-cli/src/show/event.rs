@@ -1,23 +1,24 @@
 //! An event in one line.
 
 use anstyle::Style;
-use assent_core::model::{DecidingRule, Event as Decoded, LoggedEvent, Receipt};
-use assent_service::{CallOutcome, Event, Verdict, how_confined};
+use assent_core::model::{DecidingRule, Event as Decoded, Receipt};
+use assent_service::{ActorKind, CallOutcome, Door, Event, TracedCall, Verdict, how_confined};
 use console::measure_text_width;
 
-use super::time;
+use super::summary::within_project;
+use super::time::{short_time, time};
 use crate::terminal::screen::{BAD, BOLD, DIM, GOOD, WARN, paint, plain, shortened};
 
 /// However long a reason is, this much of its call is shown.
 const NARROWEST_ACTION: usize = 30;
-
-/// A call, and what became of it.
-pub(crate) type Call = (LoggedEvent, CallOutcome);
+/// In a narrower line, the time is short.
+const WIDTH_FOR_FULL_TIME: usize = 120;
 
 /// Position, local time, session and what happened, cut to `width`.
-pub(crate) fn event(event: &Event, call: Option<&Call>, width: usize) -> String {
+pub(crate) fn event(event: &Event, call: Option<&TracedCall>, width: usize) -> String {
     let session = event.session.as_deref().unwrap_or("-");
-    let when = paint(DIM, format_args!("{} {session:<8.8}", time(&event.at)));
+    let at = if width < WIDTH_FOR_FULL_TIME { short_time(&event.at) } else { time(&event.at) };
+    let when = paint(DIM, format_args!("{at} {session:<8.8}"));
     let lead = format!("{:>4} {when} ", event.seq);
     let room = width.saturating_sub(measure_text_width(&lead));
     match call {
@@ -27,12 +28,12 @@ pub(crate) fn event(event: &Event, call: Option<&Call>, width: usize) -> String 
 }
 
 /// All of it, with the names that the filters and the JSON use.
-pub(crate) fn event_in_full(event: &Event, call: Option<&Call>) -> String {
+pub(crate) fn event_in_full(event: &Event, call: Option<&TracedCall>) -> String {
     let session = event.session.as_deref().unwrap_or("-");
     let when = paint(DIM, format_args!("{} {session:<8.8}", time(&event.at)));
     let (actor, kind) = (plain(&event.actor), paint(BOLD, &event.kind));
     let mut line = format!("{:>4} {when} {actor} {kind} {}", event.seq, event.summary());
-    if let Some((logged, outcome)) = call {
+    if let Some(TracedCall { logged, outcome, .. }) = call {
         line += &format!(" → {}", outcome.explanation());
         if let Decoded::ActionChecked(receipt) = &logged.event {
             line += &format!(
@@ -46,10 +47,12 @@ pub(crate) fn event_in_full(event: &Event, call: Option<&Call>) -> String {
 
 /// Who caused an event.
 pub(crate) fn who(event: &Event) -> String {
-    match event.actor.split(':').next().unwrap_or_default() {
-        "outside" if event.kind == "baseline_seen" => "Assent".into(),
-        "outside" => "outside Assent".into(),
-        who => plain(who),
+    let Ok(logged) = event.decoded() else { return plain(&event.actor) };
+    match (logged.actor.who, &logged.event) {
+        (_, Decoded::BaselineSeen(_)) => "Assent".into(),
+        (_, Decoded::ActionChecked(_)) if logged.actor.door == Door::Cli => "assent check".into(),
+        (ActorKind::Outside, _) => "outside Assent".into(),
+        (who, _) => who.to_string(),
     }
 }
 
@@ -57,22 +60,35 @@ pub(super) fn outcome(outcome: CallOutcome) -> String {
     let style = match outcome {
         CallOutcome::Ran | CallOutcome::Approved => GOOD,
         CallOutcome::Denied | CallOutcome::Refused | CallOutcome::Failed => BAD,
-        CallOutcome::Waiting | CallOutcome::Unanswered | CallOutcome::NotRun => WARN,
+        CallOutcome::Waiting | CallOutcome::Unanswered => WARN,
+        CallOutcome::NotRun | CallOutcome::MayHaveRun => WARN,
         _ => Style::new(),
     };
     paint(style, outcome.explanation())
 }
 
-fn call_line((logged, ending): &Call, room: usize) -> String {
-    let (action, mut remarks) = match &logged.event {
-        Decoded::ActionChecked(receipt) => (receipt.action.to_string(), remarks_on(receipt)),
-        Decoded::ToolSeen(call) => (format!("tool {}", call.tool), Vec::new()),
+/// For a call whose run the host never reported.
+pub(super) fn remark_on_outcome(outcome: CallOutcome) -> Option<&'static str> {
+    match outcome {
+        CallOutcome::NotRun => Some("passed to the host, and refused or interrupted there"),
+        CallOutcome::MayHaveRun => Some("files changed, but the host never reported its end"),
+        _ => None,
+    }
+}
+
+fn call_line(call: &TracedCall, room: usize) -> String {
+    let (action, mut remarks) = match &call.logged.event {
+        Decoded::ActionChecked(receipt) if receipt.action.command().is_some() => {
+            (receipt.action.to_string(), remarks_on(receipt))
+        }
+        Decoded::ActionChecked(receipt) => {
+            (within_project(&receipt.action.to_string(), &call.project), remarks_on(receipt))
+        }
+        Decoded::ToolSeen(seen) => (format!("tool {}", seen.tool), Vec::new()),
         _ => Default::default(),
     };
-    if *ending == CallOutcome::NotRun {
-        remarks.push("passed to the host".into());
-    }
-    let lead = format!("{}: ", outcome(*ending));
+    remarks.extend(remark_on_outcome(call.outcome).map(str::to_owned));
+    let lead = format!("{}: ", outcome(call.outcome));
     let remarks =
         if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) };
     let room = room.saturating_sub(measure_text_width(&lead));

@@ -3,6 +3,8 @@
 //! Whatever a person, a model or a file's name says goes through [`code`]. In a code span nothing
 //! is markup, a link or a mention, and there is no table or fence to break out of.
 
+use std::path::Path;
+
 use assent_service::{Call, Summary, TurnFile, TurnSummary};
 use chrono::Local;
 use itertools::Itertools;
@@ -29,7 +31,7 @@ pub(crate) fn markdown(summary: &Summary) -> String {
 
     let mut parts = vec![titled(title, overview.title.as_deref()), facts];
     for one in &summary.turns {
-        parts.extend(turn(one));
+        parts.extend(turn(one, overview.state.covered_root()));
     }
     for file in &summary.uncovered {
         let why = file.reason.explanation();
@@ -45,9 +47,9 @@ fn titled(heading: String, title: Option<&str>) -> String {
     }
 }
 
-fn turn(turn: &TurnSummary) -> Vec<String> {
+fn turn(turn: &TurnSummary, project: &Path) -> Vec<String> {
     let (listed, others): (Vec<_>, _) = turn.calls.iter().partition(|call| is_listed(call));
-    let calls = listed.into_iter().map(call).chain(count_of_unlisted(&others));
+    let calls = listed.into_iter().map(|one| call(one, project)).chain(count_of_unlisted(&others));
     let lists = [
         list("Calls", calls),
         list("Files", turn.files.iter().map(file)),
@@ -62,17 +64,25 @@ fn list(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
     if items.is_empty() { None } else { Some(format!("{title}:\n\n{items}")) }
 }
 
-fn call(call: &Call) -> String {
-    let text = code(&shortened(&plain(text_of(call)), LONGEST_CALL));
+fn call(call: &Call, project: &Path) -> String {
+    let text = code(&shortened(&plain(without_home(text_of(call, project))), LONGEST_CALL));
     let mut line = format!("{}: {text}", call.outcome.explanation());
     if let Some(role) = call.role {
         line += &format!(" (sub-agent: {role})");
     }
     if let Some(remark) = remark_on(call) {
-        let reason = call.reason.as_deref().map(code);
+        let reason = call.reason.as_ref().map(|reason| code(&reason.replace('`', "\"")));
         line += &format!(" ({})", [remark.to_owned()].into_iter().chain(reason).join(": "));
     }
     line
+}
+
+/// The home folder has the person's name in it.
+fn without_home(text: String) -> String {
+    match std::env::home_dir() {
+        Some(home) => text.replace(&format!(" {}/", home.display()), " ~/"),
+        None => text,
+    }
 }
 
 fn file(file: &TurnFile) -> String {

@@ -19,15 +19,15 @@ mod undo;
 
 pub(crate) use card::{card, held, outcomes, row};
 pub(crate) use changes::{checked_out, file_changes, patch_line};
-pub(crate) use event::{Call, event, event_in_full, who};
+pub(crate) use event::{event, event_in_full, who};
 pub(crate) use file::{changed_lines, file_change};
 pub(crate) use gate::{ask, checked, plan, remembered, rule, verdict};
 pub(crate) use markdown::markdown;
 pub(crate) use overview::overviews;
-pub(crate) use rules::{imported_rules, rules, suggestions};
+pub(crate) use rules::{imported_rules, listed_rule, rules, suggestions};
 pub(crate) use session::{headline, label};
 pub(crate) use setting::{setting, setting_hit};
-pub(crate) use snapshot::{difference, snapshot};
+pub(crate) use snapshot::{difference, setting_value, snapshot};
 pub(crate) use stats::stats;
 pub(crate) use status::{Hooks, status, status_line};
 pub(crate) use summary::summary;

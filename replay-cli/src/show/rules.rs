@@ -1,5 +1,6 @@
 //! The rules in force, the result of an import, and suggested rules.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use anstyle::Style;
@@ -48,9 +49,14 @@ fn of_file(rules: &Rules, layer: Layer, file: &Path) -> String {
         lines.push(plain(format_args!("  {:<10} {name} at most {}", "ceiling", ceiling.level)));
     }
     for rule in rules.rules.iter().filter(|rule| rule.file == file) {
-        lines.push(plain(format_args!("  {:<10} {}", rule.list, rule.rule)));
+        lines.push(listed_rule(rule.list, &rule.rule));
     }
     lines.join("\n")
+}
+
+pub(crate) fn listed_rule(list: impl Display, rule: &str) -> String {
+    let line = plain(format_args!("  {list:<10} {rule}"));
+    if rule.starts_with('!') { line + &paint(DIM, "  (an exception)") } else { line }
 }
 
 pub(crate) fn imported_rules(imported: &ImportedRules) -> String {
@@ -110,7 +116,8 @@ fn suggestion(one: &Suggestion) -> String {
     };
     let passed = count(one.would_pass, "past call", "past calls");
     let evidence = format!(
-        "{how_often} It never changed a file. With this rule, {passed} would have needed no approval."
+        "{how_often} Those runs never changed a file that Assent records, which leaves out build folders and all \
+         outside the project. With this rule, {passed} would have needed no approval. It would bind in every project."
     );
     let mut lines = vec![
         format!(
@@ -121,7 +128,10 @@ fn suggestion(one: &Suggestion) -> String {
         wrap("  ", Style::new(), evidence),
     ];
     if !one.would_also_pass.is_empty() {
-        lines.push(paint(WARN, "  Nobody had approved these, which it would have let pass too:"));
+        lines.push(paint(
+            WARN,
+            "  It would have let these pass too, which you may not have approved:",
+        ));
         lines.extend(one.would_also_pass.iter().map(|action| wrap("  │ ", Style::new(), action)));
     }
     lines.join("\n")

@@ -1,7 +1,7 @@
 //! A position in the log, and what differs between two.
 
 use anstyle::Style;
-use assent_core::formats::toml::show;
+use assent_core::formats::toml::{show, show_briefly, show_change};
 use assent_core::model::WITHHELD;
 use assent_service::{Difference, RecordedFiles, SessionState, Snapshot, Target};
 use itertools::Itertools;
@@ -88,7 +88,7 @@ fn config(snapshot: &Snapshot, target: &Target) -> Vec<String> {
         if value == WITHHELD {
             withheld += 1;
         } else {
-            lines.push(wrap("  ", Style::new(), format_args!("{key} = {}", show(value))));
+            lines.push(wrap("  ", Style::new(), format_args!("{key} = {}", setting_value(value))));
         }
     }
     if withheld > 0 {
@@ -108,8 +108,14 @@ fn config(snapshot: &Snapshot, target: &Target) -> Vec<String> {
     lines
 }
 
+/// A long list is only counted.
+pub(crate) fn setting_value(value: &Value) -> String {
+    let brief = show_briefly(value);
+    if brief == show(value) { brief } else { format!("{brief}, which --json lists") }
+}
+
 fn bare(value: &Value) -> String {
-    value.as_str().map_or_else(|| show(value), plain)
+    value.as_str().map_or_else(|| setting_value(value), plain)
 }
 
 pub(crate) fn difference(Difference { what, before, after, .. }: &Difference) -> String {
@@ -118,6 +124,9 @@ pub(crate) fn difference(Difference { what, before, after, .. }: &Difference) ->
         (_, Value::Null) => paint(BAD, format_args!("- {what}: {}", bare(before))),
         _ if before == after => {
             plain(format_args!("~ {what}: changed, to a value that is not recorded"))
+        }
+        (Value::Array(_), Value::Array(_)) => {
+            plain(format_args!("~ {what}: {}", show_change(before, after)))
         }
         _ => plain(format_args!("~ {what}: {} → {}", bare(before), bare(after))),
     }

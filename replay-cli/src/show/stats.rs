@@ -20,7 +20,7 @@ const ASKED: Column = ("asked", |counts| counts.asks);
 const TO_HOST: Column = ("to host", |counts| counts.left_to_host);
 const DENIED: Column = ("denied", |counts| counts.denials);
 const UNDOS: Column = ("undos", |counts| counts.undos);
-const COLUMN_WIDTH: usize = 8;
+const COLUMN_WIDTH: usize = 9;
 
 pub(crate) fn stats(stats: &Stats) -> String {
     let Counts { calls, asks, left_to_host, denials, undos, .. } = stats.total;
@@ -30,7 +30,7 @@ pub(crate) fn stats(stats: &Stats) -> String {
     let total = format!(
         "{}: {asks} asked, {denials} denied, {left_to_host} left to the host. {}.",
         count(calls as usize, "call", "calls"),
-        count(undos as usize, "undo", "undos"),
+        count(undos as usize, "undo of files", "undos of files"),
     );
     let all = [CALLS, ASKED, TO_HOST, DENIED, UNDOS];
     let tables = [

@@ -15,13 +15,13 @@ use crate::terminal::screen::{DIM, WARN, count, paint, plain, wrap};
 /// After this long, nobody should be told that a person is present.
 const IDLE_AFTER: TimeDelta = TimeDelta::minutes(30);
 const NAME_WIDTH: usize = 11;
-const NO_SESSION: &str = "No session for this folder. One begins when you start an agent that has \
-    Assent's hooks: `assent install claude` or `assent install codex` adds those.";
+const NO_SESSION: &str = "No session for this folder. `assent session list` shows those of other folders. \
+    An agent's sessions are recorded once it has Assent's hooks, from `assent install claude` or `assent install codex`.";
 
 /// Whether a host's hooks bring a session's calls to Assent.
 pub(crate) enum Hooks {
     On(Host),
-    /// With what its settings show.
+    /// They are missing or switched off, for this reason.
     Off(Host, String),
     NoHost,
 }
@@ -111,7 +111,6 @@ fn enforcement(hooks: &Hooks) -> String {
     }
 }
 
-/// The trust boundary.
 fn writes(state: &SessionState, trusted: &[String], host: Option<Host>) -> String {
     match state.capabilities.writes {
         Writes::None => "nowhere".into(),
@@ -156,7 +155,10 @@ fn approvals(state: &SessionState, host: Option<Host>) -> String {
     match (state.capabilities.approvals, host) {
         (Approvals::Blocked, None) => "refuses what needs approval".into(),
         (Approvals::Blocked, Some(_)) => "refuses what Assent would ask about".into(),
-        (Approvals::Available, _) => "asks for approval".into(),
+        (Approvals::Available, None) => "asks for approval".into(),
+        (Approvals::Available, Some(host)) => {
+            format!("asks for approval where an ask rule says so; for the rest, {host} decides")
+        }
         (Approvals::NotNeeded, _) => "asks only where an ask rule says so".into(),
     }
 }
@@ -169,7 +171,7 @@ pub(crate) fn status_line(status: &Status, hooks: &Hooks) -> String {
             let approvals = match state.capabilities.approvals {
                 Approvals::Blocked => "refuses what needs approval",
                 Approvals::Available => "asks for approval",
-                Approvals::NotNeeded => "never asks",
+                Approvals::NotNeeded => "asks only by rule",
             };
             let boundary = format!("writes: {}", state.capabilities.writes);
             vec![label(state.label), plain(&state.profile), approvals.into(), boundary]
@@ -219,7 +221,7 @@ impl Waiting {
 
     fn counts(&self) -> Vec<String> {
         counted(&[
-            (self.cards, "card", "cards"),
+            (self.cards, "settings card", "settings cards"),
             (self.plans, "plan", "plans"),
             (self.asks, "ask", "asks"),
         ])

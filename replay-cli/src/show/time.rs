@@ -9,6 +9,13 @@ pub(crate) fn time(at: &str) -> String {
     at.parse::<DateTime<Local>>().map_or_else(|_| plain(at), |at| at.format("%F %T").to_string())
 }
 
+/// The same for a narrow line: today's has no date, and an earlier one no year or seconds.
+pub(super) fn short_time(at: &str) -> String {
+    let Ok(at) = at.parse::<DateTime<Local>>() else { return plain(at) };
+    let is_today = at.date_naive() == Local::now().date_naive();
+    at.format(if is_today { "%T" } else { "%d %b %R" }).to_string()
+}
+
 /// To the minute, and with no more of the date than is needed today.
 pub(crate) fn when(at: DateTime<Utc>) -> String {
     let (at, today) = (at.with_timezone(&Local), Local::now().date_naive());

@@ -24,11 +24,11 @@ use assent_core::{Code, Error, Seq};
 use assent_store::{Log, Record};
 use tokio_stream::{Stream, StreamExt};
 
-pub use calls::Outcomes;
+pub use calls::{Outcomes, TracedCall};
 pub use event::Event;
 pub(crate) use folds::{decode, of_kind};
 pub(crate) use import::Import;
-pub(crate) use index::Indexed;
+pub(crate) use index::{Indexed, SHARED_FAMILY};
 pub use query::Query;
 pub use replay::Step;
 pub use sessions::SessionSummary;

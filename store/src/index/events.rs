@@ -8,8 +8,8 @@ use super::{Index, IndexError};
 use crate::log::position;
 
 impl Index {
-    /// A record may be filed under several families. One of no session has the family 0.
-    pub fn file(&self, family: u64, kind: u8, seq: u64) -> Result<(), IndexError> {
+    /// A record may be in several families.
+    pub fn add_to_family(&self, family: u64, kind: u8, seq: u64) -> Result<(), IndexError> {
         let values = params![position(family), kind, position(seq)];
         self.write("INSERT OR IGNORE INTO events VALUES (?, ?, ?)", values)
     }

@@ -7,7 +7,7 @@ use super::{
     ReportedMode, SubAgent, ToolEffect, reports, session_id,
 };
 use crate::base::{ActorKind, Error, SessionId, unknown_session};
-use crate::decide::{Decision, Facts, begin_turn, end, end_turn, renew_tag};
+use crate::decide::{Decision, Facts, begin_turn, end, end_turn, go_on_with_turn, renew_tag};
 use crate::files::last_open_call;
 use crate::model::{Event, Lineage, LoggedEvent, NoData, Session, State, ToolCall, ToolRun};
 use crate::policy::{Audience, Prompt};
@@ -67,6 +67,7 @@ impl<L: HookLog> HookHandler<'_, L> {
                 return Ok(());
             }
             HookEvent::Prompt => self.begin_turn()?,
+            HookEvent::Notified => self.open_turn(go_on_with_turn)?,
             HookEvent::BeforeTool { call, effect } => {
                 if self.is_first_sign_of_turn()? {
                     self.begin_turn()?;
@@ -75,7 +76,6 @@ impl<L: HookLog> HookHandler<'_, L> {
             }
             HookEvent::AfterTool { call, failed } => self.note_run(call, *failed)?,
             HookEvent::Started
-            | HookEvent::Notified
             | HookEvent::Forked
             | HookEvent::Resumed
             | HookEvent::Compacted
@@ -86,7 +86,10 @@ impl<L: HookLog> HookHandler<'_, L> {
             Ok(renew_tag(state, caller))
         })?;
         let tag = self.session(self.caller)?.last_tag.clone();
-        if gave_prompt || tag != tag_before || matches!(event, HookEvent::Prompt) {
+        if gave_prompt
+            || tag != tag_before
+            || matches!(event, HookEvent::Prompt | HookEvent::Notified)
+        {
             self.response.context.push(tag);
         }
         Ok(())
@@ -164,8 +167,16 @@ impl<L: HookLog> HookHandler<'_, L> {
         // A sub-agent's prompt is a model's words.
         let prompt = self.request.prompt.as_ref().filter(|_| self.caller == self.root);
         let title = prompt.and_then(|prompt| self.log.keep_title(prompt));
+        self.open_turn(|state, caller| begin_turn(state, caller, title))
+    }
+
+    /// Records the turn's start, and passes on its notice.
+    fn open_turn(
+        &mut self,
+        decide: impl Fn(&State, Lineage<'_>) -> Result<Decision, Error>,
+    ) -> Result<(), Error> {
         self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
-            begin_turn(state, caller, title)
+            decide(state, caller)
         })?;
         let notice = self.session(self.caller)?.turn_notice.clone();
         self.response.context.extend(notice);

@@ -222,6 +222,21 @@ pub struct ListSessions {
     pub limit: Option<u32>,
 }
 
+/// Chooses the calls to count. With nothing chosen, it is all of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, new, Setters)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[setters(into, strip_option)]
+#[non_exhaustive]
+pub struct CountCalls {
+    /// Only those from this time on.
+    #[new(default)]
+    pub since: Option<DateTime<Utc>>,
+    /// Only those of this session's root and its children.
+    #[new(default)]
+    pub session: Option<SessionId>,
+}
+
 /// Gives a session a title, in place of its first turn's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, new)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -132,6 +132,9 @@ pub struct TurnStart {
     /// Its text is in the content store.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub title: Option<Digest>,
+    /// The model goes back to work with no new prompt, so the turn keeps the number that it had.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub goes_on: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -138,6 +138,11 @@ pub fn describe(logged: &LoggedEvent) -> Description<'_> {
         Event::PromptGiven(_) => Description::new("the model was given Assent's instructions"),
         Event::ContextCompacted(_) => Description::new("the model's context was compacted"),
         Event::ModeChanged(change) => mode_change(logged, change).reaching(Reach::Running),
+        Event::TurnBegan(start) if start.goes_on => {
+            Description::new(format!("went on with turn {}", start.turn))
+                .reaching(Reach::Own)
+                .resting_on(RestsOn::Permissions)
+        }
         Event::TurnBegan(start) => Description::new(format!("began turn {}", start.turn))
             .marked(Mark::Turn)
             .reaching(Reach::Own)

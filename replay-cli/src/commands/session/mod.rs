@@ -12,12 +12,17 @@ use assent_service::{
 
 use super::status;
 use crate::context::{Context, no_session};
-use crate::failure::CliResult;
+use crate::failure::{CliResult, Failure};
 use crate::{prompt, show};
+
+/// A shorter title, such as `db`, may start an id by chance.
+const SHORTEST_ID: usize = 4;
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// List what the agents did, newest first
+    ///
+    /// With --json and no other option it gives every session, sub-agents too, and the latest last.
     List(list::Args),
     /// Open a session again in its host, in its folder
     Resume {
@@ -109,12 +114,7 @@ pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let state = match command {
         Command::List(args) => return list::run(context, args).await,
         Command::Resume { id } => return resume::run(context, &person, id).await,
-        Command::Rename { id, title } => {
-            let session = choose(context, &person, id, Latest::OpenFirst).await?;
-            let renamed = person.rename_session(RenameSession::new(session, title)).await?;
-            let told = format!("Session {} has its new title.", renamed.session.short());
-            return context.print(&renamed, |_| told);
-        }
+        Command::Rename { id, title } => return rename(context, &person, id, title).await,
         Command::Start { new, mode, profile, scope } => {
             let mut command = StartSession::new(new.workspace).kind(new.kind.get());
             command.target = context.target.clone();
@@ -151,6 +151,23 @@ pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     } else {
         status::print(context, &person, Some(state.session)).await
     }
+}
+
+async fn rename(
+    context: &Context,
+    person: &Person,
+    id: Option<String>,
+    title: String,
+) -> CliResult {
+    let is_named = id.is_some() || context.session.is_some();
+    if !is_named && title.len() >= SHORTEST_ID && person.session_by_prefix(&title).await.is_ok() {
+        let message = format!("`{title}` is a session's id, and no title follows it");
+        return Err(Failure::usage(message, "give both: assent session rename ID 'A title'"));
+    }
+    let session = choose(context, person, id, Latest::OpenFirst).await?;
+    let renamed = person.rename_session(RenameSession::new(session, title)).await?;
+    let told = format!("Session {} has its new title.", renamed.session.short());
+    context.print(&renamed, |_| told)
 }
 
 async fn choose(

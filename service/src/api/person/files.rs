@@ -15,6 +15,7 @@ use itertools::Itertools;
 use super::Person;
 use crate::api::reply;
 use crate::engine::Engine;
+use crate::log::SHARED_FAMILY;
 use crate::workspace::ContentStore;
 
 impl Person {
@@ -68,12 +69,14 @@ impl Record {
     /// For showing, by way of the index.
     fn read(engine: &mut Engine, session: SessionId) -> Result<Self, Error> {
         let session = engine.root_session_of(session)?;
-        let indexed = engine.audit.indexed()?.whole()?;
+        let indexed = engine.audit.indexed()?.undamaged()?;
         let mut events = indexed.events_of(session.started_at, &FileHistory::KINDS)?;
         // Any session's look may be the one that ends a gap.
         let first_gap = events.iter().find(|logged| matches!(logged.event, Event::FilesMissed(_)));
         if let Some(gap) = first_gap.map(|logged| logged.seq) {
-            for look in indexed.positions(None, &["files_seen", "files_changed"], gap)? {
+            for look in
+                indexed.positions(Some(SHARED_FAMILY), &["files_seen", "files_changed"], gap)?
+            {
                 events.push(indexed.event(look)?);
             }
             events.sort_by_key(|logged| logged.seq);

@@ -7,7 +7,7 @@ use assent_core::model::Event;
 use assent_core::{
     Error, ListChanges, ListSessions, Seq, SessionId, SessionOverview, SessionState, Target,
 };
-use assent_projections::views::{Activity, Progress, Summary, SummaryFold};
+use assent_projections::views::{Activity, Summary, SummaryFold};
 use itertools::Itertools;
 
 use super::Person;
@@ -28,15 +28,15 @@ impl Person {
         command: ListSessions,
     ) -> Result<Vec<SessionOverview>, Error> {
         let home = resolve_workspace(self.home())?.path;
-        let look = move |engine: &mut Engine| {
-            let titles = prepare(engine)?;
+        let read = move |engine: &mut Engine| {
+            let titles = titles_in_force(engine)?;
             let limit = command.limit.map_or(usize::MAX, |limit| limit as usize);
             let choice = Choice::new(&command, &titles, home)?;
-            let indexed = engine.audit.indexed()?.whole()?;
-            let roots = indexed.roots(engine.state().seq, limit, |root| choice.takes(root))?;
+            let indexed = engine.audit.indexed()?.undamaged()?;
+            let roots = indexed.roots(engine.state().seq, limit, |root| choice.admits(root))?;
             roots.iter().map(|root| overview(engine, &titles, root)).collect()
         };
-        self.worker.read(look).await
+        self.worker.read(read).await
     }
 
     /// What `session.list` and `session list --json` give. With nothing chosen, programs rely on
@@ -49,29 +49,29 @@ impl Person {
         if command != ListSessions::default() {
             return self.list_sessions(command).await;
         }
-        let look = |engine: &mut Engine| {
-            let titles = prepare(engine)?;
+        let read = |engine: &mut Engine| {
+            let titles = titles_in_force(engine)?;
             let sessions = every_session(engine)?;
-            let indexed = engine.audit.indexed()?.whole()?;
+            let indexed = engine.audit.indexed()?.undamaged()?;
             let activities: Vec<_> =
                 sessions.iter().map(|state| indexed.activity(state.session)).try_collect()?;
             activities.iter().map(|activity| overview(engine, &titles, activity)).collect()
         };
-        self.worker.read(look).await
+        self.worker.read(read).await
     }
 
     /// A session turn by turn: what was asked for, and the calls, files and decisions that followed.
     /// A child stands for its root. During a turn it looks at the files first.
     pub async fn summary(&self, session: SessionId) -> Result<Summary, Error> {
-        let look = move |engine: &mut Engine| {
+        let read = move |engine: &mut Engine| {
             let files = list_changes(engine, &ListChanges::new(session))?;
             let titles = engine.titles();
-            let indexed = engine.audit.indexed()?.whole()?;
+            let indexed = engine.audit.indexed()?.undamaged()?;
             let root = indexed.activity(files.session)?;
             let fold = fold_summary(&indexed, &titles, &root)?;
             Ok(fold.finish(overview(engine, &titles, &root)?, files))
         };
-        self.worker.read(look).await
+        self.worker.read(read).await
     }
 }
 
@@ -82,7 +82,7 @@ fn every_session(engine: &mut Engine) -> Result<Vec<SessionState>, Error> {
 }
 
 /// Sees whether titles have been switched off, and lets go of the lock, which the rest does not need.
-fn prepare(engine: &mut Engine) -> Result<Titles, Error> {
+fn titles_in_force(engine: &mut Engine) -> Result<Titles, Error> {
     if engine.state().seq > Seq(0) {
         engine.observe(&Target::own())?;
     }
@@ -96,10 +96,10 @@ fn overview(
     activity: &Activity,
 ) -> Result<SessionOverview, Error> {
     let mut files_changed = activity.listed_paths.len();
-    if activity.largest_change > 0 {
+    if activity.largest_unlisted_change > 0 {
         // Once its trees are pruned, the events only give a least number.
         let counted = count_changed_files(engine, activity.session)?;
-        files_changed = files_changed.max(activity.largest_change).max(counted);
+        files_changed = files_changed.max(activity.largest_unlisted_change).max(counted);
     }
     let (state, _, lineage) = engine.load_session(activity.session)?;
     let mut overview = SessionOverview::of(state, lineage, activity.started);
@@ -121,7 +121,7 @@ fn fold_summary(
     for seq in indexed.positions(Some(root.family), Event::KINDS, Seq(0))? {
         let logged = indexed.event(seq)?;
         let Some(caller) = logged.session.and_then(|id| members.get(&id)) else { continue };
-        match indexed.outcome(&logged, Progress::of(caller, root))? {
+        match indexed.outcome(&logged, caller, root)? {
             Some(outcome) => fold.fold_call(&logged, outcome, caller.role),
             None => fold.fold(&logged, |title| titles.text(title)),
         }
@@ -136,7 +136,7 @@ struct Choice<'a> {
     /// The project that holds the folder which was named, or else that folder.
     project: Option<PathBuf>,
     lowercase_text: Option<String>,
-    /// A session here is only the bearer of a card of rules.
+    /// Assent's home. `rules suggest` and `rules import` start a session there to hold their cards, and it is not listed.
     home: PathBuf,
 }
 
@@ -148,7 +148,7 @@ impl<'a> Choice<'a> {
         Ok(Self { command, titles, project, lowercase_text, home })
     }
 
-    fn takes(&self, root: &Activity) -> bool {
+    fn admits(&self, root: &Activity) -> bool {
         root.workspace != self.home
             && self.command.since.is_none_or(|since| root.last_active >= since)
             && self.project.as_ref().is_none_or(|project| root.project.starts_with(project))

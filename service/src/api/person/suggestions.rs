@@ -103,7 +103,7 @@ fn suggest(
     // Reading the past may be long, and needs no lock.
     engine.end()?;
     let since = since.unwrap_or(engine.facts().now - USUAL_SPAN);
-    let indexed = engine.audit.indexed()?.whole()?;
+    let indexed = engine.audit.indexed()?.undamaged()?;
 
     let mut known = BTreeMap::new();
     let mut rules_in_force = |destination, workspace: &Workspace| {

@@ -77,7 +77,7 @@ impl<'a> Checkup<'a> {
 
     pub(crate) fn not_installed(&mut self) {
         let health = if self.is_expected { Health::Problem } else { Health::Note };
-        self.advise_install(health, "not installed");
+        self.advise_install(health, "Assent's hooks are not installed");
     }
 
     pub(crate) fn advise_install(&mut self, health: Health, message: impl Into<String>) {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ops::ControlFlow::{Break, Continue};
 
-use assent_core::model::{Event, LoggedEvent, WholeState};
-use assent_core::{Code, Error, Seq, SessionId};
+use assent_core::model::{Event, LoggedEvent, State, WholeState};
+use assent_core::{CallOutcome, Code, Error, Seq, SessionId};
 use assent_projections::state::STATE_VERSION;
-use assent_projections::views::{Activity, VIEWS_VERSION, ending_in};
+use assent_projections::views::{Activity, VIEWS_VERSION, changing_call_in, ending_in};
 use assent_store::{Head, Index, IndexError, SessionRow};
 
-use super::{Indexed, Past, kind_number};
+use super::{Indexed, Past, SHARED_FAMILY, kind_number};
 use crate::log::{Audit, encode};
 
 /// An earlier position is never more than this many events from a snapshot.
@@ -26,7 +26,7 @@ fn version() -> String {
 
 impl<'a> Indexed<'a> {
     pub(super) fn fill(audit: &'a Audit, opened: Result<Index, IndexError>) -> Result<Self, Error> {
-        let index = opened.map_err(|error| audit.index_failure(error))?;
+        let index = opened.map_err(|error| audit.give_up_on_index(error))?;
         let mut indexed = Self { audit, index, head: Head::default(), damage: None };
         let known = indexed.head_in_this_log()?;
         indexed.head = known.unwrap_or_default();
@@ -74,6 +74,7 @@ impl<'a> Indexed<'a> {
         let damage = damage_in(filler.take_events(&mut past, length.min(self.head.seq + BATCH)))?;
         filler.save()?;
         let reached = past.head;
+        // New damage may stop it short of what the index has, and those rows must not be counted twice.
         let furthest = if reached.seq > self.head.seq { reached } else { self.head };
         self.with(|index| index.commit(&version(), furthest))?;
         (self.head, self.damage) = (reached, damage);
@@ -96,20 +97,31 @@ fn damage_in(result: Result<(), Error>) -> Result<Option<Error>, Error> {
     }
 }
 
+/// A root that pruning has forgotten may have had a gap too.
+fn may_end_gap(before: &State, logged: &LoggedEvent) -> bool {
+    let (Event::FilesSeen(look) | Event::FilesChanged(look)) = &logged.event else { return false };
+    !look.partial && before.files.roots.get(&look.root).is_none_or(|known| known.gap.is_some())
+}
+
 /// One transaction's work.
 struct Filler<'a> {
     indexed: &'a Indexed<'a>,
-    /// Those that it has changed.
+    /// The activities that it has changed.
     activities: BTreeMap<SessionId, Activity>,
 }
 
 impl Filler<'_> {
     fn take_events(&mut self, past: &mut Past<'_>, through: u64) -> Result<(), Error> {
+        // The events from the snapshot to the head are in the index already, and only need folding.
         past.walk(Some(Seq(self.indexed.head.seq)), |_, _| Ok(Continue(())))?;
         while past.head.seq < through {
             let before = past.head;
             past.scan(None, |past, logged| {
+                let may_end_gap = may_end_gap(&past.whole.state, logged);
                 past.fold(logged)?;
+                if may_end_gap {
+                    self.add_to_family(SHARED_FAMILY, logged)?;
+                }
                 self.take(&past.whole, logged)?;
                 let is_last =
                     logged.seq.0 == through || logged.seq.0.is_multiple_of(SNAPSHOT_EVERY);
@@ -128,12 +140,10 @@ impl Filler<'_> {
     /// `after` is the state after the event.
     fn take(&mut self, after: &WholeState, logged: &LoggedEvent) -> Result<(), Error> {
         let Some(caller) = logged.session.and_then(|id| after.sessions.find(id)) else {
-            return self.file(Seq(0), logged);
+            return self.add_to_family(SHARED_FAMILY, logged);
         };
-        self.file(caller.root().started_at, logged)?;
-        if let Some((call, ending)) = ending_in(logged) {
-            self.indexed.with(|index| index.put_ending(call.0, ending.as_str()))?;
-        }
+        self.add_to_family(caller.root().started_at, logged)?;
+        self.note_ending(logged)?;
         if let Event::SessionStarted(_) = logged.event {
             self.activities.insert(caller.id(), Activity::new(caller, logged));
         }
@@ -145,15 +155,28 @@ impl Filler<'_> {
                 let activity = self.activity(author.session)?;
                 activity.fold_changes(look);
                 let family = activity.family;
-                self.file(family, logged)?;
+                self.add_to_family(family, logged)?;
             }
         }
         Ok(())
     }
 
-    fn file(&self, family: Seq, logged: &LoggedEvent) -> Result<(), Error> {
+    fn note_ending(&self, logged: &LoggedEvent) -> Result<(), Error> {
+        self.indexed.with(|index| {
+            if let Some((call, ending)) = ending_in(logged) {
+                index.put_ending(call.0, ending.as_str())?;
+            } else if let Some(call) = changing_call_in(logged)
+                && index.ending(call.0)?.is_none()
+            {
+                index.put_ending(call.0, CallOutcome::MayHaveRun.as_str())?;
+            }
+            Ok(())
+        })
+    }
+
+    fn add_to_family(&self, family: Seq, logged: &LoggedEvent) -> Result<(), Error> {
         let kind = kind_number(logged.event.kind()).unwrap_or(u8::MAX);
-        self.indexed.with(|index| index.file(family.0, kind, logged.seq.0))
+        self.indexed.with(|index| index.add_to_family(family.0, kind, logged.seq.0))
     }
 
     fn activity(&mut self, id: SessionId) -> Result<&mut Activity, Error> {
@@ -161,7 +184,7 @@ impl Filler<'_> {
             Entry::Occupied(known) => Ok(known.into_mut()),
             Entry::Vacant(place) => match self.indexed.find(id)? {
                 Some(stored) => Ok(place.insert(stored)),
-                None => Err(self.indexed.audit.index_failure("it lacks a session")),
+                None => Err(self.indexed.audit.give_up_on_index("it lacks a session")),
             },
         }
     }

@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 use assent_core::base::unknown_session;
 use assent_core::model::{Event, LoggedEvent};
 use assent_core::{CallOutcome, Code, Error, Seq, SessionId};
-use assent_projections::views::{Activity, Progress, outcome_of};
+use assent_projections::views::{Activity, outcome_of};
 use assent_store::{Head, Index, IndexError};
 use chrono::{DateTime, Utc};
 use serde::de::DeserializeOwned;
@@ -24,6 +24,10 @@ use crate::platform::{fault, home};
 /// How many roots are read at a time.
 const PAGE: u32 = 32;
 
+/// A family is named by the position at which its root started. This one, at which none did, has the events
+/// of no session, and the looks that may end another session's gap.
+pub(crate) const SHARED_FAMILY: Seq = Seq(0);
+
 /// The index, and the log that it is of.
 pub(crate) struct Indexed<'a> {
     audit: &'a Audit,
@@ -35,7 +39,7 @@ pub(crate) struct Indexed<'a> {
 }
 
 impl Audit {
-    /// A home that cannot be written gets an index that lasts for this one use.
+    /// Whatever is wrong with the index, making it again is the cure. A home that cannot be written gets an index that lasts for this one use.
     pub(crate) fn indexed(&self) -> Result<Indexed<'_>, Error> {
         let path = self.home.join(home::INDEX);
         let in_file = || Indexed::fill(self, Index::open(&path));
@@ -51,15 +55,15 @@ impl Audit {
     /// Only [`Audit::verify`] checks the older ones again.
     #[doc(hidden)]
     pub fn update_index(&self) -> Result<(), Error> {
-        self.indexed()?.whole().map(drop)
+        self.indexed()?.undamaged().map(drop)
     }
 
     fn discard_index(&self) {
         let _ = std::fs::remove_file(self.home.join(home::INDEX));
     }
 
-    /// The next use starts afresh.
-    fn index_failure(&self, why: impl std::fmt::Display) -> Error {
+    /// Discards the index, so that the next use starts afresh, and gives the error for this one.
+    fn give_up_on_index(&self, why: impl std::fmt::Display) -> Error {
         self.discard_index();
         Error::new(Code::Io, format!("the index of the log cannot be used: {why}"))
             .with_hint("it is made again from the log, so try again; also check the free space")
@@ -68,7 +72,7 @@ impl Audit {
 
 impl<'a> Indexed<'a> {
     /// Refuses a log that it does not reach the end of.
-    pub(crate) fn whole(mut self) -> Result<Self, Error> {
+    pub(crate) fn undamaged(mut self) -> Result<Self, Error> {
         match self.damage.take() {
             Some(damage) => Err(damage),
             None => Ok(self),
@@ -76,11 +80,11 @@ impl<'a> Indexed<'a> {
     }
 
     fn with<T>(&self, work: impl FnOnce(&Index) -> Result<T, IndexError>) -> Result<T, Error> {
-        work(&self.index).map_err(|error| self.audit.index_failure(error))
+        work(&self.index).map_err(|error| self.audit.give_up_on_index(error))
     }
 
     fn parse<T: DeserializeOwned>(&self, body: impl AsRef<[u8]>) -> Result<T, Error> {
-        serde_json::from_slice(body.as_ref()).map_err(|error| self.audit.index_failure(error))
+        serde_json::from_slice(body.as_ref()).map_err(|error| self.audit.give_up_on_index(error))
     }
 
     fn activities(&self, bodies: impl IntoIterator<Item = String>) -> Result<Vec<Activity>, Error> {
@@ -174,20 +178,15 @@ impl<'a> Indexed<'a> {
         Ok(Seq(self.with(|index| index.position_before(earlier))?.min(self.head.seq)))
     }
 
-    /// How far a session has gone on since its calls.
-    pub(crate) fn progress(&self, id: SessionId) -> Result<Progress, Error> {
-        let Some(caller) = self.find(id)? else { return Ok(Progress::default()) };
-        Ok(Progress::of(&caller, &self.activity(caller.root)?))
-    }
-
-    /// `None` unless the event is a call. `progress` is of its session.
+    /// `None` unless the event is one of the agent's calls.
     pub(crate) fn outcome(
         &self,
         call: &LoggedEvent,
-        progress: Progress,
+        caller: &Activity,
+        root: &Activity,
     ) -> Result<Option<CallOutcome>, Error> {
         let ending = self.with(|index| index.ending(call.seq.0))?;
-        Ok(outcome_of(call, ending.and_then(|word| word.parse().ok()), progress))
+        Ok(outcome_of(call, ending.and_then(|word| word.parse().ok()), caller, root))
     }
 }
 

@@ -8,6 +8,7 @@ use assent_core::{Error, Seq, SessionId};
 use assent_projections::state::{fold, session_needed_for};
 use assent_projections::views::RuleOrigins;
 use assent_store::Head;
+use serde::{Deserialize, Serialize};
 
 use super::Indexed;
 use crate::log::{encode, unknown_event};
@@ -26,6 +27,14 @@ pub(crate) struct Past<'a> {
     changed: BTreeSet<SessionId>,
 }
 
+/// What a snapshot holds beside its sessions.
+#[derive(Default, Serialize, Deserialize)]
+struct Snapshot<S, R> {
+    state: S,
+    rules: R,
+    latest_time: i64,
+}
+
 impl Indexed<'_> {
     /// The state after the event at `position`.
     pub(crate) fn past(&self, position: Seq) -> Result<Past<'_>, Error> {
@@ -39,7 +48,7 @@ impl<'a> Past<'a> {
     /// The last one at or before a position.
     pub(super) fn from_snapshot(indexed: &'a Indexed<'a>, position: u64) -> Result<Self, Error> {
         let position = position.min(indexed.head.seq);
-        let (head, (state, rules, latest_time)) =
+        let (head, Snapshot { state, rules, latest_time }) =
             match indexed.with(|index| index.snapshot(position))? {
                 Some((head, body)) => (head, indexed.parse(body)?),
                 None => Default::default(),
@@ -51,7 +60,8 @@ impl<'a> Past<'a> {
 
     pub(super) fn save_snapshot(&mut self) -> Result<(), Error> {
         let Self { indexed, head, whole, rules, latest_time, .. } = self;
-        let body = encode(&(&whole.state, &rules, &latest_time))?;
+        let body =
+            encode(&Snapshot { state: &whole.state, rules: &rules, latest_time: *latest_time })?;
         indexed.with(|index| index.put_snapshot(*head, *latest_time, &body))?;
         for id in std::mem::take(&mut self.changed) {
             let body = encode(whole.sessions.lineage(id)?.session())?;

@@ -4,15 +4,14 @@ use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
 
 use assent_core::{
-    Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut, Decide,
-    DecideHeld, DecidePlan, FileChanges, ForkSession, ImportRules, ImportSession, ImportedRules,
-    ListChanges, ListSessions, PlanId, PrepareCommand, Prompt, ProposalId, Propose, Pruned,
-    RedoFiles, RenameSession, RestoreSession, Reverse, Row, Rules, Seq, SessionId, SessionOverview,
-    SessionState, SetMode, SetSettings, Setting, Spawn, StartSession, SuggestRules, Target, Turn,
-    UndoFiles, UndoResult, WriteResult,
+    Action, ActionDone, Answer, ApplyPreset, Card, CheckOutFiles, CheckResult, CheckedOut,
+    CountCalls, Decide, DecideHeld, DecidePlan, FileChanges, ForkSession, ImportRules,
+    ImportSession, ImportedRules, ListChanges, ListSessions, PlanId, PrepareCommand, Prompt,
+    ProposalId, Propose, Pruned, RedoFiles, RenameSession, RestoreSession, Reverse, Row, Rules,
+    Seq, SessionId, SessionOverview, SessionState, SetMode, SetSettings, Setting, Spawn,
+    StartSession, SuggestRules, Target, Turn, UndoFiles, UndoResult, WriteResult,
 };
 use assent_projections::views::{Blame, Stats, Summary, VerdictChange};
-use chrono::{DateTime, Utc};
 use serde_json::{Map, Value, json};
 
 use super::caller::Caller;
@@ -303,8 +302,8 @@ methods! { caller;
         caller.audit(judge).await?
     }
     /// Counts the calls, asks, denials and undos.
-    person "log.stats" (since: Option<DateTime<Utc>>) -> Stats {
-        caller.audit(move |audit| audit.stats(since)).await?
+    person "log.stats" (; command: CountCalls) -> Stats {
+        caller.audit(move |audit| audit.stats(command)).await?
     }
     /// Checks every link of the chain.
     person "log.verify" () -> Verified {
