@@ -135,13 +135,13 @@ impl Contents {
 
     /// The size of the file.
     pub fn size(&self) -> Result<u64, ContentsError> {
-        let pragma = |name| self.db.pragma_query_value(None, name, |row| row.get::<_, i64>(0));
-        Ok((pragma("page_count")? * pragma("page_size")?).unsigned_abs())
+        let pragma = |sql| self.db.prepare_cached(sql)?.query_row([], |row| row.get::<_, i64>(0));
+        Ok((pragma("PRAGMA page_count")? * pragma("PRAGMA page_size")?).unsigned_abs())
     }
 
     /// A root's rows, by their folders' paths.
     pub fn folders(&self, root: ObjectId) -> Result<HashMap<Vec<u8>, Vec<u8>>, ContentsError> {
-        let mut select = self.db.prepare("SELECT path, body FROM folders WHERE root = ?")?;
+        let mut select = self.db.prepare_cached("SELECT path, body FROM folders WHERE root = ?")?;
         let rows = select.query_map([root], |row| row.try_into())?;
         Ok(rows.collect::<Result<_, _>>()?)
     }

@@ -94,11 +94,14 @@ impl DecidingRule {
     }
 
     fn read(text: &str) -> Option<Self> {
-        match text.split_once(": ") {
-            None => RiskTier::exact(text).map(Self::Tier),
-            Some((LEFT_TO_HOST, tier)) => RiskTier::exact(tier).map(Self::LeftToHost),
-            Some((REMEMBERED, answer)) => answer.parse().ok().map(Self::Remembered),
-            Some((key, rule)) => {
+        // Most receipts name a tier, and every rebuild reads them all.
+        if let Some(tier) = RiskTier::exact(text) {
+            return Some(Self::Tier(tier));
+        }
+        match text.split_once(": ")? {
+            (LEFT_TO_HOST, tier) => RiskTier::exact(tier).map(Self::LeftToHost),
+            (REMEMBERED, answer) => answer.parse().ok().map(Self::Remembered),
+            (key, rule) => {
                 let list = RuleList::of_key(key)?;
                 Some(Self::Listed { list, rule: rule.to_owned() })
             }

@@ -37,6 +37,7 @@ mod wrappers;
 mod writes;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 pub use comparison::Comparison;
 pub use exec::{beginnings_of, command_text};
@@ -210,6 +211,12 @@ fn names_an_interpreter(word: &str) -> bool {
     [name, unversioned].iter().any(|name| {
         command::runs_scripts(name) || table.evaluating.has(name) || table.databases.has(name)
     })
+}
+
+/// Parses the tables of commands now, and not when the first command is analysed.
+pub fn load_tables() {
+    LazyLock::force(&table::TABLE);
+    LazyLock::force(&spellings::SPELLINGS);
 }
 
 pub fn analyse(command: &str, cwd: &Path, surroundings: &dyn Surroundings) -> Analysis {

@@ -11,7 +11,7 @@ use crate::base::fits_wildcard;
 /// Of one program or subcommand. A subcommand has its program's too.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-struct Entry {
+pub(super) struct Entry {
     /// `-f=--force`, or for several `-D=--delete,--force`. The left may be a pattern for an operand.
     same: Words,
     /// Long flags that have no other spelling but their beginnings.
@@ -27,7 +27,7 @@ struct Entry {
 const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/spellings.json"));
 
 /// A test holds it to be readable.
-static SPELLINGS: LazyLock<BTreeMap<String, Entry>> =
+pub(super) static SPELLINGS: LazyLock<BTreeMap<String, Entry>> =
     LazyLock::new(|| serde_json::from_str(SOURCE).unwrap_or_default());
 
 /// Whether a subcommand goes by another name too, as npm's `install` does by `i`.

@@ -99,7 +99,10 @@ impl Engine {
         if self.known_root(looker).is_none() && !root.exists() {
             return Ok(Decision::default());
         }
-        let store = self.content_store()?;
+        let store = match self.kept_store.take() {
+            Some(kept) if kept.is_current() => kept,
+            _ => self.content_store()?,
+        };
         let mut scanned = self.scan_root(&store, looker, occasion)?;
         if scanned.ran_out_of_room && self.make_room(&store, looker, scanned.tree)? {
             scanned = self.scan_root(&store, looker, occasion)?;
@@ -111,6 +114,9 @@ impl Engine {
         if !scanned.ran_out_of_time {
             self.looked_this_round.push(root.to_owned());
         }
+        // An open transaction would keep every other process out of the store.
+        store.commit()?;
+        self.kept_store = Some(store);
         Ok(decision)
     }
 

@@ -40,6 +40,7 @@ use crate::platform::home::{self, Home};
 use crate::platform::options::{Options, usual_home};
 use crate::platform::targets::Targets;
 use crate::sandbox::ThisMachine;
+use crate::workspace::ContentStore;
 
 /// How often a command is decided again because an editor changed its file in the meantime.
 const ATTEMPTS: usize = 3;
@@ -63,6 +64,8 @@ pub(crate) struct Engine {
     observed_this_round: Vec<Target>,
     /// The covered roots that have been looked at for them.
     looked_this_round: Vec<PathBuf>,
+    /// The content store of the last look. Opening it takes longer than a look at a small project.
+    kept_store: Option<ContentStore>,
     /// What the call in hand has found that the person should hear of.
     pub(crate) notices: Vec<String>,
     /// An imported log is only ever read.
@@ -107,6 +110,7 @@ impl Engine {
             in_step_at: BTreeMap::new(),
             observed_this_round: Vec::new(),
             looked_this_round: Vec::new(),
+            kept_store: None,
             notices: Vec::new(),
             imported: false,
             is_read_only: false,

@@ -1,4 +1,4 @@
-//! The engine for a process that makes one call and exits, as a hook does. It starts no thread.
+//! The engine for a process that makes one call and exits, as a hook does. It runs on the caller's thread.
 
 use assent_core::{ActorKind, Error};
 

@@ -4,12 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use assent_core::base::{Digest, Masker};
+use assent_core::catalog::Catalog;
 use assent_core::decide::hooks::{
     self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, ToolEffect,
 };
 use assent_core::decide::{Decision, Facts};
 use assent_core::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
-use assent_core::{ActorKind, Door, Error, SessionId, Target};
+use assent_core::{ActorKind, Door, Error, SessionId, Target, shell};
 use assent_store::Lookup;
 use serde_json::Value;
 
@@ -54,6 +55,7 @@ pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
 }
 
 fn handle(options: Options, host: Host, mut request: HookRequest) -> Result<HookResponse, Error> {
+    load_tables_meanwhile(host, &request);
     note_shell_prefix(host, &options.home_path()?, &mut request);
     let request = &request;
     let more_to_come = !matches!(request.event, HookEvent::Ended);
@@ -73,6 +75,20 @@ fn handle(options: Options, host: Host, mut request: HookRequest) -> Result<Hook
         response.notice = notices.reduce(|earlier, later| format!("{earlier}\n{later}"));
         Ok(response)
     })
+}
+
+/// Parsing the built-in tables takes as long as opening the log, so another core does that.
+/// Each is parsed once, by whichever thread wants it first.
+fn load_tables_meanwhile(host: Host, request: &HookRequest) {
+    let has_call = matches!(request.event, HookEvent::BeforeTool { .. });
+    let _ = std::thread::Builder::new().spawn(move || {
+        let _ = (Catalog::own(), Catalog::built_in(&host.target()));
+        if has_call {
+            shell::load_tables();
+            // The first masking builds the search for secrets.
+            let _ = Masker::default().mask("any text");
+        }
+    });
 }
 
 /// Marks a command that the host will hand to Assent's shell prefix.

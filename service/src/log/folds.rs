@@ -35,7 +35,7 @@ impl Audit {
         mut visit: impl FnMut(LoggedEvent) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let scanned =
-            self.scan_chain(head, through.map(|seq| seq.0), |record| visit(decode(record)?));
+            self.scan_chain_ahead(head, through.map(|seq| seq.0), |record| visit(decode(record)?));
         // A bad mode has its own message, whatever else is wrong with its event.
         if scanned.is_err()
             && let Err(bad) = self.logged(Seq(head.seq + 1))

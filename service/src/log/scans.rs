@@ -134,6 +134,17 @@ impl Audit {
         self.log.scan_chain(head, through, visit).map_err(|ScanError(error)| error)
     }
 
+    /// The same for a `visit` that decodes each, which a second thread can keep fed.
+    pub(super) fn scan_chain_ahead(
+        &self,
+        head: &mut Head,
+        through: Option<u64>,
+        visit: impl FnMut(&Record<'_>) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let visit = self.reporting_progress(visit);
+        self.log.scan_chain_ahead(head, through, visit).map_err(|ScanError(error)| error)
+    }
+
     /// Where to start such a scan, to go on after a position.
     pub(super) fn head_at(&self, position: Seq) -> Result<Head, Error> {
         Ok(self.log.head_at(position.0).map_err(fault::store)?.unwrap_or_default())

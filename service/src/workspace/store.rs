@@ -1,7 +1,8 @@
 //! The home's content store, with each object under its keyed digest. Many threads may share it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use assent_core::base::{Digest, Digester, FilePath};
@@ -13,16 +14,22 @@ use assent_store::{Compressed, Contents, ContentsError};
 use crate::platform::home::{self, Home};
 use crate::platform::options::Options;
 
-/// It is opened for each use, so a person may delete its file at any time.
+/// A person may delete its file at any time, so one that is kept for later must be [checked](Self::is_current) then.
 /// What it writes is lost unless it is committed.
 pub(crate) struct ContentStore {
     contents: Mutex<Contents>,
     digester: Digester,
     options: Options,
     path: PathBuf,
+    /// The device and the inode of the file that it has open.
+    identity: Option<(u64, u64)>,
 }
 
-fn failure(path: &std::path::Path, error: &ContentsError) -> Error {
+fn identity_of(path: &Path) -> Option<(u64, u64)> {
+    path.metadata().ok().map(|file| (file.dev(), file.ino()))
+}
+
+fn failure(path: &Path, error: &ContentsError) -> Error {
     let hint = "check the free space. If the file is damaged, delete it: only the titles and the undo of files are lost";
     Error::new(Code::Io, format!("cannot use {}: {error}", path.display())).with_hint(hint)
 }
@@ -30,9 +37,16 @@ fn failure(path: &std::path::Path, error: &ContentsError) -> Error {
 impl ContentStore {
     pub(crate) fn open(home: &Home, options: &Options) -> Result<Self, Error> {
         let path = home.path.join(home::CONTENTS);
+        // Taken first, so that a file which is replaced meanwhile is not taken for the open one.
+        let identity = identity_of(&path);
         let contents = Contents::open(&path).map_err(|error| failure(&path, &error))?;
         let (digester, options) = (home.digester.clone(), options.clone());
-        Ok(Self { contents: Mutex::new(contents), digester, options, path })
+        Ok(Self { contents: Mutex::new(contents), digester, options, path, identity })
+    }
+
+    /// Whether its file is still the home's.
+    pub(crate) fn is_current(&self) -> bool {
+        self.identity.is_some() && self.identity == identity_of(&self.path)
     }
 
     fn with<T>(

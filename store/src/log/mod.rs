@@ -1,6 +1,7 @@
 //! The SQLite file: opening it, its transactions, and appending.
 
 mod read;
+mod read_ahead;
 mod schema;
 mod subscribe;
 
