@@ -206,6 +206,17 @@ fn a_command_that_the_host_did_not_run_or_that_always_failed_is_not_suggested() 
 }
 
 #[test]
+fn a_suggestion_warns_of_settings_whose_rules_cannot_be_read() {
+    let world = World::new();
+    world.write("project/.claude/settings.local.json", r#"{"permissions": {"allow": ["Bash",]}}"#);
+    let hosted = Hosted::new(&world, "claude");
+    ask_for(&hosted, "Try");
+    ran(&hosted, "make check");
+    let (status, _, warning) = world.run("rules suggest --dry-run");
+    assert!(status == 0 && warning.contains("settings.local.json"), "{warning}");
+}
+
+#[test]
 fn the_list_is_newest_first_and_its_filters_combine() {
     let world = World::new();
     world.write("other/.git/HEAD", "ref: refs/heads/Payments\n");

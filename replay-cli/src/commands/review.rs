@@ -144,7 +144,7 @@ pub(super) async fn answer_card(person: &Person, card: &Card, aside: bool) -> Cl
     let elevating = card.rows.iter().filter(|row| row.class.is_confirmed_alone_on_card()).count();
     if elevating > 0 {
         let rows = count(elevating, "row that allows more", "rows that allow more");
-        let note = format_args!("Even after \"Apply all\", you confirm the {rows} one at a time.");
+        let note = format_args!("Even with \"Apply all\", you are asked again about the {rows}.");
         screen::note(paint(DIM, note));
     }
     let question = "[a] Apply all, [r] row by row, [n] reject all, or [s] skip?";

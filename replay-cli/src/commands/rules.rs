@@ -76,6 +76,9 @@ async fn suggest(context: &Context, args: SuggestArgs) -> CliResult {
     }
     let suggested = person.suggest_rules(command).await?;
     context.print(&suggested, |suggested| show::suggestions(&suggested.suggestions))?;
+    if !context.json {
+        suggested.warnings.iter().for_each(screen::warn);
+    }
     if suggested.suggestions.len() > 1 && !context.json {
         screen::note("\nTo take only some of them, run this again with --only RULE for each.");
     }

@@ -1,5 +1,6 @@
 //! Listing the rules in force, and importing a host's.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use assent_core::base::Key;
@@ -120,15 +121,25 @@ fn read_rules(
     Ok((target, import.changes(), ImportedRules::of(import)))
 }
 
-/// Claude Code's allow rules for a workspace, in Assent's spelling. A file that cannot be read has none.
-pub(super) fn allowed_by_claude(home: &Path, workspace: &Workspace) -> Vec<String> {
+/// Claude Code's allow rules for a workspace, in Assent's spelling. A file that cannot be read adds a warning instead.
+pub(super) fn allowed_by_claude(
+    home: &Path,
+    workspace: &Workspace,
+    warnings: &mut BTreeSet<String>,
+) -> Vec<String> {
     let user = CLAUDE.parse().and_then(|claude| read_target(home, &claude));
     let user_file = user.map(|files| files.folder.join(USER_SETTINGS));
     let key = Key::new(RuleList::Allow.key().split('.'));
     let mut rules = Vec::new();
     for path in user_file.into_iter().chain(project_files(workspace, false)) {
-        let content = FileContent::new(&path, read_file(&path).ok().flatten(), None);
-        let Ok(parsed) = content.parsed else { continue };
+        let bytes = read_file(&path).map_err(fault::io("read", &path));
+        let parsed = match bytes.and_then(|bytes| FileContent::new(&path, bytes, None).parsed) {
+            Ok(parsed) => parsed,
+            Err(error) => {
+                warnings.insert(format!("A suggested rule may be there already: {error}"));
+                continue;
+            }
+        };
         let items = parsed.leaves.get(&key).and_then(|leaf| leaf.value.as_array());
         for text in items.into_iter().flatten().filter_map(|item| item.as_str()) {
             // No rule is suggested about a path, so it does not matter where those start.

@@ -1,12 +1,12 @@
 //! Suggesting rules from what the person keeps approving, and offering them as cards.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::Continue;
 use std::path::Path;
 
 use assent_core::model::{LoggedEvent, WholeState, Workspace};
 use assent_core::policy::OwnSettings;
-use assent_core::{Card, Change, Code, Error, Seq, SuggestRules, Target, view};
+use assent_core::{Card, Change, Code, Error, RuleList, Seq, SuggestRules, Target, view};
 use assent_projections::views::{Approvals, Destination, Suggestion};
 use chrono::{DateTime, TimeDelta, Utc};
 use itertools::Itertools;
@@ -28,13 +28,16 @@ pub struct SuggestedRules {
     pub suggestions: Vec<Suggestion>,
     /// A pending card for each program whose lists they are for. A dry run has none.
     pub cards: Vec<Card>,
+    /// A line for each of Claude Code's settings files whose rules could not be read.
+    pub warnings: Vec<String>,
 }
 
 impl Person {
     /// Finds narrow rules for what was approved again and again, and opens cards that would add them.
     pub async fn suggest_rules(&self, command: SuggestRules) -> Result<SuggestedRules, Error> {
         let (home, since) = (self.home().to_owned(), command.since);
-        let mut suggestions = self.worker.read(move |engine| suggest(engine, &home, since)).await?;
+        let (mut suggestions, warnings) =
+            self.worker.read(move |engine| suggest(engine, &home, since)).await?;
         if let Some(only) = &command.only {
             keep_only(&mut suggestions, only)?;
         }
@@ -45,7 +48,7 @@ impl Person {
                 cards.push(self.card_for(target, theirs.collect()).await?);
             }
         }
-        Ok(SuggestedRules { suggestions, cards })
+        Ok(SuggestedRules { suggestions, cards, warnings })
     }
 
     /// One that is pending with just these rules serves again.
@@ -94,11 +97,12 @@ fn keep_only(suggestions: &mut Vec<Suggestion>, only: &[String]) -> Result<(), E
     Ok(())
 }
 
+/// The suggestions and the warnings.
 fn suggest(
     engine: &mut Engine,
     home: &Path,
     since: Option<DateTime<Utc>>,
-) -> Result<Vec<Suggestion>, Error> {
+) -> Result<(Vec<Suggestion>, Vec<String>), Error> {
     engine.observe(&Target::own())?;
     // Reading the past may be long, and needs no lock.
     engine.end()?;
@@ -106,8 +110,12 @@ fn suggest(
     let indexed = engine.audit.indexed()?.undamaged()?;
 
     let mut known = BTreeMap::new();
+    let mut warnings = BTreeSet::new();
     let mut rules_in_force = |destination, workspace: &Workspace| {
-        let read = || rules_of(engine, home, destination, workspace);
+        let read = || match destination {
+            Destination::Claude => allowed_by_claude(home, workspace, &mut warnings),
+            Destination::Own(list) => own_rules(engine, list, workspace),
+        };
         known.entry((destination, workspace.path.clone())).or_insert_with(read).clone()
     };
     let mut approvals = Approvals::new(&mut rules_in_force)?;
@@ -122,23 +130,14 @@ fn suggest(
             trials.iter_mut().try_for_each(|trial| trial.fold(before, logged))
         })?;
     }
-    Ok(trials.into_iter().map(|trial| trial.suggestion).collect())
+    let suggestions = trials.into_iter().map(|trial| trial.suggestion).collect();
+    let masker = engine.facts().masker;
+    Ok((suggestions, warnings.iter().map(|warning| masker.mask(warning).to_string()).collect()))
 }
 
-fn rules_of(
-    engine: &Engine,
-    home: &Path,
-    destination: Destination,
-    workspace: &Workspace,
-) -> Vec<String> {
-    match destination {
-        Destination::Claude => allowed_by_claude(home, workspace),
-        Destination::Own(list) => {
-            let config = &engine.state().config;
-            let settings = OwnSettings::in_workspace(config, &Target::own(), workspace);
-            settings.rules(list).into_iter().map(String::from).collect()
-        }
-    }
+fn own_rules(engine: &Engine, list: RuleList, workspace: &Workspace) -> Vec<String> {
+    let settings = OwnSettings::in_workspace(&engine.state().config, &Target::own(), workspace);
+    settings.rules(list).into_iter().map(String::from).collect()
 }
 
 fn walk_since(
