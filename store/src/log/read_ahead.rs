@@ -53,10 +53,11 @@ struct Reader {
 }
 
 impl Reader {
-    /// `None` if little is left, or if another connection would not see the same records, as in an open transaction.
+    /// `None` if little is left, on one core, or if another connection would not see the same records, as in an open transaction.
     fn new(own: &Log, after: Head, last: u64) -> Option<Self> {
         let through = own.length().ok()?.min(last);
-        if through.saturating_sub(after.seq) < SHORT_SCAN {
+        let cores = thread::available_parallelism().ok()?.get();
+        if through.saturating_sub(after.seq) < SHORT_SCAN || cores < 2 {
             return None;
         }
         let log = Log::open_read_only(Path::new(own.db.path()?)).ok()?;
