@@ -237,5 +237,5 @@ fn the_companys_file_binds_and_replay_does_not_need_it() {
         let shown = in_company(line).split_whitespace().collect::<Vec<_>>().join(" ");
         assert!(shown.contains("/etc/assent/policy.toml cannot be read: line 2"), "{shown}");
     }
-    assert!(world.run("replay").1.contains("2 verdicts derived again"));
+    assert!(world.run("replay").1.contains("2 verdicts came out the same"));
 }
