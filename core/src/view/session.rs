@@ -65,7 +65,10 @@ impl SessionState {
     /// The words of its host's own command that resumes it. A child has none.
     #[doc(hidden)]
     pub fn resume_command(&self) -> Option<Vec<String>> {
-        let id = self.host_session.as_ref().filter(|_| self.parent.is_none())?;
+        if self.parent.is_some() {
+            return None;
+        }
+        let id = self.host_session.as_ref()?;
         Catalog::built_in(&self.target)?.ok()?.resume_command(id)
     }
 

@@ -137,7 +137,7 @@ async fn follow(query: &Query, mut printer: Printer<'_>) -> CliResult {
     let mut events = printer.audit.subscribe(query)?;
     let mut has_warned = false;
     loop {
-        if let Some(damage) = printer.damage.as_ref().filter(|_| !has_warned) {
+        if !has_warned && let Some(damage) = &printer.damage {
             screen::warn(damage);
             has_warned = true;
         }

@@ -114,7 +114,9 @@ impl Query {
             return Ok((Route::all_after(self.after), matcher));
         }
         let indexed = audit.indexed()?;
-        if let Some(session) = self.session.filter(|_| self.children) {
+        if self.children
+            && let Some(session) = self.session
+        {
             let members = indexed.descendants(session)?;
             matcher.family.extend(members.iter().map(|member| member.session.to_string()));
         }

@@ -52,7 +52,7 @@ impl Audit {
             return None;
         }
         let (answer, _) = self.answer(logged.session?, logged.seq).ok()??;
-        let damage_before = indexed.damage.clone().filter(|_| answer.0 > indexed.head.seq);
+        let damage_before = if answer.0 > indexed.head.seq { indexed.damage.clone() } else { None };
         let relation = match damage_before.or_else(|| self.check_link(answer).err()) {
             None => ANSWERED.to_owned(),
             Some(damage) => format!("{ANSWERED} (not to be trusted: {damage})"),

@@ -165,8 +165,10 @@ impl<L: HookLog> HookHandler<'_, L> {
 
     fn begin_turn(&mut self) -> Result<(), Error> {
         // A sub-agent's prompt is a model's words.
-        let prompt = self.request.prompt.as_ref().filter(|_| self.caller == self.root);
-        let title = prompt.and_then(|prompt| self.log.keep_title(prompt));
+        let title = match &self.request.prompt {
+            Some(prompt) if self.caller == self.root => self.log.keep_title(prompt),
+            _ => None,
+        };
         self.open_turn(|state, caller| begin_turn(state, caller, title))
     }
 
