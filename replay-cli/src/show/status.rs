@@ -10,7 +10,7 @@ use itertools::Itertools;
 
 use super::session::{headline_with, label, tree};
 use super::when;
-use crate::terminal::screen::{DIM, WARN, count, paint, plain, wrap};
+use crate::terminal::screen::{DIM, WARN, counted, paint, plain, wrap};
 
 /// After this long, nobody should be told that a person is present.
 const IDLE_AFTER: TimeDelta = TimeDelta::minutes(30);
@@ -195,11 +195,6 @@ pub(crate) fn status_line(status: &Status, hooks: &Hooks) -> String {
     parts.join(" · ")
 }
 
-fn counted(counts: &[(usize, &str, &str)]) -> Vec<String> {
-    let present = counts.iter().filter(|(number, ..)| *number > 0);
-    present.map(|(number, one, many)| count(*number, one, many)).collect()
-}
-
 struct Waiting {
     cards: usize,
     plans: usize,
@@ -228,6 +223,7 @@ impl Waiting {
     }
 
     fn list(&self) -> Option<String> {
-        Some(self.counts().join(", ")).filter(|list| !list.is_empty())
+        let counts = self.counts();
+        if counts.is_empty() { None } else { Some(counts.join(", ")) }
     }
 }

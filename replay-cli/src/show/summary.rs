@@ -11,7 +11,7 @@ use super::event::{outcome, remark_on_outcome};
 use super::overview::overview;
 use super::when;
 use crate::terminal::screen::{
-    BOLD, DIM, INFO, WARN, count, list_width, paint, plain, shortened, wrap,
+    BOLD, DIM, INFO, WARN, counted, list_width, paint, plain, shortened, wrap,
 };
 
 const OUTCOME_WIDTH: usize = 12;
@@ -78,11 +78,10 @@ pub(super) fn is_listed(call: &Call) -> bool {
 
 pub(super) fn count_of_unlisted(calls: &[&Call]) -> Option<String> {
     let edits = calls.iter().filter(|call| call.edits).count();
+    let reads = calls.len() - edits;
     let counts =
-        [(calls.len() - edits, "read or search", "reads and searches"), (edits, "edit", "edits")];
-    let counted = counts.into_iter().filter(|(number, ..)| *number > 0);
-    let text = counted.map(|(number, one, many)| count(number, one, many)).join(", ");
-    if text.is_empty() { None } else { Some(text) }
+        counted(&[(reads, "read or search", "reads and searches"), (edits, "edit", "edits")]);
+    if counts.is_empty() { None } else { Some(counts.join(", ")) }
 }
 
 /// A command stands for itself, word for word.

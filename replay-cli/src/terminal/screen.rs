@@ -70,6 +70,12 @@ pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { many })
 }
 
+/// Each that is not zero, as [`count`] words it.
+pub(crate) fn counted(counts: &[(usize, &str, &str)]) -> Vec<String> {
+    let present = counts.iter().filter(|(number, ..)| *number > 0);
+    present.map(|(number, one, many)| count(*number, one, many)).collect()
+}
+
 /// The start of a line, ending in `…` if it is wider than `columns`.
 pub(crate) fn shortened(text: &str, columns: usize) -> String {
     console::truncate_str(text, columns, "…").into_owned()
