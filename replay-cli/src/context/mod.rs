@@ -59,13 +59,19 @@ impl Context {
         Ok(audit.with_progress(move |seq| bar.set_position(seq.0)))
     }
 
-    /// The handle for a command that looks back. A long log is indexed first, with a progress bar.
+    /// The handle for a command that looks back.
     pub(crate) fn person_looking_back(&self) -> CliResult<Person> {
         let person = self.person()?;
+        self.index_with_progress()?;
+        Ok(person)
+    }
+
+    /// At a terminal, a long log is indexed ahead of its use, so that a progress bar can show.
+    pub(crate) fn index_with_progress(&self) -> CliResult {
         if std::io::stderr().is_terminal() {
             self.audit()?.update_index()?;
         }
-        Ok(person)
+        Ok(())
     }
 
     /// The log for a command that prints as it reads. It gets no bar while its lines go to the terminal.

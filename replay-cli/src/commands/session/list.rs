@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use assent_service::ListSessions;
+use assent_service::{ListSessions, Person};
 use serde_json::json;
 
 use crate::context::Context;
@@ -31,8 +31,8 @@ pub(crate) struct Args {
     limit: Option<u32>,
 }
 
-pub(super) async fn run(context: &Context, args: Args) -> CliResult {
-    let person = context.person_looking_back()?;
+pub(super) async fn run(context: &Context, person: &Person, args: Args) -> CliResult {
+    context.index_with_progress()?;
     let mut command = ListSessions::new();
     command.since = args.since.map(|time| time.first);
     (command.project, command.grep, command.limit) = (args.project, args.grep, args.limit);

@@ -112,7 +112,7 @@ impl Kind {
 pub(crate) async fn run(context: &Context, command: Command) -> CliResult {
     let person = context.person()?;
     let state = match command {
-        Command::List(args) => return list::run(context, args).await,
+        Command::List(args) => return list::run(context, &person, args).await,
         Command::Resume { id } => return resume::run(context, &person, id).await,
         Command::Rename { id, title } => return rename(context, &person, id, title).await,
         Command::Start { new, mode, profile, scope } => {
