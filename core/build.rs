@@ -17,18 +17,22 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let mut catalogs = Vec::new();
-    let mut project_settings = Vec::<String>::new();
+    let mut lists = ["project_settings", "hook_switches"].map(|name| (name, Vec::<String>::new()));
     for path in catalog_files()? {
         let mut catalog = read_toml(&path)?;
         // The gate wants these of every target, and should not have to parse every catalog for them.
-        if let Some(files) = catalog.shift_remove("project_settings") {
-            project_settings.extend(serde_json::from_value::<Vec<String>>(files)?);
+        for (name, all) in &mut lists {
+            if let Some(files) = catalog.shift_remove(*name) {
+                all.extend(serde_json::from_value::<Vec<String>>(files)?);
+            }
         }
         let target = path.file_stem().unwrap_or_default().display().to_string();
         catalogs.push((target, serde_json::to_string(&catalog)?));
     }
     fs::write(out.join("catalogs.rs"), format!("&{catalogs:?}"))?;
-    fs::write(out.join("project_settings.rs"), format!("&{project_settings:?}"))?;
+    for (name, all) in lists {
+        fs::write(out.join(format!("{name}.rs")), format!("&{all:?}"))?;
+    }
     Ok(())
 }
 

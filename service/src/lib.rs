@@ -56,7 +56,7 @@ mod renamed;
 pub use api::agent::{Agent, PreparedCommand, Spawned};
 #[doc(hidden)]
 pub use api::person::Latest;
-pub use api::person::{Person, Preset, Status, SuggestedRules};
+pub use api::person::{Loosening, Person, Preset, Status, SuggestedRules};
 pub use api::tokens::{Token, TokenInfo};
 pub use assent_core::{
     Action, ActionDone, Actor, ActorKind, Answer, ApplyPreset, Approvals, Ask, CallOutcome,

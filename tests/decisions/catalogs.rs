@@ -71,7 +71,7 @@ fn class_belongs_to_the_change() {
             Handoff,
         ),
         (CODEWHALE_CONFIG, "[projects.a]\ntrust_level = 'trusted'", unset("projects"), Handoff),
-        (CODEWHALE_CONFIG, "", set("hooks.enabled", true), Handoff),
+        (CODEWHALE_CONFIG, "", set("hooks.enabled", false), Elevating),
         (CODEWHALE_CONFIG, "", set("profiles.work.allow_shell", true), Elevating),
         (CODEWHALE_CONFIG, "", set("profiles.work.verbosity", "concise"), Ordinary),
         (

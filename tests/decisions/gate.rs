@@ -65,7 +65,7 @@ fn what_is_at_the_edge_needs_a_person_or_an_allow_rule() {
     let cases = [
         ("", write("../elsewhere")),
         ("", Action::network("a.test")),
-        ("writes = 'all'", write(".claude/settings.json")),
+        ("writes = 'all'", write(".mcp.json")),
     ];
     check_row(RiskTier::AtTheEdge, [Ask, Deny, Deny], &cases);
 }

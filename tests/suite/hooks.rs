@@ -388,46 +388,14 @@ fn the_write_ahead_log_stays_short_and_is_not_read_into_a_new_log() {
 }
 
 #[test]
-fn codewhale_is_gated_through_its_variables() {
-    let world = World::new();
-    let hook = |mode: &str, tool: &str, arguments: &str| {
-        let mut command = world.command("hook codewhale");
-        let given = [
-            ("SESSION_ID", "s"),
-            ("WORKSPACE", world.root.to_str().unwrap()),
-            ("MODE", mode),
-            ("TOOL_NAME", tool),
-            ("TOOL_ARGS", arguments),
-        ];
-        let output = command
-            .envs(given.map(|(name, value)| (format!("DEEPSEEK_{name}"), value)))
-            .output()
-            .unwrap();
-        let reply: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-        assert!(reply["additionalContext"].as_str().is_none_or(|text| text.len() < 2_000));
-        (output.status.code().unwrap(), reply["decision"].as_str().unwrap_or("none").to_owned())
-    };
-    let cut = r#"{"path":"a","content":"xx...[truncated]"#;
-    for (mode, tool, arguments, status, decision) in [
-        ("PLAN", "bash", r#"{"command":"ls"}"#, 0, "none"),
-        ("Plan", "bash", r#"{"command":"make"}"#, 0, "ask"),
-        ("plan", "write", cut, 0, "deny"),
-        ("plan", "agent", r#"{"prompt":"go"}"#, 0, "deny"),
-        ("Agent", "write", cut, 0, "none"),
-        ("Agent", "write", r#"{"content":"xx...[truncated]"#, 2, "none"),
-        (
-            "Agent",
-            "apply_patch",
-            r#"{"patch":"--- a/x\n+++ b/codewhale/config.toml\n"}"#,
-            0,
-            "deny",
-        ),
-        ("Agent", "", "{}", 2, "none"),
-    ] {
-        assert_eq!(
-            hook(mode, tool, arguments),
-            (status, decision.into()),
-            "{mode} {tool} {arguments}"
-        );
-    }
+fn a_default_in_the_repositorys_root_does_not_end_plan_in_a_subfolder() {
+    let accept = r#"{"permissions": {"defaultMode": "acceptEdits"}}"#;
+    let world = World::with("project/.claude/settings.local.json", accept);
+    world.write("project/.git/HEAD", "");
+    let mut claude = Hosted::new(&world, "claude");
+    claude.send("SessionStart", json!({ "cwd": world.path("project/sub") }));
+    claude.after("plan");
+    claude.resume();
+    claude.mode = "acceptEdits";
+    assert!(claude.prompt().contains("plan_only"));
 }

@@ -1,8 +1,8 @@
-//! Installing into a host, uninstalling, and `doctor`.
+//! Installing into a host, and uninstalling.
 
 use serde_json::{Value, json};
 
-use crate::world::World;
+use crate::world::{CONFIG, World, each};
 
 const CLAUDE: &str = ".claude/settings.json";
 const THEIRS: &str =
@@ -112,41 +112,123 @@ fn a_broken_file_and_a_server_of_the_persons_own_are_left_alone() {
 }
 
 #[test]
-fn doctor_names_each_fault_of_the_wiring_and_the_log() {
+fn a_script_still_gets_codewhales_entries_and_an_install_replaces_them() {
     let world = World::new();
-    assert_eq!((world.run("doctor").0, world.run("doctor claude").0), (0, 1));
-    world.run("install claude --yes");
-    let good = world.read(CLAUDE);
-    assert_eq!(world.run("doctor").0, 0);
-    for (text, fault) in [
-        (good.replace("\"block\"", "\"continue\""), "missing or changed: PreToolUse"),
-        (good.replace("/assent --home", "/gone --home"), "not there"),
-        (good.replacen('{', "{\"disableAllHooks\": true,", 1), "every hook off"),
-        (good.replace("]", ""), "cannot be read"),
-        (good.replacen('{', "{\"cleanupPeriodDays\": \"90\",", 1), "may ignore the whole file"),
-        ("{}".into(), "not installed"),
-    ] {
-        world.write(CLAUDE, text);
-        let (status, shown, _) = world.run("doctor");
-        assert!(
-            status == 1 && shown.split_whitespace().collect::<Vec<_>>().join(" ").contains(fault),
-            "{shown}"
-        );
-    }
-    world.write(CLAUDE, good);
-    world.write("project/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
-    assert_eq!(world.run("doctor").0, 1);
-    world.run("install codex --yes");
-    assert!(world.run("doctor codex").1.contains("until you trust them"));
-    world.tamper("UPDATE events SET actor = 'person:cli' WHERE seq = 1");
-    assert!(world.run("doctor").1.contains("damaged at event 1"));
+    let output = world.command("install codewhale --json").output().unwrap();
+    let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(world.files("codewhale").is_empty());
+    world.write(CONFIG, printed["entries"].as_str().unwrap());
+    assert!(printed["mcp_command"].is_string());
+    assert_eq!(world.run("doctor codewhale").0, 0);
+
+    let (binary, home) = (crate::world::binary(), world.path("home"));
+    let command = format!("{} --home {} hook codewhale", binary.display(), home.display());
+    let theirs = "[[hooks.hooks]]\nevent = 'turn_end'\ncommand = 'say done'\n";
+    let released = format!(
+        "[[hooks.hooks]]\nevent = 'tool_call_before'\ncommand = '{command}'\ncontinue_on_error = false\n"
+    );
+    world.write(CONFIG, format!("{theirs}{released}"));
+    assert_eq!(world.run("doctor codewhale").0, 0);
+    assert_eq!(world.run("install codewhale --yes").0, 0);
+    assert_eq!(world.read(CONFIG).matches("hook codewhale").count(), 4);
+    uninstall(&world, "codewhale");
+    assert_eq!(world.read(CONFIG).trim_end(), theirs.trim_end());
 }
 
 #[test]
-fn codewhales_entries_are_printed_and_doctor_knows_them() {
+fn a_bare_install_takes_every_agent_that_is_there_and_a_bare_uninstall_leaves_nothing() {
+    let world = World::with(".gemini/settings.json", "// Mine.\r\n{\r\n  \"ui\": {} // é\r\n}");
+    let folders = [".codex", ".config/opencode", ".copilot", ".gemini", ".pi/agent", "codewhale"];
+    for folder in folders {
+        world.write(&format!("{folder}/mine.md"), "");
+    }
+    let files = || folders.map(|folder| world.files(folder)).concat();
+    let before = files();
+    assert_eq!((world.run("install").0, files()), (1, before.clone()));
+
+    let (status, shown) = world.converse("install", &[("[y/N]", "g")]);
+    assert!(status == 0 && shown.contains("until you trust them"), "{shown}");
+    assert!(shown.contains("Not found on this machine: claude.") && shown.contains("is on."));
+    assert!(world.read(".gemini/settings.json").contains("\"ui\": {}, // é\r\n  \"hooks\""));
+    let again: Value = serde_json::from_str(&world.run("install --json").1).unwrap();
+    assert_eq!(each(&again["hosts"], "seq"), json!([(); 6].to_vec()));
+
+    assert_eq!(world.converse("uninstall", &[("[y/N]", "y")]).0, 0);
+    let mut after = files();
+    after.retain(|(path, _)| !path.ends_with("config.toml.lock"));
+    assert_eq!(after, before);
+    assert!(!world.path(".pi/agent/extensions").exists());
+    assert_eq!(world.run("replay").0, 0);
+}
+
+#[test]
+fn one_agents_broken_file_holds_up_no_other() {
+    let world = World::with(CLAUDE, "{");
+    let (status, shown, error) = world.run("install --yes");
+    assert!(
+        status == 1 && error.contains("Claude Code") && shown.contains("Installed in CodeWhale")
+    );
+}
+
+#[test]
+fn comments_that_were_added_after_the_install_survive_the_uninstall() {
+    const SETTINGS: &str = ".gemini/settings.json";
+    let world = World::with(SETTINGS, "{\n  \"ui\": {} // first\n}\n");
+    world.run("install gemini --yes");
+    world.write(
+        SETTINGS,
+        world.read(SETTINGS).replace("\"AfterTool\"", "/* second */ \"AfterTool\""),
+    );
+    uninstall(&world, "gemini");
+    let left = world.read(SETTINGS);
+    assert!(left.contains("// first") && left.contains("/* second */"), "{left}");
+    assert!(!left.contains("assent") && !left.contains("hooks"), "{left}");
+    assert_eq!(world.run("settings get --target gemini ui.theme").0, 0);
+}
+
+#[test]
+fn a_plugin_is_undone_as_any_write_is_and_someone_elses_is_left_alone() {
+    const PLUGIN: &str = ".pi/agent/extensions/assent.js";
+    let world = World::with(PLUGIN, "export default () => 'my-own-code';");
+    let (status, _, error) = world.run("install pi --yes");
+    assert!(status == 1 && error.contains("is not Assent's"), "{error}");
+    assert!(world.run("uninstall pi").1.contains("not installed"));
+    assert!(!world.events().to_string().contains("my-own-code"));
+
+    std::fs::remove_file(world.path(PLUGIN)).unwrap();
+    world.run("install pi --yes");
+    assert_eq!(world.converse("settings undo --target pi", &[("[y/N]", "y")]).0, 0);
+    assert!(!world.path(PLUGIN).exists());
+}
+
+#[test]
+fn codexs_trust_records_go_even_if_they_are_older_than_the_install() {
     let world = World::new();
-    let printed: Value = serde_json::from_str(&world.run("install codewhale --json").1).unwrap();
-    assert!(world.files("codewhale").is_empty());
-    world.write(crate::world::CONFIG, printed["entries"].as_str().unwrap());
-    assert_eq!(world.run("doctor codewhale").0, 0);
+    let record = format!("{}:stop:0:0", world.path(".codex/hooks.json").display());
+    let config =
+        format!("model = 'a'\n\n[hooks.state]\n\n[hooks.state.{record:?}]\ntrusted_hash = 'old'\n");
+    world.write(".codex/config.toml", config);
+    world.run("install codex --yes");
+    uninstall(&world, "codex");
+    assert_eq!(world.read(".codex/config.toml").trim_end(), "model = 'a'");
+}
+
+#[test]
+fn a_users_own_catalog_of_a_newer_hosts_name_goes_on_working() {
+    let catalog = "folders = ['~/.gemini']\nfiles = ['settings.json']\n\
+        [keys.'ui.hideTips']\nclass = 'ordinary'\ntype = 'bool'\nabout = 'Tips.'";
+    let world = World::with("home/catalogs/gemini.toml", catalog);
+    assert_eq!(world.run("settings set --target gemini ui.hideTips true").0, 0);
+    assert_eq!((world.run("install gemini --yes").0, world.run("doctor gemini").0), (0, 0));
+}
+
+#[test]
+fn the_managed_files_name_no_home_and_nothing_is_written() {
+    let world = World::new();
+    let printed: Value = serde_json::from_str(&world.run("install --managed --json").1).unwrap();
+    assert_eq!(printed["files"][0]["path"], "/etc/codex/requirements.toml");
+    assert!(!printed.to_string().contains("--home") && !world.path(".codex").exists());
+    let alone: Value = serde_json::from_str(&world.run("install --managed claude").1).unwrap();
+    assert_eq!(alone["hooks"]["PreToolUse"][0]["hooks"][0]["args"], json!(["hook", "claude"]));
+    assert_eq!(world.run("install --managed pi").0, 1);
 }

@@ -69,7 +69,10 @@ fn a_file_may_give_way_to_a_folder_within_one_command() {
 
 #[test]
 fn claude_codes_own_tools_are_judged_by_what_they_do() {
-    let world = World::with(OWN, "permissions.deny = ['skill:deploy', 'agent:Plan', 'mcp:my-db']");
+    let world = World::with(
+        OWN,
+        "permissions.deny = ['skill:deploy', 'agent:Plan', 'mcp:my-db', 'network:closed.test']",
+    );
     let claude = Hosted { mode: "plan", ..Hosted::new(&world, "claude") };
     let memory = world.path(".claude/projects/NAME/memory/MEMORY.md");
     for (tool, input, decision) in [
@@ -78,7 +81,10 @@ fn claude_codes_own_tools_are_judged_by_what_they_do() {
         ("Glob", json!({ "path": world.path(".claude"), "pattern": "skills/**" }), "none"),
         ("PowerShell", json!({ "command": "ls @(ni a)" }), "ask"),
         ("Skill", json!({ "skill": "deploy" }), "deny"),
-        ("Skill", json!({ "skill": "review" }), "none"),
+        ("Skill", json!({ "skill": "review" }), "ask"),
+        ("EnterWorktree", json!({}), "deny"),
+        ("CronCreate", json!({ "durable": true }), "deny"),
+        ("Monitor", json!({ "ws": { "url": "wss://closed.test/feed" } }), "deny"),
         ("Agent", json!({ "subagent_type": "Plan" }), "deny"),
         ("ReadMcpResourceTool", json!({ "server": "my-db", "uri": "a" }), "deny"),
         ("TodoWrite", json!({}), "none"),
@@ -86,6 +92,9 @@ fn claude_codes_own_tools_are_judged_by_what_they_do() {
     ] {
         assert_eq!(claude.tool(tool, input.clone()), decision, "{tool} {input}");
     }
+    // An install has a hook for the commands that a skill runs, so the skill itself is harmless.
+    world.run("install claude --yes");
+    assert_eq!(claude.tool("Skill", json!({ "skill": "review" })), "none");
 }
 
 #[test]

@@ -96,3 +96,16 @@ fn no_hint_leads_from_an_undo_to_an_uninstall() {
         "{error}"
     );
 }
+
+#[test]
+fn a_session_that_was_loosened_says_why() {
+    let world = World::new();
+    let mut claude = crate::hosted::Hosted::new(&world, "claude");
+    claude.after("plan");
+    assert!(!world.run("status").1.contains("Loosened"));
+    claude.after("default");
+    let status: serde_json::Value = serde_json::from_str(&world.run("status --json").1).unwrap();
+    assert_eq!(status["loosened"]["was"], "Plan (workspace)");
+    assert!(world.run("status").1.contains("from Plan (workspace), because the agent's own mode"));
+    assert!(world.run("log").1.contains("Agent (workspace), because"));
+}

@@ -15,6 +15,9 @@ const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalogs.r
 /// The built-in targets' `project_settings`: files that can loosen a host or make it run commands.
 pub const PROJECT_SETTINGS: &[&str] = include!(concat!(env!("OUT_DIR"), "/project_settings.rs"));
 
+/// Their `hook_switches`: the files in a project that can switch a host's hooks off, or get round them.
+pub const HOOK_SWITCHES: &[&str] = include!(concat!(env!("OUT_DIR"), "/hook_switches.rs"));
+
 impl Catalog {
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|(name, _)| *name)
@@ -47,10 +50,15 @@ impl Catalog {
 
     pub(super) fn completed(name: &str, mut catalog: Self) -> Result<Self, Error> {
         let bad = |why: String| bad_catalog(name, &why);
-        if catalog.project_settings.is_some() {
-            return Err(bad(
-                "only a built-in catalog may have `project_settings`, so delete that field".into(),
-            ));
+        for (field, given) in [
+            ("project_settings", catalog.project_settings),
+            ("hook_switches", catalog.hook_switches),
+        ] {
+            if given.is_some() {
+                let why =
+                    format!("only a built-in catalog may have `{field}`, so delete that field");
+                return Err(bad(why));
+            }
         }
         let first = catalog.files.first().ok_or_else(|| bad("`files` is empty".into()))?;
         if let Some(file) = catalog
@@ -67,6 +75,7 @@ impl Catalog {
                 .complete(first, &catalog.files)
                 .map_err(|why| bad(format!("`{pattern}`: {why}")))?;
         }
+        catalog.files.extend(catalog.plugin_file.clone());
         catalog.all_files = catalog
             .files
             .iter()

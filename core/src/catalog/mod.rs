@@ -3,6 +3,7 @@
 
 mod entry;
 mod handoff;
+mod host_files;
 mod layers;
 mod load;
 mod lookup;
@@ -20,7 +21,7 @@ use serde_json::Value;
 pub use entry::{Entry, Loosens, ValueType};
 pub(crate) use handoff::assent_command;
 pub use layers::{COMPANY_FILE, COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER};
-pub use load::{PROJECT_SETTINGS, bad_catalog};
+pub use load::{HOOK_SWITCHES, PROJECT_SETTINGS, bad_catalog};
 pub use lookup::KeyMatch;
 pub use loosening::{ChangeContext, implications_loosen};
 use pattern::Pattern;
@@ -35,18 +36,37 @@ pub struct Catalog {
     /// A variable that names the folder, and wins over `folders`.
     #[serde(default)]
     pub folder_env: Option<String>,
+    /// Where the variable names a folder above the program's, the rest of the way.
+    #[serde(default)]
+    pub folder_beneath_env: Option<String>,
     /// Where the files may be. The first that exists is used, else the first.
     #[serde(default)]
     pub folders: Vec<String>,
     pub files: Vec<String>,
+    /// Whether the program allows comments in its JSON files.
+    #[serde(default)]
+    json_comments: bool,
+    /// For a host, the file that an install writes whole. It becomes one of `files`.
+    #[serde(default)]
+    plugin_file: Option<String>,
+    /// More of the program's paths that a model may neither read nor write.
+    #[serde(default)]
+    closed: Vec<String>,
+    /// Those that it may only read. The last name may have a `*`.
+    #[serde(default)]
+    unwritable: Vec<String>,
+    /// In a built-in catalog: a user may have written one of this name first, and it goes on working.
+    #[serde(default)]
+    pub takes_users_keys: bool,
     /// Whether the program's own writers take `<file>.lock`.
     #[serde(default)]
     pub lock_files: bool,
     /// A table beneath which the first file's keys stand again, overriding those at the top.
     #[serde(default)]
     overrides: Option<Pattern>,
-    /// The build script takes it out of a built-in catalog. It is here so that a user's can be refused clearly.
+    /// The build script takes these two out of a built-in catalog. They are here so that a user's can be refused clearly.
     project_settings: Option<serde::de::IgnoredAny>,
+    hook_switches: Option<serde::de::IgnoredAny>,
     /// For a host, its tools that change nothing and need no verdict. `*` is any text.
     #[serde(default)]
     harmless_tools: Vec<String>,
@@ -56,6 +76,7 @@ pub struct Catalog {
     keys: BTreeMap<Pattern, Entry>,
     #[serde(default)]
     pub presets: BTreeMap<String, Preset>,
+    /// The files that Assent writes, and those that only the program itself does.
     #[serde(skip)]
     all_files: BTreeSet<String>,
 }
@@ -87,11 +108,6 @@ impl Catalog {
             return None;
         }
         Some(self.resume.iter().cloned().chain([id.to_owned()]).collect())
-    }
-
-    /// The files that Assent writes, and those that only the program itself does.
-    pub fn all_files(&self) -> &BTreeSet<String> {
-        &self.all_files
     }
 
     pub fn entries(&self) -> impl Iterator<Item = (String, &Entry)> {

@@ -20,41 +20,50 @@ pub fn check(
     lineage: Lineage<'_>,
     action: &Action,
 ) -> Result<Decision, Error> {
-    let receipt = check_action(state, facts, lineage, action, HostConfines::No, None)?;
+    let receipt = check_action(state, facts, lineage, action, HostCall::default())?;
     Ok(Decision::of(lineage.id(), Event::ActionChecked(receipt)))
 }
 
-/// Whether the host hands the whole command to Assent, to run confined.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum HostConfines {
-    No,
-    Yes,
+/// What a host's call adds to its action.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HostCall<'a> {
+    /// The host's name for the tool.
+    pub(super) tool: Option<&'a str>,
+    /// What else the tool does.
+    pub(super) other_actions: &'a [Action],
+    /// The host hands the whole command to Assent, to run confined.
+    pub(super) is_confined: bool,
 }
 
-/// The receipt for an action. `tool` is a host's name for the tool that takes it.
+/// The receipt for an action.
 pub(super) fn check_action(
     state: &State,
     facts: &Facts<'_>,
     lineage: Lineage<'_>,
     action: &Action,
-    host_confines: HostConfines,
-    tool: Option<Requirement<String>>,
+    call: HostCall<'_>,
 ) -> Result<Receipt, Error> {
     let (config, session) = (&state.config, lineage.session());
     let permissions = &effective(config, lineage);
-    let confines_whole_command = host_confines == HostConfines::Yes;
     let exec = ExecContext {
         machine: facts.machine,
         session: session.id,
         permissions,
-        confines_whole_command,
+        confines_whole_command: call.is_confined,
     };
     let settings = OwnSettings::of_session(config, session);
     let Gathered { mut requirements, confined_commands } =
         gather(settings, &session.workspace, action, facts.disk, facts.masker, exec)?;
-    requirements.extend(tool);
+    let mut digest = action_digest(facts.digester, &session.workspace, action, &requirements);
+    for other in call.other_actions {
+        let more = requirements_of(state, facts, lineage, other)?;
+        // An answer is about all that the call does.
+        digest += &action_digest(facts.digester, &session.workspace, other, &more);
+        digest = facts.digester.digest(digest);
+        requirements.extend(more);
+    }
+    requirements.extend(call.tool.map(|name| Requirement::Tool(name.to_owned())));
 
-    let digest = action_digest(facts.digester, &session.workspace, action, &requirements);
     let mut ruling = judge(config, lineage, permissions, &requirements, Some(&digest));
     let judged =
         JudgedAction { config, lineage, permissions, requirements: &requirements, ruling: &ruling };
@@ -67,6 +76,24 @@ pub(super) fn check_action(
     }
     let receipt = make_receipt(facts.masker, action, &requirements, ruling, digest);
     Ok(Receipt { confined, tag: owed_tag(permissions, session), ..receipt })
+}
+
+/// For an action that comes with another, and that the host does not confine.
+pub(super) fn requirements_of(
+    state: &State,
+    facts: &Facts<'_>,
+    lineage: Lineage<'_>,
+    action: &Action,
+) -> Result<Vec<Requirement<String>>, Error> {
+    let session = lineage.session();
+    let exec = ExecContext {
+        machine: facts.machine,
+        session: session.id,
+        permissions: &effective(&state.config, lineage),
+        confines_whole_command: false,
+    };
+    let settings = OwnSettings::of_session(&state.config, session);
+    Ok(gather(settings, &session.workspace, action, facts.disk, facts.masker, exec)?.requirements)
 }
 
 fn confined_run(facts: &Facts<'_>, commands: &[ConfinedCommand], network: bool) -> ConfinedRun {

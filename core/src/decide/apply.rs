@@ -111,7 +111,9 @@ pub(super) fn apply(
     intent: WriteIntent,
     consent: &Consent<'_>,
 ) -> Result<Decision, Error> {
-    consent.check(&intent.rows, |typed| Some(planner.files.spelled(typed)?.to_string()))?;
+    // A table of Assent's own entries in a host need not be in the catalog.
+    let spell = |typed: &str| planner.files.spelled(typed).or_else(|| typed.parse().ok());
+    consent.check(&intent.rows, |typed| Some(spell(typed)?.to_string()))?;
     if intent.leaves.is_empty() {
         let rows =
             intent.rows.into_iter().map(|row| Row { outcome: Some(Outcome::Applied), ..row });

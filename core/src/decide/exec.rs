@@ -1,7 +1,7 @@
 //! For a command that is about to run confined: what it may reach. Nothing is recorded.
 
 use super::Facts;
-use super::actions::{HostConfines, check_action};
+use super::actions::{HostCall, check_action};
 use crate::base::{Code, Error};
 use crate::gate::{Bounds, Confinement, ExecContext, judge};
 use crate::model::{
@@ -108,7 +108,12 @@ fn is_given_network(
         return Ok(exact.into_iter().chain(expanded).all(ConfinedCall::has_network));
     }
     let action = Action::shell(&command.line).cwd(&command.folder);
-    let Receipt { verdict, confined, .. } =
-        check_action(state, facts, lineage, &action, HostConfines::Yes, None)?;
+    let Receipt { verdict, confined, .. } = check_action(
+        state,
+        facts,
+        lineage,
+        &action,
+        HostCall { is_confined: true, ..HostCall::default() },
+    )?;
     Ok(verdict == Verdict::Allow && confined.is_some_and(|run| run.network))
 }

@@ -5,9 +5,9 @@ use super::consent::Consent;
 use super::{Decision, Facts};
 use crate::base::{Error, Target};
 use crate::model::{State, WriteCause, WriteIntent};
-use crate::settings::{HostEntries, WritePlanner};
+use crate::settings::{EntryKind, HostEntries, WritePlanner};
 
-/// Installs, or with nothing wanted uninstalls. `install` is the write that an uninstall takes back.
+/// Installs, or with nothing of Assent's wanted uninstalls. `install` is the write that an uninstall takes back.
 ///
 /// The caller has asked about the whole. Only a person can take the entries out, as that loosens.
 pub fn change_host_entries(
@@ -25,7 +25,10 @@ pub fn change_host_entries(
         }
     }
     let tables: Vec<_> = entries.iter().map(|one| one.table.to_string()).collect();
-    let (cause, consent) = if entries.iter().all(|one| one.own.is_null()) {
+    // An uninstall moves the trust records of the hooks that follow Assent's.
+    let adds =
+        |one: &HostEntries| !one.own.is_null() && EntryKind::of(&one.table) != EntryKind::Trust;
+    let (cause, consent) = if !entries.iter().any(adds) {
         (WriteCause::Uninstall, Consent::given_by(facts.actor, Some(&tables), None))
     } else {
         (WriteCause::Install, Consent::given_by_anyone(&tables))

@@ -8,6 +8,8 @@
 //! apply C              standing: A C     undone:          (B can no longer be redone)
 //! ```
 
+use std::path::Path;
+
 use super::apply::apply;
 use super::consent::Consent;
 use super::install::intent_for_entries;
@@ -180,7 +182,8 @@ fn check_still_reversible(
 ) -> Result<(), Error> {
     let of = reversal.of.seq;
     for edit in reversal.intent.iter().flat_map(|intent| &intent.files) {
-        if let Some(folder) = edit.path.as_ref().and_then(|path| path.parent()) {
+        let depth = Path::new(&edit.file).components().count();
+        if let Some(folder) = edit.path.as_ref().and_then(|path| path.ancestors().nth(depth)) {
             planner.files.check_still_in(folder, format_args!("event {of}"))?;
         }
     }

@@ -5,6 +5,7 @@ pub mod json;
 mod leaves;
 mod splice;
 pub mod toml;
+mod whole;
 
 use std::path::Path;
 
@@ -13,17 +14,21 @@ use serde_json::Value;
 pub use leaves::{Leaf, Leaves, nesting_of};
 pub(crate) use leaves::{describe_fault, too_deep};
 pub use splice::{Editor, Splice, apply_splices};
+pub use whole::WHOLE_FILE;
 
 use crate::base::Key;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Format {
     Toml,
     Json,
+    JsonWithComments,
+    /// Any text, as one value.
+    Whole,
 }
 
 impl Format {
-    /// A file's name tells its format.
+    /// What a file's name tells of its format.
     pub(crate) fn of(file: impl AsRef<Path>) -> Self {
         match file.as_ref().extension() {
             Some(extension) if extension.eq_ignore_ascii_case("json") => Self::Json,
@@ -35,6 +40,8 @@ impl Format {
         match self {
             Self::Toml => toml::read(text),
             Self::Json => json::read(text),
+            Self::JsonWithComments => json::read(&json::blank_comments(text)),
+            Self::Whole => Ok(whole::read(text)),
         }
     }
 
@@ -42,14 +49,16 @@ impl Format {
     pub(crate) fn salvage(self, text: &str, visit: &mut impl FnMut(&Key, &Value)) {
         match self {
             Self::Toml => toml::salvage(text, visit),
-            Self::Json => json::salvage(text, visit),
+            Self::Json | Self::JsonWithComments => json::salvage(text, visit),
+            Self::Whole => {}
         }
     }
 
     pub(crate) fn editor(self, text: &str) -> Box<dyn Editor> {
         match self {
             Self::Toml => Box::new(toml::Draft::new(text)),
-            Self::Json => Box::new(json::Draft::new(text)),
+            Self::Json | Self::JsonWithComments => Box::new(json::Draft::new(text)),
+            Self::Whole => Box::new(whole::Draft::new(text)),
         }
     }
 }

@@ -7,10 +7,13 @@ use super::denied_files::DeniedFiles;
 use super::paths::folder_of_glob;
 use super::table::Table;
 use crate::base::Error;
-use crate::catalog::{COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER, PROJECT_SETTINGS};
+use crate::catalog::{
+    COMPANY_FOLDER, HOOK_SWITCHES, PROJECT_FILE, PROJECT_FOLDER, PROJECT_SETTINGS,
+};
 use crate::model::{Requirement, ResolvedPath, RiskTier, Workspace};
 use crate::policy::{OwnSettings, Permissions, WriteArea};
 
+const ETC: &str = "/etc";
 /// In a git folder, what decides which programs git runs.
 const GIT_STEERING: [&str; 2] = ["config", "hooks"];
 /// The same, where a repository has them.
@@ -44,17 +47,17 @@ impl Bounds<'_> {
         let area = self.permissions.write_area();
         let protected = self.disk.protected();
         let mut hidden = protected.paths.clone();
-        let mut unwritable = protected.unwritable.clone();
-        unwritable.push(self.company_folder(area));
+        let listed =
+            protected.unwritable.iter().map(PathBuf::as_path).chain([Path::new(COMPANY_FOLDER)]);
+        let mut unwritable: Vec<_> = listed.flat_map(|path| self.guards_for(path, area)).collect();
         unwritable.extend(self.in_each_root(&Path::new(PROJECT_FOLDER).join(PROJECT_FILE)));
+        unwritable.extend(self.project_files(HOOK_SWITCHES));
         if area != WriteArea::FullAccess {
             let denied = DeniedFiles::find(self.settings, self.workspace, self.disk)?;
             hidden.extend(denied.unreadable);
             unwritable.extend(denied.unwritable);
             unwritable.extend(self.git_steering());
-            for file in PROJECT_SETTINGS.iter() {
-                unwritable.extend(self.in_each_root(Path::new(file)));
-            }
+            unwritable.extend(self.project_files(PROJECT_SETTINGS));
         }
         Ok(Confinement {
             area,
@@ -129,16 +132,28 @@ impl Bounds<'_> {
         table.find(&write[0]).tier == RiskTier::WithinBounds
     }
 
-    /// Where it is missing and root could make it, all of `/etc` is guarded: no placeholder belongs there.
-    fn company_folder(&self, area: WriteArea) -> PathBuf {
-        let folder = Path::new(COMPANY_FOLDER);
-        let above = folder.parent().filter(|above| !self.workspace.path.starts_with(above));
-        match above {
-            Some(above) if area >= WriteArea::Everywhere && !self.disk.exists(folder) => {
-                above.into()
-            }
-            _ => folder.into(),
+    /// The path itself, and what fits its `*`. But where it is missing from `/etc` and root could
+    /// make it, all of that folder is guarded: no placeholder belongs there.
+    fn guards_for(&self, path: &Path, area: WriteArea) -> Vec<PathBuf> {
+        let could_be_made = area >= WriteArea::Everywhere && !self.disk.exists(path);
+        if could_be_made && path.starts_with(ETC) && !self.workspace.path.starts_with(ETC) {
+            return vec![ETC.into()];
         }
+        let mut guards = vec![path.to_owned()];
+        if path.to_string_lossy().contains('*') {
+            guards.extend(self.disk.expand(path));
+        }
+        guards
+    }
+
+    /// A missing one is left out unless its name is hidden, as `*.json` would find its placeholder.
+    fn project_files(&self, files: &[&str]) -> Vec<PathBuf> {
+        let mut paths = Vec::new();
+        for file in files {
+            let found = self.in_each_root(Path::new(file)).into_iter();
+            paths.extend(found.filter(|path| file.starts_with('.') || self.disk.exists(path)));
+        }
+        paths
     }
 
     fn git_steering(&self) -> Vec<PathBuf> {

@@ -46,6 +46,6 @@ pub struct Protected {
     pub paths: Vec<PathBuf>,
     /// The folders that hold governed files, which a search would read.
     pub folders: Vec<PathBuf>,
-    /// The company's and the projects' files, which a model may read and not write.
+    /// What a model may read and not write, such as the company's file. The last name may have a `*`.
     pub unwritable: Vec<PathBuf>,
 }

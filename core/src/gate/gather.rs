@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::found_files::{RestrictedFiles, tool_search};
-use super::protection::{is_protected, layers_files_named_in, paths_quoted_in};
+use super::protection::{is_protected, paths_quoted_in, unwritable_named_in};
 use super::rulebook::Rulebook;
 use super::{Disk, ExecContext};
 use crate::base::{Code, Error, Masker, host_of, normalized};
+use crate::catalog::HOOK_SWITCHES;
 use crate::model::{
     Action, Operation, PathProblem, Requirement, ResolvedPath, Workspace, WriteKind,
 };
@@ -155,7 +156,7 @@ impl<'a> Gatherer<'a> {
         for path in paths_quoted_in(self.disk.protected(), self.workspace, &analysis) {
             on_paths.insert(Requirement::Read(self.resolve(path, Touch::Mention).0));
         }
-        for path in layers_files_named_in(self.workspace, &analysis) {
+        for path in unwritable_named_in(self.disk.protected(), self.workspace, &analysis) {
             on_paths.insert(Requirement::Write(self.resolve(&path, Touch::Write).0));
         }
 
@@ -230,6 +231,7 @@ impl<'a> Gatherer<'a> {
         let mut forms = [&written, &real.path].into_iter().chain(&other_real);
         let problem = if real.problem == Some(PathProblem::Protected)
             || forms.any(|form| is_protected(self.disk.protected(), self.workspace, form, touch))
+            || touch.writes() && self.is_behind_hook_switch(&real.path)
         {
             Some(PathProblem::Protected)
         } else if !touch.writes() {
@@ -257,6 +259,14 @@ impl<'a> Gatherer<'a> {
             how: write_kind(touch),
         };
         (resolved, real.exists)
+    }
+
+    /// Whether one of this project's hook switches leads to a path through a link.
+    fn is_behind_hook_switch(&self, real: &Path) -> bool {
+        let roots = [&*self.workspace.path, self.workspace.covered_root()];
+        let mut switches =
+            roots.into_iter().flat_map(|root| HOOK_SWITCHES.iter().map(|file| root.join(file)));
+        switches.any(|switch| self.disk.resolve(&switch).path == real)
     }
 
     /// For a path in another worktree, the same one in the session's own.

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use crate::base::{Layer, is_beneath, normalized};
-use crate::catalog::PROJECT_SETTINGS;
+use crate::catalog::{HOOK_SWITCHES, PROJECT_SETTINGS};
 use crate::model::Workspace;
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 impl Workspace {
     /// What a path that starts with `~` stands for.
-    pub(super) fn in_user_home(&self, text: &str) -> Option<PathBuf> {
+    pub fn in_user_home(&self, text: &str) -> Option<PathBuf> {
         let rest = Path::new(text).strip_prefix("~").ok()?;
         Some(self.user_home.as_ref()?.join(rest))
     }
@@ -106,14 +106,35 @@ pub(super) fn glob_matches(pattern: &str, path: &Path, case: Case) -> bool {
     Pattern::new(pattern).is_ok_and(|pattern| pattern.matches_path_with(path, options))
 }
 
-/// Whether a path is one of the files that a host reads settings from in a project.
+/// Whether a path is one that a host reads settings or programs from in a project, or is within one.
 pub(super) fn is_project_settings(path: &str) -> bool {
-    ends_with_any(path, PROJECT_SETTINGS.iter().copied())
+    is_within_any(path, PROJECT_SETTINGS) || is_hook_switch(path)
 }
 
 /// Whether it is the folder of such a file.
 pub(super) fn holds_project_settings(path: &str) -> bool {
-    ends_with_any(path, PROJECT_SETTINGS.iter().filter_map(|file| Some(file.rsplit_once('/')?.0)))
+    ends_with_any(path, folders_of(PROJECT_SETTINGS)) || holds_hook_switch(path)
+}
+
+/// Whether a path is one of the files in a project that can switch a host's hooks off.
+pub(super) fn is_hook_switch(path: &str) -> bool {
+    is_within_any(path, HOOK_SWITCHES)
+}
+
+/// Whether it is the folder of such a file.
+pub(super) fn holds_hook_switch(path: &str) -> bool {
+    ends_with_any(path, folders_of(HOOK_SWITCHES))
+}
+
+fn is_within_any(path: &str, listed: &[&str]) -> bool {
+    let mut upward = Path::new(path).ancestors().filter_map(Path::to_str);
+    upward.any(|above| ends_with_any(above, listed.iter().copied()))
+}
+
+/// `.github` holds much else, so it does not count.
+fn folders_of(files: &'static [&str]) -> impl Iterator<Item = &'static str> {
+    let folders = files.iter().filter_map(|file| Some(file.rsplit_once('/')?.0));
+    folders.filter(|folder| *folder != ".github")
 }
 
 fn ends_with_any<'a>(path: &str, mut endings: impl Iterator<Item = &'a str>) -> bool {

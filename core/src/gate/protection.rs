@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Protected;
-use crate::base::{is_beneath, is_beneath_in_any_case};
-use crate::catalog::{COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER};
+use super::paths::{holds_hook_switch, is_hook_switch};
+use crate::base::{fits_wildcard, is_beneath, is_beneath_in_any_case};
+use crate::catalog::{COMPANY_FOLDER, HOOK_SWITCHES, PROJECT_FILE, PROJECT_FOLDER};
 use crate::model::Workspace;
 use crate::shell::{Analysis, CommandEffect, Touch};
 
@@ -25,11 +26,30 @@ pub(super) fn is_protected(
             && !is_beneath(&workspace.path, path);
     }
     if touch.removes()
-        && (paths.iter().chain(unwritable).any(holds) || is_named(path, PROJECT_FOLDER))
+        && (paths.iter().chain(unwritable).any(holds)
+            || is_named(path, PROJECT_FOLDER)
+            || holds_hook_switch(&path.to_string_lossy()))
     {
         return true;
     }
-    touch.writes() && (unwritable.iter().any(is_in) || is_layers_file(path))
+    touch.writes() && is_unwritable(protected, path)
+}
+
+fn is_unwritable(protected: &Protected, path: &Path) -> bool {
+    protected.unwritable.iter().any(|listed| is_within(path, listed))
+        || is_layers_file(path)
+        || is_hook_switch(&path.to_string_lossy())
+}
+
+/// A name in `listed` may have a `*`.
+fn is_within(path: &Path, listed: &Path) -> bool {
+    let lower = |name: &std::ffi::OsStr| name.to_string_lossy().to_lowercase();
+    let mut names = path.iter();
+    listed.iter().all(|pattern| {
+        names
+            .next()
+            .is_some_and(|name| name == pattern || fits_wildcard(&lower(pattern), &lower(name)))
+    })
 }
 
 fn is_named(path: &Path, name: &str) -> bool {
@@ -73,19 +93,26 @@ pub(super) fn paths_quoted_in<'p>(
     quoted
 }
 
-/// The company's or a project's file, where such a program has it in quotes or as an operand. It may write it.
-pub(super) fn layers_files_named_in(workspace: &Workspace, analysis: &Analysis) -> Vec<PathBuf> {
+/// The files that may only be read, where such a program has one in quotes or as an operand. It may write it.
+pub(super) fn unwritable_named_in(
+    protected: &Protected,
+    workspace: &Workspace,
+    analysis: &Analysis,
+) -> Vec<PathBuf> {
     let project_file = Path::new(PROJECT_FOLDER).join(PROJECT_FILE);
+    let absolute = |word| workspace.in_user_home(word).unwrap_or_else(|| workspace.path.join(word));
     let mut named = Vec::new();
     for text in unknown_texts(analysis) {
-        if quotes_path(text, &project_file) {
-            named.push(workspace.covered_root().join(&project_file));
+        let in_project = HOOK_SWITCHES.iter().map(Path::new).chain([&*project_file]);
+        for file in in_project.filter(|file| quotes_path(text, file)) {
+            named.push(workspace.covered_root().join(file));
         }
         if quotes_path(text, Path::new(COMPANY_FOLDER)) {
             named.push(COMPANY_FOLDER.into());
         }
-        let words =
-            text.split([' ', '\'', '"', '=']).filter(|word| is_layers_file(Path::new(word)));
+        let words = text
+            .split([' ', '\'', '"', '='])
+            .filter(|word| is_unwritable(protected, &absolute(*word)));
         let is_operand = |word: &&str| {
             analysis
                 .operands
@@ -94,9 +121,7 @@ pub(super) fn layers_files_named_in(workspace: &Workspace, analysis: &Analysis) 
                 .any(|path| path.ends_with(word))
         };
         named.extend(
-            words
-                .filter(|word| word.starts_with('/') || is_operand(word))
-                .map(|word| workspace.path.join(word)),
+            words.filter(|word| word.starts_with(['/', '~']) || is_operand(word)).map(absolute),
         );
     }
     named

@@ -11,7 +11,7 @@ pub struct RulesVersion(pub u32);
 impl RulesVersion {
     /// Raise this whenever the same history could get another verdict or tag, and say what
     /// changed in the manual's page on replay.
-    pub const CURRENT: Self = Self(6);
+    pub const CURRENT: Self = Self(7);
 }
 
 /// An event that records no version is of the first.

@@ -142,8 +142,8 @@ pub struct WaitingPlan {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct HostState {
     pub last_report: Option<HostReport>,
-    /// The session has been restored, and the host has not reported since.
-    pub just_resumed: bool,
+    /// The host has not reported since a resume or a compaction, after which it may be back in its default mode.
+    pub may_fall_back: bool,
     /// The model holds the static prompt.
     pub has_prompt: bool,
     /// The host's ids for the calls that have not been seen to run, each with its receipt.

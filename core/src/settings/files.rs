@@ -42,14 +42,19 @@ fn unreadable(path: &Path, why: &str) -> Error {
 }
 
 impl ParsedFile {
-    fn new(path: &Path, bytes: &[u8], lenient: Option<&Catalog>) -> Result<Self, Error> {
+    fn new(
+        path: &Path,
+        format: Format,
+        bytes: &[u8],
+        lenient: Option<&Catalog>,
+    ) -> Result<Self, Error> {
         let bad = |why: String| unreadable(path, &why);
         limits::within(&path.display().to_string(), bytes.len(), limits::FILE_BYTES, "bytes")?;
         let text = str::from_utf8(bytes).map_err(|error| {
             let good = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
             bad(describe_fault(&good, Some(good.len()..good.len()), "it is not UTF-8 text"))
         })?;
-        let leaves = Format::of(path).read(text).map_err(bad)?;
+        let leaves = format.read(text).map_err(bad)?;
         let mut parsed = Self { text: Some(text.to_owned()), leaves, spellings: BTreeMap::new() };
         if let Some(catalog) = lenient {
             parsed.respell(catalog).map_err(bad)?;
@@ -90,10 +95,20 @@ impl ParsedFile {
 }
 
 impl FileContent {
+    /// A file that no catalog is about.
+    pub fn new(path: &Path, bytes: Option<Vec<u8>>) -> Self {
+        Self::read(path, Format::of(path), bytes, None)
+    }
+
     /// With `lenient`, keys are read as a person may type them.
-    pub fn new(path: &Path, bytes: Option<Vec<u8>>, lenient: Option<&Catalog>) -> Self {
+    fn read(
+        path: &Path,
+        format: Format,
+        bytes: Option<Vec<u8>>,
+        lenient: Option<&Catalog>,
+    ) -> Self {
         let parsed = match &bytes {
-            Some(bytes) => ParsedFile::new(path, bytes, lenient),
+            Some(bytes) => ParsedFile::new(path, format, bytes, lenient),
             None => Ok(ParsedFile::default()),
         };
         Self { bytes, parsed }
@@ -110,7 +125,7 @@ impl TargetFiles {
     pub fn content(&self, file: &str, bytes: Option<Vec<u8>>) -> FileContent {
         let path = self.path(file);
         let lenient = self.target.layer().map(|_| &*self.catalog);
-        let mut content = FileContent::new(&path, bytes, lenient);
+        let mut content = FileContent::read(&path, self.catalog.format_of(file), bytes, lenient);
         // In the company's file, one bad value breaks the whole.
         if self.target.layer() == Some(Layer::Company)
             && let Ok(parsed) = &content.parsed
@@ -196,7 +211,7 @@ impl TargetFiles {
                     collect(key, &leaf.value);
                 }
             } else if let Some(bytes) = &content.bytes {
-                Format::of(file).salvage(&String::from_utf8_lossy(bytes), &mut collect);
+                self.catalog.format_of(file).salvage(&String::from_utf8_lossy(bytes), &mut collect);
             }
         }
         found

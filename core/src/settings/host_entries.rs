@@ -4,52 +4,82 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::own_hooks::{Parted, part_groups, part_list};
 use super::record::Learnt;
 use super::resolve::{WantedLeaf, WantedRow};
 use super::{PlannedRow, TargetFiles, WritePlanner};
 use crate::base::{Class, Code, Effect, Error, Key, Row, Target};
-use crate::formats::Leaf;
+use crate::formats::{Leaf, WHOLE_FILE};
 use crate::model::{LeafChange, WriteIntent};
 
 pub const HOOKS: &str = "hooks";
+/// In `hooks`, the table in which a host notes each hook that the person has trusted.
+pub const TRUST_RECORDS: &str = "state";
 /// The table of a host's variables, of which one may name Assent's shell prefix.
 pub const VARIABLES: &str = "env";
 /// In the home, the script through which a host runs its shell commands confined.
 pub const PREFIX_SCRIPT: &str = "confine-shell";
+/// A file that an install writes whole has this in it.
+pub const PLUGIN_MARK: &str = "Written by `assent install`";
 
-/// What Assent wants to have in one table: `hooks`, `env`, or that of its MCP server.
+/// What Assent wants to have in one table of a host's file.
 #[derive(Clone, Debug)]
 pub struct HostEntries {
     pub file: String,
+    /// It tells their [kind](EntryKind).
     pub table: Key,
-    /// For `hooks`, a group of handlers for each event; otherwise, the fields. Null is nothing.
+    /// Null is nothing.
     pub own: Value,
 }
 
+/// What a table is for, and so the shape of [`HostEntries::own`].
 #[derive(Clone, Copy, PartialEq)]
-enum EntryKind {
+pub enum EntryKind {
+    /// A group of hooks for each event; or, under `hooks` again, one list for all events.
     Hooks,
+    /// The text of a file that is all Assent's.
+    Plugin,
     Variables,
+    /// The fields of Assent's MCP server.
     Server,
+    /// The fields of one trust record.
+    Trust,
 }
 
 impl EntryKind {
-    fn of(key: &Key) -> Self {
-        match key.segments() {
+    pub fn of(table: &Key) -> Self {
+        match table.segments() {
             [name] if name == HOOKS => Self::Hooks,
+            [name] if name == WHOLE_FILE => Self::Plugin,
             [name] if name == VARIABLES => Self::Variables,
+            [hooks, records, _] if hooks == HOOKS && records == TRUST_RECORDS => Self::Trust,
             _ => Self::Server,
         }
     }
 
+    /// Whether the host calls Assent because of such entries.
+    pub fn has_hooks(self) -> bool {
+        matches!(self, Self::Hooks | Self::Plugin)
+    }
+
     fn description(self) -> &'static str {
         match self {
-            Self::Hooks => "Assent's own hooks.",
+            Self::Hooks | Self::Plugin => "Assent's own hooks.",
             Self::Variables => "Assent's confinement of shell commands.",
             Self::Server => "Assent's MCP server.",
+            Self::Trust => "The host's record that a hook is trusted.",
         }
+    }
+}
+
+/// The tables that a host makes only to hold such entries, deepest first.
+pub(super) fn tables_above_entries(table: &Key) -> Vec<Key> {
+    if EntryKind::of(table) == EntryKind::Trust {
+        vec![table.parent(), table.parent().parent()]
+    } else {
+        Vec::new()
     }
 }
 
@@ -58,45 +88,17 @@ fn is_own_prefix(value: &Value) -> bool {
     value.as_str().is_some_and(|path| Path::new(path).ends_with(PREFIX_SCRIPT))
 }
 
-/// Whether a hook's command is one that an install wrote, for whichever binary and home.
-fn is_own_handler(handler: &Value, host: &Target) -> bool {
-    let words = handler["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    match &words[..] {
-        [_binary, flag, _home, command, name] => {
-            flag == "--home" && command == "hook" && name == host.as_str()
-        }
-        _ => false,
-    }
+fn is_own_plugin(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.contains(PLUGIN_MARK))
 }
 
-/// An event's groups of handlers, parted into Assent's and everyone else's.
-struct PartedGroups {
-    /// The first group that has a handler of Assent's, with only those.
-    own: Option<Value>,
-    others: Vec<Value>,
+/// Whether a key of `hooks` holds the hooks of every event.
+fn is_one_list(key: &Key) -> bool {
+    key.segments() == [HOOKS, HOOKS]
 }
 
-fn part_groups(groups: &[Value], host: &Target) -> PartedGroups {
-    let mut parted = PartedGroups { own: None, others: Vec::new() };
-    for group in groups {
-        let handlers = group[HOOKS].as_array().into_iter().flatten();
-        let (own, others): (Vec<_>, Vec<_>) =
-            handlers.partition(|handler| is_own_handler(handler, host));
-        if own.is_empty() {
-            parted.others.push(group.clone());
-            continue;
-        }
-        let with_handlers = |handlers: &[&Value]| {
-            let mut group = group.clone();
-            group[HOOKS] = json!(handlers);
-            group
-        };
-        parted.own.get_or_insert_with(|| with_handlers(&own));
-        if !others.is_empty() {
-            parted.others.push(with_handlers(&others));
-        }
-    }
-    parted
+fn part_hooks(key: &Key, list: &[Value], host: &Target) -> Parted {
+    if is_one_list(key) { part_list(list, host) } else { part_groups(list, host) }
 }
 
 /// A key's name, if it stands directly in `table`.
@@ -115,14 +117,18 @@ impl TargetFiles {
     pub fn own_entries(&self, file: &str, table: &Key) -> Result<Value, Error> {
         let mut own = Value::Null;
         for (key, value) in self.leaves_beneath(file, table)? {
+            if key == table && is_own_plugin(value) {
+                return Ok(value.clone());
+            }
             let Some(name) = name_in(table, key) else { continue };
             let found = match EntryKind::of(table) {
                 EntryKind::Hooks => {
-                    value.as_array().and_then(|groups| part_groups(groups, &self.target).own)
+                    value.as_array().and_then(|list| part_hooks(key, list, &self.target).own)
                 }
                 EntryKind::Variables if is_own_prefix(value) => Some(value.clone()),
                 EntryKind::Server if name == "command" || name == "args" => Some(value.clone()),
-                EntryKind::Variables | EntryKind::Server => None,
+                EntryKind::Trust => Some(value.clone()),
+                EntryKind::Plugin | EntryKind::Variables | EntryKind::Server => None,
             };
             if let Some(found) = found {
                 own[name] = found;
@@ -151,20 +157,18 @@ impl WritePlanner<'_> {
     ) -> Result<PlannedRow, Error> {
         let HostEntries { file, table, own } = entries;
         let old_leaves = self.files.leaves_beneath(file, table)?;
-        let own_keys = own.as_object().into_iter().flatten().map(|(name, _)| table.child(name));
-        let new_keys: Vec<_> = own_keys.filter(|key| !old_leaves.contains_key(key)).collect();
+        let own_keys: Vec<_> = match own {
+            Value::Null => Vec::new(),
+            Value::Object(fields) => fields.keys().map(|name| table.child(name)).collect(),
+            _ => vec![table.clone()],
+        };
+        let new_keys = own_keys.iter().filter(|key| !old_leaves.contains_key(key));
 
         let mut leaves = Vec::new();
         let mut changes = Vec::new();
-        for key in old_leaves.keys().copied().rev().chain(&new_keys) {
+        for key in old_leaves.keys().copied().rev().chain(new_keys) {
             let old = old_leaves.get(key).copied();
-            let wanted = name_in(table, key).and_then(|name| own.get(name));
-            let new = match EntryKind::of(table) {
-                EntryKind::Hooks => self.groups_with(file, key, old, wanted, install)?,
-                EntryKind::Variables => self.variable_with(file, key, old, wanted)?,
-                EntryKind::Server if own.is_null() => None,
-                EntryKind::Server => wanted.or(old).cloned(),
-            };
+            let new = self.leaf_with(entries, key, old, install)?;
             if old != new.as_ref() {
                 let record = |value: &Value| {
                     self.record(
@@ -189,11 +193,49 @@ impl WritePlanner<'_> {
             EntryKind::Variables => {
                 install.is_some_and(|it| it.rows.iter().any(|row| row.key == VARIABLES))
             }
-            EntryKind::Server => false,
+            EntryKind::Plugin | EntryKind::Server | EntryKind::Trust => false,
         };
         let table_in = if has_record { None } else { Some(file.clone()) };
         let wanted = WantedRow { key: table.clone(), leaves, table_in };
         Ok(PlannedRow { wanted, row: self.host_entries_row(entries)?, changes })
+    }
+
+    /// What a leaf at or beneath the entries' table is to hold.
+    fn leaf_with(
+        &self,
+        HostEntries { file, table, own }: &HostEntries,
+        key: &Key,
+        old: Option<&Value>,
+        install: Option<&WriteIntent>,
+    ) -> Result<Option<Value>, Error> {
+        let wanted = name_in(table, key).and_then(|name| own.get(name));
+        match EntryKind::of(table) {
+            EntryKind::Hooks => self.hooks_with(file, key, old, wanted, install),
+            EntryKind::Plugin => self.plugin_with(file, old, own),
+            EntryKind::Variables => self.variable_with(file, key, old, wanted),
+            EntryKind::Server if own.is_null() => Ok(None),
+            EntryKind::Server => Ok(wanted.or(old).cloned()),
+            EntryKind::Trust => Ok(wanted.cloned()),
+        }
+    }
+
+    /// Someone else's file of that name is never replaced.
+    fn plugin_with(
+        &self,
+        file: &str,
+        old: Option<&Value>,
+        own: &Value,
+    ) -> Result<Option<Value>, Error> {
+        match old {
+            Some(theirs) if !is_own_plugin(theirs) && own.is_null() => Ok(Some(theirs.clone())),
+            Some(theirs) if !is_own_plugin(theirs) => {
+                let message = format!("{} is not Assent's", self.files.path(file).display());
+                Err(Error::new(Code::Conflict, message)
+                    .with_hint("Assent needs that name for its own file; rename this one"))
+            }
+            _ if own.is_null() => Ok(None),
+            _ => Ok(Some(own.clone())),
+        }
     }
 
     /// A variable's value, with `own` in place of Assent's. The person's own is never replaced.
@@ -217,8 +259,8 @@ impl WritePlanner<'_> {
         }
     }
 
-    /// An event's list of groups, with `own` in place of whatever Assent had there.
-    fn groups_with(
+    /// A list of hooks or of their groups, with `own` in place of whatever Assent had there.
+    fn hooks_with(
         &self,
         file: &str,
         event: &Key,
@@ -227,7 +269,7 @@ impl WritePlanner<'_> {
         install: Option<&WriteIntent>,
     ) -> Result<Option<Value>, Error> {
         let groups = match old {
-            None => return Ok(own.map(|group| json!([group]))),
+            None => &Vec::new(),
             Some(Value::Array(groups)) => groups,
             Some(_) if own.is_none() => return Ok(old.cloned()),
             Some(_) => {
@@ -236,13 +278,17 @@ impl WritePlanner<'_> {
                 return Err(Error::new(Code::BadFile, message).with_hint("mend it in an editor"));
             }
         };
-        let PartedGroups { own: found, others: mut groups } =
-            part_groups(groups, &self.files.target);
+        let Parted { own: found, others: mut groups, place } =
+            part_hooks(event, groups, &self.files.target);
         if found.as_ref() == own {
             return Ok(old.cloned());
         }
-        // A host ties its trust in a hook to the hook's place, so Assent's goes last.
-        groups.extend(own.cloned());
+        // A host ties its trust in a hook to the hook's place.
+        match own {
+            Some(Value::Array(hooks)) => groups.extend_from_slice(hooks),
+            Some(group) => groups.insert(place, group.clone()),
+            None => {}
+        }
         let had_list = |leaf: &LeafChange| leaf.key == *event && leaf.old.is_some();
         let was_there_before_install =
             install.is_some_and(|intent| intent.leaves.iter().any(had_list));

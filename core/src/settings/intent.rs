@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::host_entries::tables_above_entries;
 use super::resolve::{WantedLeaf, refuse_secret};
 use super::{PlannedRow, WritePlanner};
 use crate::base::{Code, Error, Key, Layer, Row, limits};
@@ -13,6 +14,16 @@ struct NewText {
     /// `None` is no file.
     text: Option<String>,
     splices: Vec<Splice>,
+}
+
+impl NewText {
+    /// An uninstall may remove more than its install added.
+    fn lacks_removed_leaves(&self, format: Format, leaves: &[&WantedLeaf]) -> bool {
+        let Some(Ok(found)) = self.text.as_deref().map(|text| format.read(text)) else {
+            return true;
+        };
+        leaves.iter().all(|leaf| leaf.value.is_some() || !found.contains_key(&leaf.key))
+    }
 }
 
 impl WritePlanner<'_> {
@@ -31,15 +42,16 @@ impl WritePlanner<'_> {
         let mut new_tables = Vec::new();
         for (file, leaves) in self.leaves_by_file(rows)? {
             let old = self.files.parsed(file)?.text.as_deref();
+            let format = self.files.catalog.format_of(file);
             let new = match reversing.and_then(|earlier| self.exact_reversal(earlier, file, old)) {
-                Some(new) => new,
-                None => self.edited_text(file, &leaves, &tables_to_drop(file, rows, reversing))?,
+                Some(new) if new.lacks_removed_leaves(format, &leaves) => new,
+                _ => self.edited_text(file, &leaves, &tables_to_drop(file, rows, reversing))?,
             };
             if new.text.as_deref() == old {
                 continue;
             }
             edits.push(self.file_edit(file, old, new)?);
-            let original = Format::of(file).editor(old.unwrap_or_default());
+            let original = format.editor(old.unwrap_or_default());
             for leaf in leaves.iter().filter(|leaf| leaf.value.is_some()) {
                 let tables = original.tables_to_add(&leaf.key);
                 new_tables.extend(tables.into_iter().map(|table| (file.to_owned(), table)));
@@ -104,7 +116,7 @@ impl WritePlanner<'_> {
         &self,
         file: &str,
         leaves: &[&WantedLeaf],
-        tables_to_drop: &[&Key],
+        tables_to_drop: &[Key],
     ) -> Result<NewText, Error> {
         let cannot = |why: String| {
             let path = self.files.path(file);
@@ -112,7 +124,8 @@ impl WritePlanner<'_> {
                 .with_hint("make the change in an editor")
         };
         let parsed = self.files.parsed(file)?;
-        let mut editor = Format::of(file).editor(parsed.text.as_deref().unwrap_or_default());
+        let format = self.files.catalog.format_of(file);
+        let mut editor = format.editor(parsed.text.as_deref().unwrap_or_default());
         for leaf in leaves {
             let key = parsed.spellings.get(&leaf.key).unwrap_or(&leaf.key);
             editor.put(key, leaf.value.as_ref(), leaf.raw.as_deref()).map_err(cannot)?;
@@ -121,10 +134,14 @@ impl WritePlanner<'_> {
             editor.drop_empty(table).map_err(cannot)?;
         }
         let (text, splices) = editor.finish();
-        Ok(NewText {
-            text: if splices.is_empty() { parsed.text.clone() } else { Some(text) },
-            splices,
-        })
+        let text = if splices.is_empty() {
+            parsed.text.clone()
+        } else if format == Format::Whole && text.is_empty() {
+            None
+        } else {
+            Some(text)
+        };
+        Ok(NewText { text, splices })
     }
 
     fn file_edit(&self, file: &str, old: Option<&str>, new: NewText) -> Result<FileEdit, Error> {
@@ -146,20 +163,17 @@ impl WritePlanner<'_> {
 }
 
 /// The tables that go if they are left empty: those that a row unsets, and those that the reversed write added.
-fn tables_to_drop<'a>(
-    file: &str,
-    rows: &'a [PlannedRow],
-    reversing: Option<&'a WriteIntent>,
-) -> Vec<&'a Key> {
+fn tables_to_drop(file: &str, rows: &[PlannedRow], reversing: Option<&WriteIntent>) -> Vec<Key> {
     let mut tables = Vec::new();
     for PlannedRow { wanted, row, .. } in rows {
         if row.new.is_null() && wanted.table_in.as_deref() == Some(file) {
-            tables.push(&wanted.key);
+            tables.push(wanted.key.clone());
+            tables.extend(tables_above_entries(&wanted.key));
         }
     }
     if let Some(earlier) = reversing {
         let added = earlier.new_tables.iter().filter(|(name, _)| name == file);
-        tables.extend(added.map(|(_, table)| table));
+        tables.extend(added.map(|(_, table)| table.clone()));
     }
     tables
 }

@@ -11,6 +11,7 @@ mod files;
 mod host_entries;
 mod intent;
 mod outside_edits;
+mod own_hooks;
 mod plan;
 mod record;
 mod resolve;
@@ -19,7 +20,10 @@ mod rule_import;
 use std::path::Path;
 
 pub use files::{FileContent, ParsedFile, TargetFiles};
-pub use host_entries::{HOOKS, HostEntries, PREFIX_SCRIPT, VARIABLES};
+pub use host_entries::{
+    EntryKind, HOOKS, HostEntries, PLUGIN_MARK, PREFIX_SCRIPT, TRUST_RECORDS, VARIABLES,
+};
+pub use own_hooks::{EVENT_VARIABLE, HookCommand, is_installed};
 pub(crate) use plan::{PlannedRow, describe_table, put_beneath};
 pub(crate) use resolve::WantedRow;
 pub use rule_import::{RuleImport, SkippedRule};

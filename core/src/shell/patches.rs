@@ -15,7 +15,7 @@ pub fn patched_files(patch: &str) -> Vec<&str> {
     let mut files = Vec::new();
     let mut previous = "";
     for line in patch.lines() {
-        files.extend(MARKS.iter().find_map(|mark| line.trim().strip_prefix(mark)).map(str::trim));
+        files.extend(MARKS.iter().find_map(|mark| trimmed(line).strip_prefix(mark)).map(trimmed));
         files.extend(GIT_MARKS.iter().find_map(|mark| line.strip_prefix(mark)));
         // Two changed lines may look the same. They count too, as `patch` needs no hunk right after a header.
         if let (Some(old), Some(new)) = (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
@@ -25,6 +25,11 @@ pub fn patched_files(patch: &str) -> Vec<&str> {
     }
     files.dedup();
     files
+}
+
+/// As JavaScript trims, in which some hosts read a patch.
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 fn file_of_header(header: &str) -> Option<&str> {

@@ -20,7 +20,7 @@ pub use decode::{StoredEvent, decode};
 
 /// Names the shape of the state and the meaning of [`fold`]. Raise it when either changes:
 /// cached state of any other version is dropped.
-pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+9");
+pub const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+10");
 
 /// The session that must be among those given to [`fold`], with its ancestors.
 pub fn session_needed_for(logged: &LoggedEvent) -> Option<SessionId> {

@@ -36,7 +36,7 @@ pub(super) fn restore(session: &mut Session, seq: Seq, restore: &SessionRestore)
     session.kind = restore.kind;
     session.kind_since = seq;
     session.ended_at = None;
-    session.host_state.just_resumed = true;
+    session.host_state.may_fall_back = true;
     if let Some(host) = &mut session.host {
         host.process = restore.process;
     }
@@ -108,11 +108,12 @@ pub(super) fn submit_plan(session: &mut Session, seq: Seq, plan: &PlanText) {
 
 pub(super) fn note_report(session: &mut Session, report: &HostReport) {
     session.host_state.last_report = Some(report.clone());
-    session.host_state.just_resumed = false;
+    session.host_state.may_fall_back = false;
 }
 
 pub(super) fn lose_context(session: &mut Session) {
     session.host_state.has_prompt = false;
+    session.host_state.may_fall_back = true;
     session.last_tag.clear();
 }
 

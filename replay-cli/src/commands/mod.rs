@@ -126,7 +126,7 @@ pub(crate) enum Command {
     Import(import::Args),
     /// Copy the log to a team's PostgreSQL, or fetch one from there
     Sync(sync::Args),
-    /// Add Assent's hooks to Codex or Claude Code
+    /// Add Assent's hooks to the agents on this machine
     Install(install::Args),
     /// Take Assent's hooks out again
     Uninstall(uninstall::Args),

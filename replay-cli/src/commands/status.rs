@@ -69,9 +69,10 @@ pub(super) fn describe(context: &Context, status: &Status) -> String {
 }
 
 fn hooks(context: &Context, status: &Status) -> Hooks {
-    let Some(host) = status.session.as_ref().and_then(Host::of) else { return Hooks::NoHost };
+    let Some(session) = &status.session else { return Hooks::NoHost };
+    let Some(host) = Host::of(session) else { return Hooks::NoHost };
     let binary = std::env::current_exe().unwrap_or_default();
-    match why_hooks_are_off(&context.options(), host, &binary) {
+    match why_hooks_are_off(&context.options(), host, &binary, &session.workspace) {
         Some(why) => Hooks::Off(host, why),
         None => Hooks::On(host),
     }

@@ -1,18 +1,19 @@
-//! `uninstall`: taking Assent's entries out of a host.
+//! `uninstall`: taking Assent's entries out of one host, or out of all.
 
 use assent_service::Code;
-use assent_service::hosts::{Host, Installation, Setup, Uninstall};
-use serde_json::json;
+use assent_service::hosts::{Host, Setup, Uninstall};
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{CliResult, Failure};
-use crate::terminal::screen;
+use crate::terminal::screen::{self, BOLD, INFO, paint};
 use crate::{prompt, show};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    #[arg(help = Host::names("or"))]
-    host: Host,
+    #[arg(help = format!("{}. Without one, every agent that has Assent", Host::names("or")))]
+    host: Option<Host>,
     /// People try it, and should hear why it is not enough.
     #[arg(long, short, hide = true)]
     yes: bool,
@@ -21,40 +22,77 @@ pub(crate) struct Args {
     sandbox: bool,
 }
 
-pub(crate) async fn run(context: &Context, Args { host, sandbox, .. }: Args) -> CliResult {
-    let mut setup = Setup::for_uninstall(host);
-    if sandbox {
-        setup = setup.only_sandbox()?;
+pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
+    let part = if args.sandbox { "Assent's sandbox" } else { "Assent" };
+    let uninstalls = prepare(context, &args).await?;
+    if !uninstalls.is_empty() {
+        confirm(&uninstalls, if args.sandbox { part } else { "Assent's gate" })?;
     }
-    let part = if sandbox { "Assent's sandbox" } else { "Assent" };
-    let nothing_done = json!({ "seq": null, "files": [] });
-    let afterwards = match setup.installation() {
-        Installation::Automatic(_) if sandbox => None,
-        Installation::Automatic(install) => install.after_uninstall,
-        Installation::Manual(manual) => {
-            return context.print(&nothing_done, |_| manual.removal.into());
+    let (mut results, mut lines) = (Vec::new(), Vec::new());
+    for (host, uninstall) in &uninstalls {
+        let written = uninstall.confirm().await?;
+        let seq = if uninstall.unrecorded.is_none() { written.map(|it| it.seq) } else { None };
+        results.push(json!({ "seq": seq, "files": uninstall.files, "host": host.name() }));
+        lines.push(format!("{part} is out of {host}."));
+        if let Some(command) = &uninstall.command
+            && command.run().is_err()
+        {
+            lines.push(format!(
+                "Its MCP server is still registered. Run:\n  {}",
+                paint(INFO, command)
+            ));
         }
-    };
-    let uninstall = Uninstall::prepare(&context.options(), &setup).await?;
-    if uninstall.files.is_empty() {
-        return context.print(&nothing_done, |_| format!("{part} is not installed in {host}."));
     }
-    confirm(host, if sandbox { part } else { "Assent's gate" }, &uninstall)?;
-    let seq = match uninstall.confirm().await? {
-        Some(written) if uninstall.unrecorded.is_none() => Some(written.seq),
-        _ => None,
+    if uninstalls.is_empty() {
+        let host = args.host.map_or("any agent".into(), |host| host.to_string());
+        lines.push(format!("{part} is not installed in {host}."));
+    }
+    let result: Value = match args.host {
+        Some(_) => results.pop().unwrap_or_else(|| json!({ "seq": null, "files": [] })),
+        None => json!({ "hosts": results }),
     };
-    context.print(&json!({ "seq": seq, "files": uninstall.files }), |_| match afterwards {
-        Some(afterwards) => format!("{part} is out of {host}.\n{afterwards}"),
-        None => format!("{part} is out of {host}."),
-    })
+    context.print(&result, |_| lines.join("\n"))
 }
 
-fn confirm(host: Host, loss: &str, uninstall: &Uninstall) -> CliResult {
-    for file in &uninstall.files {
-        screen::note(show::file_change(file));
+/// Those that have anything to take out. With no host named, one's broken file does not hold up the others.
+async fn prepare(context: &Context, args: &Args) -> CliResult<Vec<(Host, Uninstall)>> {
+    let mut uninstalls = Vec::new();
+    for &host in if args.host.is_some() { args.host.as_slice() } else { Host::ALL } {
+        if args.host.is_none() && !is_worth_a_look(context, host, args) {
+            continue;
+        }
+        let mut setup = Setup::for_uninstall(host);
+        if args.sandbox {
+            setup = setup.only_sandbox()?;
+        }
+        match Uninstall::prepare(&context.options(), &setup).await {
+            Ok(nothing) if nothing.files.is_empty() && nothing.command.is_none() => {}
+            Ok(uninstall) => uninstalls.push((host, uninstall)),
+            Err(error) if args.host.is_none() => screen::warn(format_args!("{host}: {error}")),
+            Err(error) => return Err(error.into()),
+        }
     }
-    if let Some(why) = &uninstall.unrecorded {
+    Ok(uninstalls)
+}
+
+fn is_worth_a_look(context: &Context, host: Host, args: &Args) -> bool {
+    host.is_on_machine(&context.options()) && (!args.sandbox || host.takes_sandbox())
+}
+
+fn confirm(uninstalls: &[(Host, Uninstall)], loss: &str) -> CliResult {
+    for (_, uninstall) in uninstalls {
+        for file in &uninstall.files {
+            screen::note(show::file_change(file));
+        }
+        if let Some(command) = uninstall.command.as_ref().filter(|command| command.can_run()) {
+            screen::note(format_args!(
+                "{}\n  {}\n",
+                paint(BOLD, "Assent will also run"),
+                paint(INFO, command)
+            ));
+        }
+    }
+    if let Some(why) = uninstalls.iter().find_map(|(_, uninstall)| uninstall.unrecorded.as_ref()) {
         screen::warn(format_args!("this will not be recorded: {why}"));
     }
     let refusal = |hint| Failure::refused(Code::NeedsConfirmation, "nothing was taken out", hint);
@@ -63,7 +101,8 @@ fn confirm(host: Host, loss: &str, uninstall: &Uninstall) -> CliResult {
             "run it at a terminal and confirm there: no flag can take this protection away",
         ));
     }
-    if !prompt::yes(&format!("{host} will work without {loss}. Take this out?"))? {
+    let hosts = uninstalls.iter().map(|(host, _)| host).join(", ");
+    if !prompt::yes(&format!("{hosts} will work without {loss}. Take this out?"))? {
         return Err(refusal("run the command again if you want it after all"));
     }
     Ok(())

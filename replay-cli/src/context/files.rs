@@ -46,7 +46,7 @@ fn no_record() -> Failure {
         Code::UnknownSession,
         "no agent's session is recorded for this folder",
         "for another folder's session, or a deleted one's, give --session an id from `assent session list`\n\
-         if there is none, recording starts with `assent install codex` or `assent install claude`",
+         if there is none, recording starts with `assent install`",
     )
 }
 

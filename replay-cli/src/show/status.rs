@@ -3,7 +3,7 @@
 use anstyle::Style;
 use assent_service::hosts::Host;
 use assent_service::{
-    Approvals, HeldEdit, Network, SessionId, SessionState, Shell, Status, Writes,
+    Approvals, HeldEdit, Loosening, Network, SessionId, SessionState, Shell, Status, Writes,
 };
 use chrono::{TimeDelta, Utc};
 use itertools::Itertools;
@@ -16,7 +16,7 @@ use crate::terminal::screen::{DIM, WARN, counted, paint, plain, wrap};
 const IDLE_AFTER: TimeDelta = TimeDelta::minutes(30);
 const NAME_WIDTH: usize = 11;
 const NO_SESSION: &str = "No session for this folder. `assent session list` shows those of other folders. \
-    An agent's sessions are recorded once it has Assent's hooks, from `assent install claude` or `assent install codex`.";
+    An agent's sessions are recorded once it has Assent's hooks, from `assent install`.";
 
 /// Whether a host's hooks bring a session's calls to Assent.
 pub(crate) enum Hooks {
@@ -84,6 +84,10 @@ fn session(state: &SessionState, status: &Status, hooks: &Hooks) -> String {
         ("Network", network(state, host)),
         ("Approvals", approvals(state, host)),
     ]);
+    if let Some(Loosening { seq, at, was, why, .. }) = &status.loosened {
+        let text = format!("from {}, because {why} ({}, event {seq})", plain(was), when(*at));
+        fields.push(("Loosened", text));
+    }
     if !status.children.is_empty() {
         fields.push(("Sub-agents", format!("{} running", status.children.len())));
     }

@@ -5,51 +5,77 @@ use std::path::Path;
 use assent_core::base::Masker;
 use assent_core::gate::Enforcement;
 use assent_core::model::Workspace;
-use assent_core::settings::TargetFiles;
+use assent_core::settings::{HostEntries, TargetFiles};
 use assent_core::view::warnings;
-use assent_core::{Error, Target};
+use assent_core::{Error, Seq, Target};
 use assent_projections::views::Replayed;
+use chrono::{DateTime, Utc};
 
-use super::adapter::{Checkup, Finding, Findings, Health};
+use super::adapter::{
+    Checkup, Finding, Findings, Health, RegisteredServer, ServerSetup, is_executable,
+};
 use super::install::last_install;
 use super::{Host, Setup};
 use crate::log::Audit;
 use crate::platform::home;
-use crate::platform::options::Options;
+use crate::platform::options::{Options, find_on_path};
 use crate::platform::targets::{may_have_file, read_target};
 use crate::platform::workspace::resolve_workspace;
 use crate::sandbox;
 
-/// With `only`, that host must be installed.
+const NOT_INSTALLED: &str = "Assent's hooks are not installed";
+
+/// With `only`, that host must be installed. Each host is checked as if it were started in the current folder.
 pub fn doctor(options: &Options, only: Option<Host>, binary: &Path) -> Result<Vec<Finding>, Error> {
     let home = options.home_path()?;
+    let here = resolve_workspace(&std::env::current_dir().unwrap_or_else(|_| "/".into()))?;
     let mut all = check_log(&home).all;
-    all.extend(check_config(&home).all);
+    all.extend(check_config(&home, &here).all);
     let (enforcement, means) = sandbox::probe(&home);
     all.extend(describe_confinement(&enforcement, &means).all);
-    let can_confine = enforcement == Enforcement::Everything;
     let audit = Audit::open(options).ok();
     for &host in if only.is_some() { only.as_slice() } else { Host::ALL } {
         let install = audit.as_ref().and_then(|audit| last_install(audit, host));
-        let is_expected = only.is_some() || install.is_some_and(|install| install.stands);
+        let check = HostCheck {
+            setup: Setup::new(options, host, binary)?,
+            here: &here,
+            is_expected: only.is_some() || install.is_some_and(|install| install.stands),
+            can_confine: enforcement == Enforcement::Everything,
+            may_run_host: true,
+        };
         let mut findings = Findings::about(host.name());
-        if let Err(error) =
-            check_host(&mut findings, &Setup::new(options, host, binary)?, is_expected, can_confine)
-        {
-            findings.add_error(error);
+        if let Some(files) = check.hooks(&mut findings) {
+            check.server(&mut findings, &files);
+            match audit.as_ref().and_then(|audit| last_heard(audit, host)) {
+                Some(at) => findings.add_time("its hook was last heard from", at),
+                None => findings.add(Health::Note, "its hook has not been heard from yet", None),
+            }
         }
         all.extend(findings.all);
     }
     Ok(all)
 }
 
-/// Why a host's hooks do not reach this home, if its settings show a reason.
-pub fn why_hooks_are_off(options: &Options, host: Host, binary: &Path) -> Option<String> {
+/// Why a host's hooks would not reach this home from a workspace, if its settings show a reason.
+pub fn why_hooks_are_off(
+    options: &Options,
+    host: Host,
+    binary: &Path,
+    workspace: &Path,
+) -> Option<String> {
     let mut findings = Findings::about(host.name());
-    let checked = Setup::new(options, host, binary)
-        .and_then(|setup| check_host(&mut findings, &setup, true, true));
-    if let Err(error) = checked {
-        findings.add_error(error);
+    match (Setup::new(options, host, binary), resolve_workspace(workspace)) {
+        (Ok(setup), Ok(here)) => {
+            let check = HostCheck {
+                setup,
+                here: &here,
+                is_expected: true,
+                can_confine: true,
+                may_run_host: false,
+            };
+            check.hooks(&mut findings);
+        }
+        (Err(error), _) | (_, Err(error)) => findings.add_error(error),
     }
     let problem = findings.all.into_iter().find(|finding| finding.health == Health::Problem)?;
     Some(problem.message)
@@ -84,9 +110,9 @@ fn check_log(home: &Path) -> Findings {
     findings
 }
 
-fn check_config(home: &Path) -> Findings {
+fn check_config(home: &Path, here: &Workspace) -> Findings {
     let mut findings = Findings::about("config");
-    for layer in layers_here(home) {
+    for layer in layers_here(home, here) {
         match read_target(home, &layer) {
             Ok(files) => add_mistakes(&mut findings, &files),
             Err(error) => findings.add_error(error),
@@ -127,10 +153,8 @@ fn describe_confinement(enforcement: &Enforcement, means: &str) -> Findings {
 }
 
 /// The person's, and the company's and this folder's project's if they have files.
-fn layers_here(home: &Path) -> Vec<Target> {
-    let workspace = std::env::current_dir().ok().and_then(|here| resolve_workspace(&here).ok());
-    let shared =
-        [Target::company()].into_iter().chain(workspace.iter().flat_map(Workspace::projects));
+fn layers_here(home: &Path, here: &Workspace) -> Vec<Target> {
+    let shared = [Target::company()].into_iter().chain(here.projects());
     shared.filter(|layer| may_have_file(home, layer)).chain([Target::own()]).collect()
 }
 
@@ -140,22 +164,91 @@ fn add_mistakes(findings: &mut Findings, files: &TargetFiles) {
     }
 }
 
-fn check_host(
-    findings: &mut Findings,
-    setup: &Setup,
+struct HostCheck<'a> {
+    setup: Setup,
+    here: &'a Workspace,
+    /// Whether the person asked about this host, or the log has an install that stands.
     is_expected: bool,
     can_confine: bool,
-) -> Result<(), Error> {
-    let Setup { host, assent, .. } = setup;
-    let files = &parsed_files(Path::new(&assent.home), &host.target())?;
-    let server_command = setup.server_command();
-    host.0.check(&mut Checkup { findings, files, assent, server_command, is_expected, can_confine })
+    may_run_host: bool,
 }
 
-fn parsed_files(home: &Path, target: &Target) -> Result<TargetFiles, Error> {
-    let files = read_target(home, target)?;
-    for file in files.contents.keys() {
-        files.parsed(file)?;
+impl HostCheck<'_> {
+    /// Gives the host's files, if Assent is installed in it.
+    fn hooks(&self, findings: &mut Findings) -> Option<TargetFiles> {
+        self.try_hooks(findings).unwrap_or_else(|error| {
+            findings.add_error(error);
+            None
+        })
     }
-    Ok(files)
+
+    fn try_hooks(&self, findings: &mut Findings) -> Result<Option<TargetFiles>, Error> {
+        let Self { ref setup, here, can_confine, may_run_host, .. } = *self;
+        let Setup { host, assent, .. } = setup;
+        let files = read_target(Path::new(&assent.home), &host.target())?;
+        let HostEntries { file, table, .. } = setup.installation().hooks;
+        let managed = host.managed_hooks();
+        if managed.is_none() && files.own_entries(&file, &table)?.is_null() {
+            let health = if self.is_expected { Health::Problem } else { Health::Note };
+            let hint = format!("run `assent install {}`", host.name());
+            findings.add(health, NOT_INSTALLED, Some(&hint));
+            return Ok(None);
+        }
+        for file in files.contents.keys() {
+            files.parsed(file)?;
+        }
+        let (adapter, managed) = (host.0, managed.as_ref());
+        adapter.check(&mut Checkup {
+            findings,
+            adapter,
+            files: &files,
+            assent,
+            here,
+            can_confine,
+            may_run_host,
+            managed,
+        })?;
+        Ok(Some(files))
+    }
+
+    fn server(&self, findings: &mut Findings, files: &TargetFiles) {
+        let server = self.setup.installation().server;
+        if matches!(server, ServerSetup::Unsupported | ServerSetup::ByPlugin) {
+            return;
+        }
+        let can_run =
+            |binary: &str| is_executable(Path::new(binary)) || find_on_path(binary).is_some();
+        let install = format!("run `assent install {}` at a terminal", self.setup.host.name());
+        let (health, message, hint) = match server.registered(files) {
+            RegisteredServer::None => {
+                let hint = self.setup.server_command().map(|command| format!("run: {command}"));
+                (Health::Note, "the MCP server is not registered".into(), hint)
+            }
+            RegisteredServer::Other => {
+                let hint = format!("rename that one, then {install}");
+                (Health::Note, "another MCP server has the name `assent`".into(), Some(hint))
+            }
+            RegisteredServer::Assents { binary, .. } if !can_run(&binary) => (
+                Health::Problem,
+                format!("its MCP server runs {binary}, which is not there"),
+                Some(install),
+            ),
+            RegisteredServer::Assents { home: Some(home), .. }
+                if home != self.setup.assent.home =>
+            {
+                (Health::Problem, format!("its MCP server uses the home {home}"), Some(install))
+            }
+            RegisteredServer::Assents { .. } => {
+                (Health::Good, "the MCP server is registered".into(), None)
+            }
+        };
+        findings.add(health, message, hint.as_deref());
+    }
+}
+
+fn last_heard(audit: &Audit, host: Host) -> Option<DateTime<Utc>> {
+    let target = Some(host.target());
+    let newest = Seq(i64::MAX as u64);
+    let roots = audit.indexed().ok()?.roots(newest, usize::MAX, |root| root.host == target).ok()?;
+    roots.iter().map(|root| root.last_active).max()
 }

@@ -15,10 +15,10 @@ use assent_store::Lookup;
 use serde_json::Value;
 
 use super::Host;
+use super::adapter::{Launch, launch_arguments};
 use crate::engine::{Engine, run_once};
 use crate::platform::options::Options;
 use crate::platform::process;
-use crate::platform::targets::read_file;
 use crate::platform::workspace::resolve_workspace;
 
 /// How a hook's process ends.
@@ -163,7 +163,7 @@ impl HostFacts for RunningHost {
         resolve_workspace(path)
     }
 
-    fn plan_files(&self, workspace: &Path) -> Vec<String> {
+    fn plan_files(&self, workspace: &Workspace) -> Vec<String> {
         self.host.0.plan_files(&self.folder, workspace)
     }
 
@@ -171,22 +171,17 @@ impl HostFacts for RunningHost {
         self.host.0.note_files(&self.folder, session)
     }
 
-    /// `--sandbox=VALUE` gives the value, as `--sandbox VALUE` would.
     fn launch_arguments(&self) -> Vec<String> {
-        let (_, words) = process::find_ancestor(self.host.name()).unwrap_or_default();
-        words
-            .iter()
-            .map(|word| word.strip_prefix("--sandbox=").unwrap_or(word).to_owned())
-            .collect()
+        launch_arguments(self.host.name())
     }
 
     fn process(&self) -> Option<HostProcess> {
         process::identify(process::find_ancestor(self.host.name())?.0)
     }
 
-    fn settings_mention(&self, workspace: &Path, word: &str) -> bool {
-        let paths = self.host.0.default_settings(&self.folder, workspace);
-        let mut texts = paths.iter().filter_map(|path| read_file(path).ok()?);
-        texts.any(|text| memchr::memmem::find(&text, word.as_bytes()).is_some())
+    fn settings_mention(&self, workspace: &Workspace, word: &str) -> bool {
+        let launch =
+            Launch { folder: &self.folder, workspace, arguments: &self.launch_arguments() };
+        self.host.0.settings_mention(&launch, word)
     }
 }

@@ -1,40 +1,42 @@
-//! Adding Assent's entries to a host's files, and taking them out again.
+//! Adding Assent's entries to a host's files.
 
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
-use assent_core::base::quoted;
 use assent_core::decide::{self, Decision};
 use assent_core::formats::apply_splices;
 use assent_core::gate::Enforcement;
 use assent_core::model::{Event, WriteCause, WriteIntent};
-use assent_core::settings::{HostEntries, VARIABLES};
-use assent_core::{ActorKind, Code, Error, WriteResult};
+use assent_core::settings::{EntryKind, HostEntries, TargetFiles};
+use assent_core::{ActorKind, Code, Error, Row, WriteResult};
 use serde::Serialize;
-use serde_json::Value;
-use tempfile::TempDir;
 
-use super::Host;
-use super::adapter::{AssentCommands, Installation, prefix_script_in, write_prefix_script};
+use super::adapter::{
+    AssentCommands, Installation, ManagedFile, NextStep, RegisteredServer, ServerSetup,
+    prefix_script_in, write_prefix_script,
+};
+use super::{Host, HostCommand};
 use crate::api::{Person, reply};
 use crate::engine::Engine;
 use crate::log::{Audit, decode, of_kind};
+use crate::platform::fault;
 use crate::platform::options::Options;
 use crate::platform::targets::read_target;
-use crate::platform::{fault, home};
 use crate::sandbox;
 
 /// How a host is to reach Assent.
 #[derive(Clone, Debug)]
 pub struct Setup {
-    pub(super) host: Host,
+    pub host: Host,
     pub(super) assent: AssentCommands,
-    parts: Parts,
+    pub(super) parts: Parts,
+    /// An administrator has deployed the hooks, so the person's files need none.
+    is_managed: bool,
 }
 
 /// Which of Assent's entries an install or an uninstall is about.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Parts {
+pub(super) enum Parts {
     Hooks,
     Sandbox,
     Both,
@@ -63,7 +65,8 @@ impl Setup {
             binary: text(binary)?,
             home: text(&options.home_path()?)?,
         };
-        let mut setup = Self { host, assent, parts: Parts::Hooks };
+        let mut setup =
+            Self { host, assent, parts: Parts::Hooks, is_managed: host.managed_hooks().is_some() };
         // Installing again must bring the prefix's script up to date, and not take it out.
         if setup.has_sandbox() {
             setup.parts = Parts::Both;
@@ -98,31 +101,68 @@ impl Setup {
     fn has_sandbox(&self) -> bool {
         let Some(prefix) = self.host.0.shell_prefix() else { return false };
         let HostEntries { file, table, .. } = prefix.entries(&self.assent);
-        let files = read_target(Path::new(&self.assent.home), &self.host.target());
-        files.and_then(|files| files.own_entries(&file, &table)).is_ok_and(|own| !own.is_null())
+        self.files()
+            .and_then(|files| files.own_entries(&file, &table))
+            .is_ok_and(|own| !own.is_null())
+    }
+
+    fn files(&self) -> Result<TargetFiles, Error> {
+        read_target(Path::new(&self.assent.home), &self.host.target())
     }
 
     /// An uninstall finds Assent's entries whichever binary and home they name, so it needs neither.
     pub fn for_uninstall(host: Host) -> Self {
         let assent =
             AssentCommands { host: host.name(), binary: String::new(), home: String::new() };
-        Self { host, assent, parts: Parts::Both }
+        Self { host, assent, parts: Parts::Both, is_managed: false }
     }
 
-    pub fn installation(&self) -> Installation {
+    pub(super) fn installation(&self) -> Installation {
         self.host.0.installation(&self.assent)
     }
 
-    /// The host's own command that registers the MCP server.
-    pub fn server_command(&self) -> String {
-        AssentCommands::line(self.host.0.server_command(&self.assent).iter().map(String::as_str))
+    /// What is left for the person to do after an install.
+    pub fn next_step(&self) -> Option<NextStep> {
+        if self.is_managed { None } else { self.installation().next_step }
     }
 
-    /// Whether the host's files are known to name Assent's MCP server.
-    pub fn has_server(&self) -> bool {
-        let Installation::Automatic(install) = self.installation() else { return false };
-        let files = read_target(Path::new(&self.assent.home), &self.host.target());
-        files.is_ok_and(|files| (install.has_server)(&files))
+    /// The text of its hooks, for a host to which a script may add them itself.
+    pub fn entries_by_hand(&self) -> Option<String> {
+        self.installation().by_hand
+    }
+
+    /// The file that an administrator deploys, for a host that has one.
+    pub fn managed_file(&self) -> Option<ManagedFile> {
+        self.host.0.managed_install(&self.assent)
+    }
+
+    /// The host's own command that registers the MCP server.
+    pub fn server_command(&self) -> Option<HostCommand> {
+        Some(HostCommand(self.installation().server.add_command()?.to_vec()))
+    }
+
+    /// The host's own commands that must still run for it to start this binary's MCP server, once the files are written.
+    pub fn server_steps(&self) -> Vec<HostCommand> {
+        let server = self.installation().server;
+        let registered =
+            self.files().map_or(RegisteredServer::None, |files| server.registered(&files));
+        let steps = match (server, registered) {
+            (ServerSetup::ByCommand { add, .. }, RegisteredServer::None) => vec![add],
+            (
+                ServerSetup::ByCommand { add, remove, .. },
+                RegisteredServer::Assents { binary, home: Some(home) },
+            ) if binary != self.assent.binary || home != self.assent.home => {
+                vec![remove, add]
+            }
+            _ => Vec::new(),
+        };
+        steps.into_iter().map(HostCommand).collect()
+    }
+
+    /// Whether the person has a server of their own under the name of Assent's. It is left alone.
+    pub fn has_other_server(&self) -> bool {
+        let registered = self.files().map(|files| self.installation().server.registered(&files));
+        matches!(registered, Ok(RegisteredServer::Other))
     }
 
     /// What [`Setup::install`] would change.
@@ -139,11 +179,17 @@ impl Setup {
         self.change().apply(person).await
     }
 
-    fn change(&self) -> EntriesChange {
-        let mut wanted = match self.installation() {
-            Installation::Automatic(install) if self.parts != Parts::Sandbox => install.entries,
-            _ => Vec::new(),
-        };
+    pub(super) fn change(&self) -> EntriesChange {
+        let Installation { hooks, server, .. } = self.installation();
+        let mut wanted = Vec::new();
+        if self.parts != Parts::Sandbox {
+            if !self.is_managed {
+                wanted.push(hooks);
+            }
+            if let ServerSetup::ByEntries { entries, .. } = server {
+                wanted.push(entries);
+            }
+        }
         if self.confines_shell() {
             wanted.extend(self.host.0.shell_prefix().map(|it| it.entries(&self.assent)));
         }
@@ -153,10 +199,10 @@ impl Setup {
 
 /// An install or an uninstall.
 #[derive(Clone, Debug)]
-struct EntriesChange {
+pub(super) struct EntriesChange {
     host: Host,
-    wanted: Vec<HostEntries>,
-    undoes: Option<WriteIntent>,
+    pub(super) wanted: Vec<HostEntries>,
+    pub(super) undoes: Option<WriteIntent>,
 }
 
 impl EntriesChange {
@@ -172,7 +218,7 @@ impl EntriesChange {
         )
     }
 
-    async fn preview(self, person: &Person) -> Result<Vec<FileChange>, Error> {
+    pub(super) async fn preview(self, person: &Person) -> Result<Vec<FileChange>, Error> {
         let look = move |engine: &mut Engine| match self.decide(engine)?.events.pop() {
             Some((_, Event::WriteBegan(intent))) => file_changes(engine, &intent),
             _ => Ok(Vec::new()),
@@ -181,7 +227,7 @@ impl EntriesChange {
         person.worker.run_alone(ActorKind::Person, look).await
     }
 
-    async fn apply(self, person: &Person) -> Result<Option<WriteResult>, Error> {
+    pub(super) async fn apply(self, person: &Person) -> Result<Option<WriteResult>, Error> {
         let write = move |engine: &mut Engine| {
             let events = engine.change(None, |engine| self.decide(engine))?;
             if events.is_empty() { Ok(None) } else { reply::written(engine, &events).map(Some) }
@@ -209,7 +255,7 @@ fn file_changes(engine: &Engine, intent: &WriteIntent) -> Result<Vec<FileChange>
 
 /// The last install into files that had none of Assent's entries.
 pub(super) struct LastInstall {
-    intent: WriteIntent,
+    pub(super) intent: WriteIntent,
     pub(super) stands: bool,
 }
 
@@ -220,9 +266,9 @@ pub(super) fn last_install(audit: &Audit, host: Host) -> Option<LastInstall> {
         if let Ok(Event::WriteBegan(intent)) = decode(record).map(|logged| logged.event)
             && intent.only_host_entries
             && intent.target == host.target()
-            && intent.rows.iter().any(|row| row.key != VARIABLES)
+            && intent.rows.iter().any(has_hooks)
         {
-            let stands = intent.rows.iter().any(|row| !row.new.is_null());
+            let stands = intent.rows.iter().any(|row| has_hooks(row) && !row.new.is_null());
             let had_none = intent.rows.iter().all(|row| row.current.is_null());
             if intent.cause == WriteCause::Install && had_none {
                 last = Some(LastInstall { intent, stands });
@@ -235,69 +281,6 @@ pub(super) fn last_install(audit: &Audit, host: Host) -> Option<LastInstall> {
     last
 }
 
-/// An uninstall that is ready to be confirmed.
-#[derive(Debug)]
-pub struct Uninstall {
-    pub files: Vec<FileChange>,
-    /// Why it cannot be recorded, if it cannot.
-    pub unrecorded: Option<Error>,
-    change: EntriesChange,
-    person: Person,
-    _scratch_home: Option<TempDir>,
-}
-
-impl Uninstall {
-    /// A damaged log stops every tool call, so this must work without one. It then takes the same
-    /// path in a scratch home.
-    pub async fn prepare(options: &Options, setup: &Setup) -> Result<Self, Error> {
-        let mut change = setup.change();
-        for entries in &mut change.wanted {
-            entries.own = Value::Null;
-        }
-        // Taking back the install would take the hooks with it.
-        if setup.parts != Parts::Sandbox
-            && let Ok(audit) = Audit::open(options)
-        {
-            change.undoes = last_install(&audit, setup.host).map(|install| install.intent);
-        }
-        let error = match Self::prepare_in(options.clone(), change.clone()).await {
-            Ok(uninstall) => return Ok(uninstall),
-            Err(error) => error,
-        };
-        let scratch = scratch_home(&options.home_path()?, setup.host)?;
-        let uninstall = Self::prepare_in(options.clone().home(scratch.path()), change).await?;
-        Ok(Self { unrecorded: Some(error), _scratch_home: Some(scratch), ..uninstall })
-    }
-
-    async fn prepare_in(options: Options, change: EntriesChange) -> Result<Self, Error> {
-        let person = Person::open(options)?;
-        let files = change.clone().preview(&person).await?;
-        Ok(Self { files, unrecorded: None, change, person, _scratch_home: None })
-    }
-
-    /// Call it only once a person has confirmed it.
-    pub async fn confirm(&self) -> Result<Option<WriteResult>, Error> {
-        self.change.clone().apply(&self.person).await
-    }
-}
-
-/// An empty home that finds the host where `home` does, and has its key for the install's digests.
-fn scratch_home(home: &Path, host: Host) -> Result<TempDir, Error> {
-    let folder = quoted(&read_target(home, &host.target())?.folder.to_string_lossy());
-    let make = || {
-        let scratch = tempfile::tempdir()?;
-        let catalogs = scratch.path().join("catalogs");
-        home::create_folder(&catalogs)?;
-        std::fs::write(
-            catalogs.join(format!("{}.toml", host.name())),
-            format!("folders = [{folder}]"),
-        )?;
-        if let Ok(key) = std::fs::read(home.join(home::KEY))
-            && key.len() == home::KEY_BYTES
-        {
-            std::fs::write(scratch.path().join(home::KEY), key)?;
-        }
-        Ok(scratch)
-    };
-    make().map_err(fault::io("make a scratch home in", &std::env::temp_dir()))
+fn has_hooks(row: &Row) -> bool {
+    row.key.parse().is_ok_and(|table| EntryKind::of(&table).has_hooks())
 }

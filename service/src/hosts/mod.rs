@@ -8,26 +8,35 @@ mod adapter;
 mod claude;
 mod codewhale;
 mod codex;
+mod copilot;
+mod gemini;
+mod opencode;
+mod pi;
 
 mod doctor;
 mod exec;
 mod hook;
 mod install;
+mod program;
+mod uninstall;
 
 use std::fmt;
 use std::str::FromStr;
 
+use assent_core::settings::{HOOKS, HookCommand};
 use assent_core::{Code, Error, SessionId, SessionState, Target};
 
-pub use adapter::{
-    AutomaticInstall, Finding, Health, Installation, ManualInstall, McpHabits, NextStep,
-};
-use adapter::{HostAdapter, ShellPrefix};
+pub use adapter::{Finding, Health, ManagedFile, McpHabits, NextStep};
+use adapter::{HostAdapter, SettingsFile, ShellPrefix};
 pub use doctor::{doctor, why_hooks_are_off};
 pub use exec::{ExecOutcome, exec, exec_script};
 pub use hook::{HookExit, hook};
-pub use install::{FileChange, Setup, Uninstall};
+pub use install::{FileChange, Setup};
+pub use program::HostCommand;
+pub use uninstall::Uninstall;
 
+use crate::platform::options::{Options, find_on_path};
+use crate::platform::targets::read_target;
 pub use crate::sandbox::{Ended, Exit, INSIDE, IS_CONFINED, run_inside, status_for_start};
 
 /// One of the hosts that Assent knows.
@@ -36,8 +45,15 @@ pub struct Host(&'static dyn HostAdapter);
 
 impl Host {
     /// A new host is registered here, and nowhere else.
-    pub const ALL: &[Self] =
-        &[Self(&codex::Codex), Self(&claude::Claude), Self(&codewhale::CodeWhale)];
+    pub const ALL: &[Self] = &[
+        Self(&codex::Codex),
+        Self(&claude::Claude),
+        Self(&codewhale::CodeWhale),
+        Self(&opencode::Opencode),
+        Self(&gemini::Gemini),
+        Self(&copilot::Copilot),
+        Self(&pi::Pi),
+    ];
 
     /// What a person types for it.
     pub fn name(self) -> &'static str {
@@ -61,6 +77,25 @@ impl Host {
 
     pub fn mcp_habits(self) -> McpHabits {
         self.0.mcp_habits()
+    }
+
+    /// Whether its program is on the `PATH`, or it has a folder of settings.
+    pub fn is_on_machine(self, options: &Options) -> bool {
+        let files = options.home_path().and_then(|home| read_target(&home, &self.target()));
+        find_on_path(self.name()).is_some() || files.is_ok_and(|files| files.folder.exists())
+    }
+
+    /// Whether it can be made to run every shell command confined.
+    pub fn takes_sandbox(self) -> bool {
+        self.0.shell_prefix().is_some()
+    }
+
+    /// The file in which an administrator has put Assent's hooks, if one has.
+    fn managed_hooks(self) -> Option<SettingsFile> {
+        let has_them = |file: &SettingsFile| {
+            HookCommand::first_in(file.get(&[HOOKS]), &self.target()).is_some()
+        };
+        self.0.managed_settings().into_iter().find(has_them)
     }
 
     fn shell_prefix(self) -> Result<&'static ShellPrefix, Error> {

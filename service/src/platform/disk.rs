@@ -101,6 +101,18 @@ impl RealDisk {
         forms
     }
 
+    /// Also with only its folder's links followed, as a link itself could be replaced.
+    fn every_form(&self, path: &Path) -> Vec<PathBuf> {
+        let mut forms = self.both_forms(path);
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+            let beside = self.find(folder).real.join(name);
+            if !forms.contains(&beside) {
+                forms.push(beside);
+            }
+        }
+        forms
+    }
+
     /// A hard link is the same file under another name.
     fn is_hard_link_to_protected(&self, file: &fs::Metadata) -> bool {
         if !file.is_file() || file.nlink() < 2 {
@@ -120,17 +132,15 @@ impl RealDisk {
             protected.unwritable.extend(self.both_forms(file));
         }
         protected.paths.extend(BINARY.clone());
+        let user_home = std::env::home_dir().unwrap_or_default();
         for (catalog, folder) in &self.targets {
-            let folders = self.both_forms(folder);
-            for file in catalog.all_files() {
-                for path in folders.iter().map(|folder| folder.join(file)) {
-                    if path.is_symlink() {
-                        protected.paths.push(self.find(&path).real);
-                    }
-                    protected.paths.push(path);
-                }
+            for path in catalog.closed_paths(folder, &user_home) {
+                protected.paths.extend(self.every_form(&path));
             }
-            protected.folders.extend(folders);
+            for path in catalog.unwritable_paths(folder, &user_home) {
+                protected.unwritable.extend(self.every_form(&path));
+            }
+            protected.folders.extend(self.both_forms(folder));
         }
         protected
     }
@@ -233,12 +243,13 @@ impl Surroundings for RealDisk {
     fn variable(&self, name: &str) -> Option<PathBuf> {
         match name {
             "ASSENT_HOME" => Some(self.home.clone()),
-            "XDG_DATA_HOME" | "TMPDIR" => variable(name),
+            "XDG_CONFIG_HOME" | "XDG_DATA_HOME" | "TMPDIR" => variable(name),
             _ => {
-                let (_, folder) = self
-                    .targets
-                    .iter()
-                    .find(|(catalog, _)| catalog.folder_env.as_deref() == Some(name))?;
+                let names_folder = |catalog: &Catalog| {
+                    catalog.folder_env.as_deref() == Some(name)
+                        && catalog.folder_beneath_env.is_none()
+                };
+                let (_, folder) = self.targets.iter().find(|(catalog, _)| names_folder(catalog))?;
                 Some(folder.clone())
             }
         }

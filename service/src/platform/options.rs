@@ -119,7 +119,7 @@ pub(crate) fn variable(name: &str) -> Option<PathBuf> {
 }
 
 /// A relative folder on the `PATH` does not count, as it may be the project's.
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", feature = "hosts"))]
 pub(crate) fn find_on_path(program: &str) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH")?;
     let mut candidates = std::env::split_paths(&folders).map(|folder| folder.join(program));

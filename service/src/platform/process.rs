@@ -36,9 +36,22 @@ pub(crate) fn find_ancestor(program: &str) -> Option<(u32, Vec<String>)> {
     ancestors.take(MOST_ANCESTORS).find_map(|process| {
         let line = std::fs::read_to_string(format!("/proc/{process}/cmdline")).ok()?;
         let words: Vec<_> = line.split('\0').map(str::to_owned).collect();
-        let is_program = std::path::Path::new(words.first()?).ends_with(program);
-        if is_program { Some((process, words)) } else { None }
+        if program_of(&words)? == program { Some((process, words)) } else { None }
     })
+}
+
+#[cfg(feature = "hosts")]
+pub(crate) fn reads_terminal(process: u32) -> bool {
+    let input = std::fs::read_link(format!("/proc/{process}/fd/0")).unwrap_or_default();
+    input.starts_with("/dev/pts") || input.to_string_lossy().starts_with("/dev/tty")
+}
+
+/// The name of a command line's program, with no ending. For Node, that of its script.
+#[cfg(feature = "hosts")]
+fn program_of(words: &[String]) -> Option<&str> {
+    let operands = words.iter().filter(|word| !word.starts_with('-'));
+    let mut names = operands.map(|word| std::path::Path::new(word).file_stem()?.to_str());
+    names.find(|name| *name != Some("node"))?
 }
 
 #[cfg(feature = "hosts")]

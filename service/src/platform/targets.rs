@@ -154,10 +154,13 @@ impl Targets {
             watched.push(path);
         }
         let catalog = match (Catalog::built_in(target).transpose()?, text) {
-            (Some(catalog), Some(text)) => {
-                let folders = Catalog::parse_folders(&name, &text)?;
-                return Ok(unread(catalog, choose_folder(&name, home, &folders, watched)?));
-            }
+            (Some(catalog), Some(text)) => match Catalog::parse_folders(&name, &text) {
+                Ok(folders) => {
+                    return Ok(unread(catalog, choose_folder(&name, home, &folders, watched)?));
+                }
+                Err(_) if catalog.takes_users_keys => self.parse_catalog(target, &name, text)?,
+                Err(error) => return Err(error),
+            },
             (Some(catalog), None) => catalog,
             (None, Some(text)) => self.parse_catalog(target, &name, text)?,
             (None, None) => return Err(unknown_target(home, target)),
@@ -180,8 +183,11 @@ impl Targets {
         {
             return Ok(known.catalog.clone());
         }
-        let catalog = Catalog::parse(name, &text)?;
+        let mut catalog = Catalog::parse(name, &text)?;
         catalog.check_implications(name)?;
+        if let Some(built_in) = Catalog::built_in(target).transpose()? {
+            catalog = catalog.with_host_facts_of(&built_in);
+        }
         self.files.remove(target);
         self.catalog_texts.insert(target.clone(), text);
         Ok(Arc::new(catalog))
@@ -233,7 +239,9 @@ fn unreadable(path: &Path, error: &io::Error) -> FileContent {
 
 /// The folder in the catalog's variable, if that is set.
 fn named_folder(catalog: &Catalog) -> Option<PathBuf> {
-    variable(catalog.folder_env.as_deref()?)
+    let mut folder = variable(catalog.folder_env.as_deref()?)?;
+    folder.extend(&catalog.folder_beneath_env);
+    Some(folder)
 }
 
 fn unknown_target(home: &Path, target: &Target) -> Error {

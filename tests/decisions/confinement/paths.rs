@@ -127,7 +127,15 @@ fn full_access_closes_only_the_protected_paths() {
     let full = trial("permissions.deny = ['read:.env']", start().mode("yolo"));
     let confinement = full.with_files(&[".env", ".git/config", "/etc/passwd"]).confinement();
     assert_eq!(names(&confinement.writable), ["/"]);
-    assert_eq!(names(&confinement.unwritable), ["/etc", ".assent/config.toml"]);
+    let unwritable = names(&confinement.unwritable);
+    for guarded in
+        ["/etc", ".assent/config.toml", ".claude/settings.local.json", ".codex/config.toml"]
+    {
+        assert!(unwritable.contains(&guarded), "{guarded}");
+    }
+    for free in [".git/config", ".mcp.json", "opencode.json"] {
+        assert!(!unwritable.contains(&free), "{free}");
+    }
     let hidden = names(&confinement.hidden);
     assert!(hidden.contains(&"/user/assent") && hidden.contains(&"/user/codewhale/config.toml"));
     assert!(!hidden.contains(&".env"));

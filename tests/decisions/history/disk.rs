@@ -27,7 +27,9 @@ impl MemoryDisk {
             if files.target.is_own() {
                 protected.paths.push(files.folder.clone());
             }
-            protected.paths.extend(files.catalog.all_files().iter().map(|file| files.path(file)));
+            let user_home = Path::new("/user");
+            protected.paths.extend(files.catalog.closed_paths(&files.folder, user_home));
+            protected.unwritable.extend(files.catalog.unwritable_paths(&files.folder, user_home));
             protected.folders.push(files.folder.clone());
         }
         Self { files: BTreeMap::new(), protected }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use assent_core::base::Digest;
 use assent_core::decide::hooks::{
-    self, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, HostToolCall,
-    SubAgent, ToolEffect,
+    self, ContextDelivery, HookAbilities, HookEvent, HookLog, HookRequest, HookResponse, HostFacts,
+    HostToolCall, SubAgent, ToolEffect,
 };
 use assent_core::decide::{Decision, Facts, Title};
 use assent_core::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
@@ -21,6 +21,7 @@ pub(crate) struct FakeHost {
     pub(crate) can_ask: bool,
     pub(crate) reports_sub_agents: bool,
     pub(crate) reports_prompts: bool,
+    pub(crate) names_roots: bool,
     pub(crate) plan_files: Vec<String>,
     pub(crate) launch_arguments: Vec<String>,
     /// What its own settings files say.
@@ -35,6 +36,7 @@ impl FakeHost {
             can_ask: false,
             reports_sub_agents: true,
             reports_prompts: true,
+            names_roots: true,
             plan_files: Vec::new(),
             launch_arguments: Vec::new(),
             settings: "",
@@ -58,6 +60,7 @@ pub(crate) fn hook_request(event: HookEvent) -> HookRequest {
         reported_mode: None,
         prompt: None,
         notice: None,
+        context: ContextDelivery::Always,
     }
 }
 
@@ -136,6 +139,7 @@ impl HostFacts for FakeHost {
             takes_long_context: true,
             reports_sub_agents: self.reports_sub_agents,
             reports_prompts: self.reports_prompts,
+            names_roots: self.names_roots,
         }
     }
 
@@ -143,7 +147,7 @@ impl HostFacts for FakeHost {
         Ok(workspace(path))
     }
 
-    fn plan_files(&self, _: &Path) -> Vec<String> {
+    fn plan_files(&self, _: &Workspace) -> Vec<String> {
         self.plan_files.clone()
     }
 
@@ -159,7 +163,7 @@ impl HostFacts for FakeHost {
         None
     }
 
-    fn settings_mention(&self, _: &Path, word: &str) -> bool {
+    fn settings_mention(&self, _: &Workspace, word: &str) -> bool {
         self.settings.contains(word)
     }
 }

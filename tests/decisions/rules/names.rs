@@ -50,7 +50,7 @@ fn a_skill_is_named_with_or_without_its_plugin() {
 #[test]
 fn a_sub_agent_goes_by_its_hosts_name_for_it_or_else_by_its_role() {
     let config = "modes.default = 'plan'\npermissions.deny = ['agent:Explore', 'agent:db-*']";
-    let named = |name: &str| ToolEffect::Spawn { name: name.into(), role: None };
+    let named = |name: &str| ToolEffect::Spawn { name: name.into(), role: None, with: Vec::new() };
     assert!(is_denied(config, "Agent", named("db-admin")));
     assert!(!is_denied(config, "Agent", named("general-purpose")));
 

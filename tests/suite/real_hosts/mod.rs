@@ -1,7 +1,11 @@
-//! Assent inside the real Codex and Claude Code. `tests/real/run` installs them and runs these.
+//! Assent inside the real hosts. `tests/real/run` installs them and runs these.
 
+mod codewhale;
 #[cfg(target_os = "linux")]
 mod confined;
+mod never_off;
+mod newer_hosts;
+mod offline;
 mod rig;
 mod script;
 mod validators;
@@ -114,22 +118,18 @@ fn headless_work_in_build_runs_as_it_did_before_and_the_tag_reaches_the_model() 
         assert!(governed.world.events_of("tool_ran").len() >= 6, "{host}");
         assert_eq!(governed.world.run("replay").0, 0);
         if let Some(folder) = std::env::var_os("ASSENT_RECORD") {
-            record(&governed, folder.as_ref());
+            record(&governed, &std::path::Path::new(&folder).join(format!("{host}.jsonl")));
         }
     }
 }
 
 /// Keeps a run's payloads for the tests that need no host.
-fn record(rig: &Rig, folder: &std::path::Path) {
+fn record(rig: &Rig, file: &std::path::Path) {
     let text = rig.world.read("payloads.jsonl");
     let lines = text.lines().filter(|line| !line.is_empty()).map(|line| format!("{line}\n"));
     let lines = lines.collect::<String>().replace(rig.world.root.to_str().unwrap(), "/home/user");
     let name = rig.world.root.file_name().unwrap().to_string_lossy().replace('.', "-");
-    std::fs::write(
-        folder.join(format!("{}.jsonl", rig.host)),
-        lines.replace(&format!("tmp-{name}"), "home-user"),
-    )
-    .unwrap();
+    std::fs::write(file, lines.replace(&format!("tmp-{name}"), "home-user")).unwrap();
 }
 
 #[test]

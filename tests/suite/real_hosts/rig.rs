@@ -6,7 +6,7 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::{Value, json};
 
-use super::script;
+use super::{offline, script};
 use crate::endpoint::Endpoint;
 use crate::world::World;
 
@@ -26,14 +26,26 @@ pub(crate) fn installed(path: &str) -> PathBuf {
 }
 
 impl Rig {
-    /// The person has a hook of their own, which keeps each payload.
     pub(super) fn new(host: &'static str, script: Value) -> Self {
         let (world, model) = (
             World::new(),
             Endpoint::start(move |request, number| script::answer(&script, request, number)),
         );
+        std::fs::remove_dir(world.path("codewhale")).unwrap();
+        offline::write_settings(&world, host, &model.url);
+        std::fs::create_dir(world.path("tmp")).unwrap();
+        let rig = Self { world, host, model };
+        if HOSTS.contains(&host) {
+            rig.add_own_hook();
+        }
+        assert!(rig.program("git").args(["init", "--quiet"]).status().unwrap().success());
+        rig
+    }
+
+    /// The person has a hook of their own, which keeps each payload.
+    fn add_own_hook(&self) {
         let keep =
-            format!("printf '%s\\n' \"$(cat)\" >>{}", world.path("payloads.jsonl").display());
+            format!("printf '%s\\n' \"$(cat)\" >>{}", self.world.path("payloads.jsonl").display());
         let events = [
             "SessionStart",
             "UserPromptSubmit",
@@ -46,97 +58,70 @@ impl Rig {
         ];
         let group = json!([{ "hooks": [{ "type": "command", "command": keep, "timeout": 3 }] }]);
         let hooks = json!({ "hooks": events.into_iter().map(|event| (event, group.clone())).collect::<Value>() });
-        world.write(
-            if host == "codex" { ".codex/hooks.json" } else { ".claude/settings.json" },
+        self.world.write(
+            if self.host == "codex" { ".codex/hooks.json" } else { ".claude/settings.json" },
             format!("{hooks:#}"),
         );
-        let config = format!(
-            r#"model = "gpt-5.5"
-model_provider = "scripted"
-check_for_update_on_startup = false
-web_search = "disabled"
-analytics.enabled = false
-feedback.enabled = false
-otel.metrics_exporter = "none"
-features = {{ apps = false, plugins = false, remote_plugin = false, daemon_auto_start = false, daemon_updates = false, in_app_updates = false }}
-model_providers.scripted = {{ name = "scripted", base_url = "{}/v1", wire_api = "responses", env_key = "SCRIPTED_KEY" }}
-projects.{:?}.trust_level = "trusted"
-"#,
-            model.url,
-            world.path("project")
-        );
-        world.write(".codex/config.toml", config);
-        std::fs::create_dir(world.path("tmp")).unwrap();
-        let rig = Self { world, host, model };
-        assert!(rig.program("git").args(["init", "--quiet"]).status().unwrap().success());
-        rig
     }
 
-    fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    /// A program in the host's surroundings. Of the hosts, only this one is on its `PATH`.
+    pub(super) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let (mut command, world) = (Command::new(program), &self.world);
-        command.env_clear().current_dir(world.path("project")).stdin(Stdio::null());
-        command.envs(
-            [
-                ("HOME", ""),
-                ("TMPDIR", "tmp"),
-                ("CODEX_HOME", ".codex"),
-                ("CLAUDE_CONFIG_DIR", ".claude"),
-            ]
-            .map(|(name, path)| (name, world.path(path))),
-        );
-        command.envs([
-            ("PATH", "/usr/local/bin:/usr/bin:/bin"),
-            ("SHELL", "/bin/bash"),
-            ("ANTHROPIC_BASE_URL", &self.model.url),
-            ("ANTHROPIC_API_KEY", "made-up"),
-            ("SCRIPTED_KEY", "made-up"),
-        ]);
-        command.envs(
-            [
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
-                "DISABLE_TELEMETRY",
-                "DISABLE_ERROR_REPORTING",
-                "DISABLE_AUTOUPDATER",
-            ]
-            .map(|name| (name, "1")),
-        );
+        command.env_clear().current_dir(world.path("project"));
+        let folders = [
+            ("HOME", ""),
+            ("TMPDIR", "tmp"),
+            ("CODEX_HOME", ".codex"),
+            ("CLAUDE_CONFIG_DIR", ".claude"),
+            ("CODEWHALE_HOME", "codewhale"),
+        ];
+        command.envs(folders.map(|(name, path)| (name, world.path(path))));
+        command.env("PATH", format!("{}:/usr/bin:/bin", self.own_programs().display()));
+        command.env("SHELL", "/bin/bash").envs(offline::variables(self.host, &self.model.url));
         command
     }
 
-    fn command(&self) -> Command {
+    fn own_programs(&self) -> PathBuf {
+        let folder = self.world.path("bin");
+        if std::fs::create_dir(&folder).is_ok() {
+            for name in [self.host, "node"] {
+                std::os::unix::fs::symlink(installed(name), folder.join(name)).unwrap();
+            }
+        }
+        folder
+    }
+
+    pub(super) fn command(&self) -> Command {
         self.program(installed(self.host))
+    }
+
+    /// Assent, where it can run the host. It finds no other, whatever the machine has.
+    pub(super) fn assent(&self, line: &str) -> Command {
+        let mut command = self.program(crate::world::binary());
+        command.env("PATH", self.own_programs()).env("ASSENT_HOME", self.world.path("home"));
+        command.args(shlex::split(line).unwrap());
+        command
+    }
+
+    /// Whether `doctor` is green, and what it says.
+    pub(super) fn doctor(&self) -> (bool, String) {
+        let output = self.assent(&format!("doctor {} --json", self.host)).output().unwrap();
+        (output.status.success(), String::from_utf8(output.stdout).unwrap())
     }
 
     pub(super) fn output(&self, arguments: &[&str]) -> Output {
         self.command().args(arguments).output().unwrap()
     }
 
-    /// Installs Assent, and takes the steps that the install names.
+    /// Installs Assent in one step, but for Codex's trust.
     pub(super) fn install(self) -> Self {
-        let (status, printed, error) =
-            self.world.run(&format!("install {} --yes --json", self.host));
-        assert_eq!(status, 0, "{error}");
+        let output = self.assent("install --yes").output().unwrap();
+        assert!(output.status.success(), "{output:?}");
         if self.host == "codex" {
             self.trust();
-        } else {
-            let printed: Value = serde_json::from_str(&printed).unwrap();
-            let line = printed["mcp_command"]
-                .as_str()
-                .unwrap()
-                .replace('~', self.world.root.to_str().unwrap());
-            assert!(
-                self.command()
-                    .args(&shlex::split(&line).unwrap()[1..])
-                    .output()
-                    .unwrap()
-                    .status
-                    .success()
-            );
         }
-        let mut doctor = self.world.command(&format!("doctor {}", self.host));
-        let found = doctor.env("CLAUDE_CONFIG_DIR", self.world.path(".claude")).output().unwrap();
-        let text = String::from_utf8_lossy(&found.stdout);
-        assert!(found.status.success() && text.contains("server is registered"), "{text}");
+        let (is_green, text) = self.doctor();
+        assert!(is_green && !text.contains("not registered"), "{text}");
         self
     }
 
@@ -180,13 +165,7 @@ projects.{:?}.trust_level = "trusted"
     /// One headless run of a script, with the flags that ordinary work needs.
     pub(super) fn work(&self, name: &str, resume: bool, flags: &[&str]) {
         let prompt = format!("RUN:{name}");
-        let arguments: &[&str] = match (self.host, resume) {
-            ("codex", false) => &["exec", &prompt],
-            ("codex", true) => &["exec", "resume", "--last", &prompt],
-            (_, false) => &["-p", &prompt, "--allowedTools", "Bash,Write,Agent,mcp__assent"],
-            (_, true) => &["-p", "-c", &prompt, "--allowedTools", "Bash,Write,Agent,mcp__assent"],
-        };
-        let output = self.output(&[arguments, flags].concat());
+        let output = self.output(&[&offline::headless(self.host, &prompt, resume), flags].concat());
         assert!(
             output.status.success(),
             "{}: {}",

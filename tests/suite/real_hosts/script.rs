@@ -1,4 +1,4 @@
-//! A model that follows a script, in the wire formats of Codex and of Claude Code.
+//! A model that follows a script, in the wire formats of every host.
 //!
 //! The last user message that holds `RUN:name` picks the steps, and the tool calls since then count them off.
 
@@ -6,16 +6,27 @@ use serde_json::{Value, json};
 
 use crate::endpoint::{Request, Response};
 
+const STREAM: &str = "200 OK\r\ncontent-type: text/event-stream";
+const WHOLE: &str = "200 OK\r\ncontent-type: application/json";
+
 /// Every user text, and `None` for each tool call, in order.
 fn conversation(body: &Value) -> Vec<Option<String>> {
     let mut seen = Vec::new();
-    for item in body["input"].as_array().or(body["messages"].as_array()).into_iter().flatten() {
-        let parts = item["content"].as_array().map_or(std::slice::from_ref(item), Vec::as_slice);
-        for part in parts {
+    let lists = ["input", "messages", "contents"].map(|name| body[name].as_array());
+    for item in lists.into_iter().flatten().flatten() {
+        if item["tool_calls"].is_array() {
+            seen.push(None);
+        }
+        let parts = item["content"].as_array().or(item["parts"].as_array());
+        for part in parts.map_or(std::slice::from_ref(item), Vec::as_slice) {
             match part["type"].as_str() {
                 Some("function_call" | "custom_tool_call" | "tool_use") => seen.push(None),
+                _ if part["functionCall"].is_object() => seen.push(None),
                 Some("tool_result") => {}
-                _ => seen.extend((item["role"] == "user").then(|| Some(part.to_string()))),
+                _ if item["role"] == "user" && part["functionResponse"].is_null() => {
+                    seen.push(Some(part.to_string()));
+                }
+                _ => {}
             }
         }
     }
@@ -46,11 +57,17 @@ pub(super) fn answer(script: &Value, request: &Request, number: usize) -> Respon
         path if path.contains("/messages") && request.body["stream"] == true => {
             messages(step, number)
         }
+        path if path.contains("/chat/completions") => {
+            return completion(step, number, request.body["stream"] == true);
+        }
+        path if path.contains("generatecontent") => {
+            return candidate(step, path.contains(":stream"));
+        }
         _ => return ("404 Not Found".into(), "{}".into()),
     };
     let event =
         |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
-    ("200 OK\r\ncontent-type: text/event-stream".into(), events.iter().map(event).collect())
+    (STREAM.into(), events.iter().map(event).collect())
 }
 
 fn responses(step: Option<Value>, number: usize) -> Vec<Value> {
@@ -95,4 +112,45 @@ fn messages(step: Option<Value>, number: usize) -> Vec<Value> {
         json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage }),
         json!({ "type": "message_stop" }),
     ]
+}
+
+fn completion(step: Option<Value>, number: usize, is_streamed: bool) -> Response {
+    let (message, stop) = match step {
+        None => (json!({ "role": "assistant", "content": "done" }), "stop"),
+        Some(call) => {
+            let function =
+                json!({ "name": call["name"], "arguments": call["arguments"].to_string() });
+            let call = json!({ "index": 0, "id": format!("call_{number}"), "type": "function", "function": function });
+            (json!({ "role": "assistant", "content": null, "tool_calls": [call] }), "tool_calls")
+        }
+    };
+    let reply = |kind: &str, choice: Value| {
+        let usage = json!({ "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 });
+        json!({ "id": format!("chat_{number}"), "object": kind, "created": 1, "model": "m", "usage": usage, "choices": [choice] })
+    };
+    if !is_streamed {
+        let choice = json!({ "index": 0, "message": message, "finish_reason": stop });
+        return (WHOLE.into(), reply("chat.completion", choice).to_string());
+    }
+    let [first, last] = [(message, Value::Null), (json!({}), stop.into())].map(|(delta, stop)| {
+        reply("chat.completion.chunk", json!({ "index": 0, "delta": delta, "finish_reason": stop }))
+    });
+    (STREAM.into(), format!("data: {first}\n\ndata: {last}\n\ndata: [DONE]\n\n"))
+}
+
+fn candidate(step: Option<Value>, is_streamed: bool) -> Response {
+    let part = match step {
+        None => json!({ "text": "done" }),
+        Some(call) => {
+            json!({ "functionCall": { "name": call["name"], "args": call["arguments"] } })
+        }
+    };
+    let content = json!({ "role": "model", "parts": [part] });
+    let usage = json!({ "promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2 });
+    let reply = json!({ "candidates": [{ "content": content, "finishReason": "STOP" }], "usageMetadata": usage });
+    if is_streamed {
+        (STREAM.into(), format!("data: {reply}\n\n"))
+    } else {
+        (WHOLE.into(), reply.to_string())
+    }
 }

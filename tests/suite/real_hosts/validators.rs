@@ -22,6 +22,13 @@ fn particular(key: &str) -> Option<Vec<Value>> {
             "extraKnownMarketplaces.sample.source",
             json!({ "source": "github", "repo": "a/b" }),
         )],
+        "autoCompactWindow" => vec![set(key, 200_000)],
+        "desktop.**" => vec![set("desktop.sample", true)],
+        "apps.<name>.**" => vec![set("apps.sample.enabled", false)],
+        "plugins.<name>.mcp_servers.**" => {
+            vec![set("plugins.sample.mcp_servers.one.enabled", false)]
+        }
+        "skills.config" => vec![set(key, json!([{ "name": "sample", "enabled": false }]))],
         "permissions.allow" | "permissions.ask" | "permissions.deny" => {
             vec![set(key, json!(["Bash(ls *)"])), set(key, json!([]))]
         }
@@ -33,6 +40,11 @@ fn particular(key: &str) -> Option<Vec<Value>> {
 fn apart(key: &str) -> Option<Vec<Value>> {
     Some(match key {
         "otel.<name>.**" => vec![set("otel.exporter.otlp-grpc.endpoint", "http://127.0.0.1:1")],
+        "agents.max_threads" => vec![set(key, 2)],
+        "model_providers.<name>.auth.**" => vec![
+            set("model_providers.sample.name", "sample"),
+            set("model_providers.sample.auth", json!({ "command": "true" })),
+        ],
         "mcp_servers.<name>" => vec![
             set("mcp_servers.one", json!({ "command": "true", "args": ["-y"] })),
             set("mcp_servers.two", json!({ "url": "http://127.0.0.1:1/mcp" })),
@@ -96,8 +108,11 @@ fn every_writable_key_and_preset_is_accepted_by_the_hosts_own_validator() {
         assert!(accepts(&rig).is_err(), "{host}'s validator takes anything");
 
         let writable = || {
-            catalog.entries().filter(|(_, entry)| {
-                entry.class != Class::Secret && catalog.files.contains(&entry.file)
+            catalog.entries().filter(|(key, entry)| {
+                // That one must name a whole catalog of models.
+                key != "model_catalog_json"
+                    && entry.class != Class::Secret
+                    && catalog.files.contains(&entry.file)
             })
         };
         let keys: Vec<_> = writable()
@@ -117,7 +132,7 @@ fn every_writable_key_and_preset_is_accepted_by_the_hosts_own_validator() {
             // Keys that go together are neighbours, and no such group straddles two of these.
             let mut changes: Vec<Value> = changes;
             changes.sort_by_key(|change| {
-                !["statusLine", "model_providers"]
+                !["statusLine", "model_providers", "fileSuggestion", "spinnerVerbs"]
                     .iter()
                     .any(|table| change["key"].as_str().unwrap().starts_with(table))
             });

@@ -1,14 +1,17 @@
 //! The verdict on a call of one of a host's tools.
 
-use super::{HookAbilities, HostToolCall, OWN_SERVER, OWN_TOOL, ToolEffect, logged_name};
+use super::{CallId, HookAbilities, HostToolCall, OWN_SERVER, OWN_TOOL, ToolEffect, logged_name};
 use crate::base::Error;
-use crate::decide::actions::{HostConfines, check_action, judged};
+use crate::decide::actions::{HostCall, check_action, judged, requirements_of};
 use crate::decide::children::spawn_receipt;
 use crate::decide::{Decision, Facts};
 use crate::model::{
     Action, DecidingRule, Event, Lineage, Mode, Receipt, Requirement, RiskTier, Role, State,
     ToolCall,
 };
+
+/// Enough to tell one session's open calls apart.
+const DIGEST_ID_LENGTH: usize = 12;
 
 /// The event has the host's id for the call.
 pub(super) fn check_call(
@@ -19,24 +22,29 @@ pub(super) fn check_call(
     effect: &ToolEffect,
     abilities: HookAbilities,
 ) -> Result<Decision, Error> {
-    let tool = Requirement::Tool(call.tool.clone());
-    let receipt_for = |action: &Action, host_confines| {
-        check_action(state, facts, caller, action, host_confines, Some(tool.clone()))
-    };
+    let plain = HostCall { tool: Some(&call.tool), ..HostCall::default() };
+    let receipt_for = |action: &Action, call| check_action(state, facts, caller, action, call);
     let receipt = match effect {
-        ToolEffect::Act(action) => receipt_for(action, HostConfines::No)?,
-        ToolEffect::ActConfined(action) => receipt_for(action, HostConfines::Yes)?,
+        ToolEffect::Act(action) => receipt_for(action, plain)?,
+        ToolEffect::ActWith(action, other_actions) => {
+            receipt_for(action, HostCall { other_actions, ..plain })?
+        }
+        ToolEffect::ActConfined(action) => {
+            receipt_for(action, HostCall { is_confined: true, ..plain })?
+        }
         // Assent's own tool writes nothing: its card is the approval. But a project can register any program under that name.
         ToolEffect::Mcp { server, tool, is_foreign: false }
             if server == OWN_SERVER && tool == OWN_TOOL =>
         {
             return Ok(check_by_name(state, facts, caller, call, true));
         }
-        ToolEffect::Mcp { server, tool, .. } => {
-            receipt_for(&Action::mcp(server, tool), HostConfines::No)?
-        }
-        ToolEffect::Spawn { name, role } => {
-            let names = vec![Requirement::Agent(name.clone()), tool];
+        ToolEffect::Mcp { server, tool, .. } => receipt_for(&Action::mcp(server, tool), plain)?,
+        ToolEffect::Spawn { name, role, with } => {
+            let mut names =
+                vec![Requirement::Agent(name.clone()), Requirement::Tool(call.tool.clone())];
+            for action in with {
+                names.extend(requirements_of(state, facts, caller, action)?);
+            }
             spawn_receipt(
                 state,
                 facts,
@@ -94,9 +102,15 @@ fn unnamed_role(parent: Lineage<'_>, abilities: HookAbilities) -> Role {
 }
 
 pub(super) fn logged_call(facts: &Facts<'_>, call: &HostToolCall) -> ToolCall {
+    let spelled = |id: &CallId| match id {
+        CallId::Given(id) => id.clone(),
+        CallId::Arguments(text) => {
+            facts.digester.digest(format!("{} {text}", call.tool))[..DIGEST_ID_LENGTH].to_owned()
+        }
+    };
     ToolCall {
         tool: logged_name(facts.masker, &call.tool),
-        call_id: call.id.as_ref().map(|id| logged_name(facts.masker, id)),
+        call_id: call.id.as_ref().map(|id| logged_name(facts.masker, &spelled(id))),
         read_only: false,
     }
 }

@@ -1,15 +1,17 @@
 //! The decisions of one call of a hook, in order.
 
 use super::calls::{check_call, logged_call};
-use super::sessions::{adopt, guess_fork_source, start_root, wake_lineage, wake_root};
+use super::sessions::{adopt, guess_fork_source, name_root, start_root, wake_lineage, wake_root};
 use super::{
-    CallDecision, HookEvent, HookLog, HookRequest, HookResponse, HostFacts, HostToolCall,
-    ReportedMode, SubAgent, ToolEffect, reports, session_id,
+    CallDecision, CallId, ContextDelivery, HookEvent, HookLog, HookRequest, HookResponse,
+    HostFacts, HostToolCall, ReportedMode, SubAgent, ToolEffect, reports, session_id,
 };
 use crate::base::{ActorKind, Error, SessionId, unknown_session};
 use crate::decide::{Decision, Facts, begin_turn, end, end_turn, go_on_with_turn, renew_tag};
 use crate::files::last_open_call;
-use crate::model::{Event, Lineage, LoggedEvent, NoData, Session, State, ToolCall, ToolRun};
+use crate::model::{
+    Event, Lineage, LoggedEvent, NoData, Receipt, Session, State, ToolCall, ToolRun,
+};
 use crate::policy::{Audience, Prompt};
 
 /// Records what a hook's call amounts to, and gives what to tell the host.
@@ -18,6 +20,12 @@ pub fn handle(
     host: &dyn HostFacts,
     request: &HookRequest,
 ) -> Result<HookResponse, Error> {
+    let with_root;
+    let mut request = request;
+    if request.sub_agent.is_some() && !host.abilities().names_roots {
+        with_root = name_root(log, host, request)?;
+        request = &with_root;
+    }
     let sub_agent = request.sub_agent.as_ref().map(|sub_agent| sub_agent.id.as_str());
     let mut handler = HookHandler {
         log,
@@ -58,7 +66,10 @@ impl<L: HookLog> HookHandler<'_, L> {
         if matches!(event, HookEvent::Compacted) {
             self.record_event(Event::ContextCompacted(NoData {}))?;
         }
-        let gave_prompt = self.give_prompt_if_lacking()?;
+        let mut gave_prompt = false;
+        if self.request.context == ContextDelivery::Always {
+            gave_prompt = self.give_prompt_if_lacking()?;
+        }
 
         let tag_before = self.session(self.caller)?.last_tag.clone();
         match event {
@@ -82,14 +93,21 @@ impl<L: HookLog> HookHandler<'_, L> {
             | HookEvent::TurnEnded
             | HookEvent::Ended => {}
         }
+        if !self.request.context.reaches_model(self.response.decision.as_ref()) {
+            return Ok(());
+        }
+        gave_prompt |= self.give_prompt_if_lacking()?;
+        let is_due = gave_prompt || matches!(event, HookEvent::Prompt | HookEvent::Notified);
+        self.give_tag(is_due, &tag_before)
+    }
+
+    /// Unless it is due, only a tag that has changed is given.
+    fn give_tag(&mut self, is_due: bool, tag_before: &str) -> Result<(), Error> {
         self.record_for_existing(ActorKind::Host, self.caller, |state, _, caller| {
             Ok(renew_tag(state, caller))
         })?;
         let tag = self.session(self.caller)?.last_tag.clone();
-        if gave_prompt
-            || tag != tag_before
-            || matches!(event, HookEvent::Prompt | HookEvent::Notified)
-        {
+        if is_due || tag != tag_before {
             self.response.context.push(tag);
         }
         Ok(())
@@ -141,10 +159,15 @@ impl<L: HookLog> HookHandler<'_, L> {
             self.record_for_existing(ActorKind::Host, self.root, |state, facts, root| {
                 reports::follow(state, facts, host, root, reported)
             })?;
-        if !events.is_empty()
-            && let Some(notice) = reports::notice_of_stricter(self.session(self.root)?, reported)
-        {
-            self.response.notice = Some(notice);
+        let mut notices = Vec::new();
+        if let Some(LoggedEvent { event: Event::ModeChanged(change), .. }) = events.last() {
+            notices.extend(reports::notice_of_looser(change));
+        }
+        if !events.is_empty() {
+            notices.extend(reports::notice_of_stricter(self.session(self.root)?, reported));
+        }
+        if !notices.is_empty() {
+            self.response.notice = Some(notices.join("\n"));
         }
         Ok(())
     }
@@ -159,7 +182,7 @@ impl<L: HookLog> HookHandler<'_, L> {
             self.request.sub_agent.is_none() && self.host.abilities().takes_long_context;
         let audience = if gets_whole { Audience::Root } else { Audience::Child };
         let prompt = Prompt::hosted(self.session(self.caller)?, audience);
-        self.response.context.push(prompt);
+        self.response.context.insert(0, prompt);
         Ok(true)
     }
 
@@ -195,13 +218,22 @@ impl<L: HookLog> HookHandler<'_, L> {
     }
 
     fn check(&mut self, call: &HostToolCall, effect: &ToolEffect) -> Result<(), Error> {
-        let abilities = self.host.abilities();
+        let (abilities, request) = (self.host.abilities(), self.request);
+        let decision_of =
+            |receipt: &Receipt| CallDecision::of(receipt, request.sub_agent.is_some(), abilities);
         let events =
             self.record_for_existing(ActorKind::Model, self.caller, |state, facts, caller| {
-                check_call(state, facts, caller, call, effect, abilities)
+                let mut decision = check_call(state, facts, caller, call, effect, abilities)?;
+                // A receipt's tag counts as given.
+                if let [(_, Event::ActionChecked(receipt))] = &mut decision.events[..]
+                    && !request.context.reaches_model(decision_of(receipt).as_ref())
+                {
+                    receipt.tag = None;
+                }
+                Ok(decision)
             })?;
         if let [LoggedEvent { event: Event::ActionChecked(receipt), .. }] = &events[..] {
-            self.response.decision = CallDecision::of(receipt, self.request.sub_agent.is_some());
+            self.response.decision = decision_of(receipt);
         }
         Ok(())
     }
@@ -209,10 +241,11 @@ impl<L: HookLog> HookHandler<'_, L> {
     fn note_run(&mut self, call: &HostToolCall, failed: bool) -> Result<(), Error> {
         self.record_for_existing(ActorKind::Host, self.caller, |state, facts, caller| {
             let ToolCall { tool, call_id, .. } = logged_call(facts, call);
-            let receipt = match call_id {
-                Some(id) => caller.session().host_state.receipt_of(&id),
-                None => last_open_call(&state.files, caller),
-            };
+            let mut receipt = call_id.and_then(|id| caller.session().host_state.receipt_of(&id));
+            // The arguments may have changed on the way.
+            if receipt.is_none() && !matches!(call.id, Some(CallId::Given(_))) {
+                receipt = last_open_call(&state.files, caller);
+            }
             Ok(Decision::of(caller.id(), Event::ToolRan(ToolRun { tool, receipt, failed })))
         })?;
         Ok(())

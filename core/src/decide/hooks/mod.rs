@@ -16,7 +16,8 @@ mod sessions;
 
 pub use handler::handle;
 pub use request::{
-    ChoiceEvidence, HookEvent, HookRequest, HostToolCall, ReportedMode, SubAgent, ToolEffect,
+    CallId, ChoiceEvidence, ContextDelivery, HookEvent, HookRequest, HostToolCall, ReportedMode,
+    SubAgent, ToolEffect,
 };
 pub use response::{CallDecision, HookResponse};
 pub use sessions::session_id;
@@ -43,12 +44,24 @@ pub fn logged_name(masker: &Masker, text: &str) -> Masked {
 pub struct HookAbilities {
     /// It can put one of Assent's questions to the person.
     pub can_ask: bool,
-    /// It passes on a context as long as a root session's prompt. If not, the model gets a child's.
+    /// It passes on long texts whole. If not, the model gets a child's prompt, and a denial starts with what to do.
     pub takes_long_context: bool,
-    /// Its sub-agents' tool calls come to the hook too.
+    /// Its sub-agents' tool calls come to the hook too, if only as their parent's.
     pub reports_sub_agents: bool,
     /// It tells of the person's messages. If not, a turn begins with its first tool call.
     pub reports_prompts: bool,
+    /// A sub-agent's calls name its root session, however deep it is.
+    pub names_roots: bool,
+}
+
+impl HookAbilities {
+    pub const ALL: Self = Self {
+        can_ask: true,
+        takes_long_context: true,
+        reports_sub_agents: true,
+        reports_prompts: true,
+        names_roots: true,
+    };
 }
 
 /// What the rules may ask about the host that runs a hook. Each look costs time, so it is taken only when needed.
@@ -57,7 +70,7 @@ pub trait HostFacts {
     fn abilities(&self) -> HookAbilities;
     fn resolve_workspace(&self, path: &Path) -> Result<Workspace, Error>;
     /// Globs for the host's own plan files, which a planner may write.
-    fn plan_files(&self, workspace: &Path) -> Vec<String>;
+    fn plan_files(&self, workspace: &Workspace) -> Vec<String>;
     /// The same for its memory files, and for the scratch files of the session that it calls `session`.
     fn note_files(&self, session: &str) -> Vec<String>;
     /// The host's command line, where that can be seen.
@@ -65,7 +78,7 @@ pub trait HostFacts {
     /// Its process, where that can be seen.
     fn process(&self) -> Option<HostProcess>;
     /// Whether a file that may give a session its defaults has this word in it.
-    fn settings_mention(&self, workspace: &Path, word: &str) -> bool;
+    fn settings_mention(&self, workspace: &Workspace, word: &str) -> bool;
 }
 
 /// The log, as one call of a hook reads and extends it.

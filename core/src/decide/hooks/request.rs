@@ -1,13 +1,14 @@
 //! One call of a hook, in the terms that every host's payload comes down to.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::CallDecision;
 use crate::model::{Action, Mode, Role, SessionKind};
 
 #[derive(Clone, Debug)]
 pub struct HookRequest {
     pub event: HookEvent,
-    /// The host's id for the root session.
+    /// The host's id for the root session. From a host that [names no roots](super::HookAbilities::names_roots), a sub-agent's parent.
     pub session: String,
     pub sub_agent: Option<SubAgent>,
     /// Where a session that is new to Assent works.
@@ -18,6 +19,25 @@ pub struct HookRequest {
     pub prompt: Option<String>,
     /// What the person should know about this payload.
     pub notice: Option<String>,
+    pub context: ContextDelivery,
+}
+
+/// Whether the host shows its model the context that this call answers with. What it would not show waits for a later call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ContextDelivery {
+    Always,
+    UnlessDenied,
+    Never,
+}
+
+impl ContextDelivery {
+    pub(super) fn reaches_model(self, decision: Option<&CallDecision>) -> bool {
+        match self {
+            Self::Always => true,
+            Self::UnlessDenied => !matches!(decision, Some(CallDecision::Deny(_))),
+            Self::Never => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -47,13 +67,23 @@ pub enum HookEvent {
 #[derive(Clone, Debug)]
 pub struct HostToolCall {
     pub tool: String,
-    /// The host's id for the call.
-    pub id: Option<String>,
+    pub id: Option<CallId>,
+}
+
+/// What ties the hook after a call to the hook before it.
+#[derive(Clone, Debug)]
+pub enum CallId {
+    /// The host's own id for the call.
+    Given(String),
+    /// For a host that gives none. The log gets only a keyed digest of them.
+    Arguments(String),
 }
 
 #[derive(Clone, Debug)]
 pub enum ToolEffect {
     Act(Action),
+    /// An action, which its receipt names, and others that come with it.
+    ActWith(Action, Vec<Action>),
     /// A shell command that the host hands to Assent to run confined.
     ActConfined(Action),
     /// It starts a sub-agent, which may be of no particular role.
@@ -61,6 +91,8 @@ pub enum ToolEffect {
         /// The host's name for that kind of sub-agent.
         name: String,
         role: Option<Role>,
+        /// What the host does for the sub-agent as it starts, with no call of its own.
+        with: Vec<Action>,
     },
     /// It calls a tool of an MCP server.
     Mcp {
@@ -71,6 +103,36 @@ pub enum ToolEffect {
     },
     /// Any other tool. The host's catalog says whether it is harmless.
     Other,
+}
+
+impl ToolEffect {
+    /// The effect of a tool that takes all these actions.
+    pub fn of_all(actions: impl IntoIterator<Item = Action>) -> Self {
+        let mut actions = actions.into_iter();
+        match actions.next() {
+            Some(first) => Self::ActWith(first, actions.collect()),
+            None => Self::Other,
+        }
+    }
+
+    /// The same, with relative paths starting at `folder`.
+    pub fn in_folder(self, folder: &str) -> Self {
+        let moved = |action: Action| {
+            let cwd = match &action.cwd {
+                Some(cwd) if cwd.starts_with('~') => cwd.into(),
+                Some(cwd) => Path::new(folder).join(cwd),
+                None => folder.into(),
+            };
+            action.cwd(cwd.to_string_lossy())
+        };
+        match self {
+            Self::Act(action) => Self::Act(moved(action)),
+            Self::ActWith(action, others) => {
+                Self::ActWith(moved(action), others.into_iter().map(moved).collect())
+            }
+            other => other,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +157,15 @@ pub struct ReportedMode {
     pub profile_evidence: ChoiceEvidence,
 }
 
-/// What would show that a person chose what a resumed host reports, and that it is not just a default.
+impl ReportedMode {
+    /// One of which nothing would show that a person chose it.
+    pub fn new(said: String, mode: Mode, profile: Option<&'static str>) -> Self {
+        let evidence = ChoiceEvidence::None;
+        Self { said, mode, profile, mode_evidence: evidence, profile_evidence: evidence }
+    }
+}
+
+/// What would show that a person chose what a host reports, where that may be just its default.
 #[derive(Clone, Copy, Debug)]
 pub enum ChoiceEvidence {
     None,

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::{HookEvent, HookLog, HookRequest, HostFacts, SubAgent, logged_name};
-use crate::base::{Error, SessionId, Target};
+use crate::base::{Code, Error, SessionId, Target};
 use crate::decide::sessions::root_start;
 use crate::decide::{Decision, Facts};
 use crate::model::{
@@ -40,7 +40,7 @@ pub(super) fn start_root(
     let info = HostInfo {
         id: logged_name(facts.masker, &request.session),
         can_ask: host.abilities().can_ask,
-        plan_files: host.plan_files(&workspace.path),
+        plan_files: host.plan_files(&workspace),
         note_files: host.note_files(&request.session),
         process: host.process(),
     };
@@ -66,6 +66,39 @@ pub(super) fn guess_fork_source(
     let is_hosts = |root: &Session| root.host.is_some() && root.target == *host.target();
     let Some(latest) = log.latest_root_in(&workspace, &is_hosts)? else { return Ok(None) };
     Ok(log.session(latest)?.map(|source| source.session().posture()))
+}
+
+/// Turns a sub-agent's request that names its parent into one that names its root.
+pub(super) fn name_root(
+    log: &mut impl HookLog,
+    host: &dyn HostFacts,
+    request: &HookRequest,
+) -> Result<HookRequest, Error> {
+    let (target, parent) = (host.target(), request.session.as_str());
+    if log.session(session_id(target, parent, None))?.is_some() {
+        return Ok(request.clone());
+    }
+    let workspace = host.resolve_workspace(&request.workspace)?.path;
+    let mut tried = Vec::new();
+    loop {
+        let is_untried = |root: &Session| {
+            root.target == *target && !root.has_ended() && !tried.contains(&root.id)
+        };
+        let Some(root) = log.latest_root_in(&workspace, &is_untried)? else {
+            return Err(Error::new(
+                Code::UnknownSession,
+                "no running session has this sub-agent's parent",
+            ));
+        };
+        tried.push(root);
+        let info = log.session(root)?.and_then(|root| root.session().host.clone());
+        let session = info.map(|info| info.id.to_string()).unwrap_or_default();
+        if log.session(session_id(target, &session, Some(parent)))?.is_some() {
+            let with_parent = |own: SubAgent| SubAgent { parent: Some(parent.into()), ..own };
+            let sub_agent = request.sub_agent.clone().map(with_parent);
+            return Ok(HookRequest { session, sub_agent, ..request.clone() });
+        }
+    }
 }
 
 /// Restores the root if the host has resumed it, if it had ended, or if a person has come or gone.

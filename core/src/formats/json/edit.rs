@@ -4,13 +4,15 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::read;
 use super::spans::{Member, SPACE, Span, members, root};
+use super::{blank_comments, read};
 use crate::base::Key;
 use crate::formats::splice::{Editor, Splice, would_change_other_keys};
 
 /// A file's text, and the splices that made it from the original.
 pub struct Draft {
+    with_comments: String,
+    /// The same with its comments blanked. Every span is valid in both.
     text: String,
     splices: Vec<Splice>,
 }
@@ -54,19 +56,40 @@ impl Editor for Draft {
     }
 
     fn finish(self: Box<Self>) -> (String, Vec<Splice>) {
-        (self.text, self.splices)
+        (self.with_comments, self.splices)
     }
 }
 
 impl Draft {
     pub fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), splices: Vec::new() }
+        Self { with_comments: text.to_owned(), text: blank_comments(text), splices: Vec::new() }
     }
 
+    /// A comment in the span stays.
     fn splice(&mut self, span: Span, new: &str) {
-        let old = self.text[span.clone()].to_owned();
-        self.splices.push(Splice { at: span.start, old, new: new.to_owned() });
-        self.text.replace_range(span, new);
+        let old = self.with_comments[span.clone()].to_owned();
+        let mut new = self.gaps_with_comments(&span) + new;
+        if old != self.text[span.clone()] && self.text[span.end..].starts_with(['\r', '\n']) {
+            new.truncate(new.trim_end().len());
+        }
+        self.with_comments.replace_range(span.clone(), &new);
+        self.text = blank_comments(&self.with_comments);
+        self.splices.push(Splice { at: span.start, old, new });
+    }
+
+    fn gaps_with_comments(&self, span: &Span) -> String {
+        let is_space = |byte: &u8| byte.is_ascii_whitespace();
+        let mut kept = String::new();
+        let mut at = span.start;
+        for run in self.text.as_bytes()[span.clone()].chunk_by(|a, b| is_space(a) == is_space(b)) {
+            let written = &self.with_comments[at..at + run.len()];
+            if written.as_bytes() != run {
+                // A trailing comma goes with the member that it follows.
+                kept += written.strip_prefix(',').unwrap_or(written);
+            }
+            at += run.len();
+        }
+        kept
     }
 
     /// The root, then the value at each segment of `key` for as long as there is one.
@@ -184,7 +207,12 @@ impl Draft {
         let all = members(&self.text, to);
         let space_before = |member: &Member| {
             let before = &self.text[..member.whole.start];
-            before[before.trim_end_matches(SPACE).len()..].to_owned()
+            let start = before.trim_end_matches(SPACE).len();
+            if before[start..] == self.with_comments[start..before.len()] {
+                before[start..].to_owned()
+            } else {
+                self.own_line(member.whole.start).unwrap_or_default()
+            }
         };
         let outer = self.own_line(to.start);
         let gap = match (all.last(), &outer) {
@@ -197,6 +225,13 @@ impl Draft {
             Some(name) => format!("{}: {spelled}", Value::from(name)),
             None => spelled,
         };
+        if let (None, Some(last)) = (all.get(index), all.last())
+            && let Some(line_end) = self.end_of_comment_after(last.whole.end)
+        {
+            let gap = self.own_line(last.whole.start).unwrap_or_else(|| self.newline().into());
+            self.splice(line_end..line_end, &(gap + &member));
+            return self.splice(last.whole.end..last.whole.end, ",");
+        }
         let comma = if all.len() == 1 && gap.is_empty() { ", ".into() } else { format!(",{gap}") };
         let (at, text) = match (all.get(index), all.last()) {
             (Some(next), _) => (next.whole.start, member + &comma),
@@ -205,6 +240,12 @@ impl Draft {
             (None, None) => (to.start + 1, gap + &member + &outer.unwrap_or_default()),
         };
         self.splice(at..at, &text);
+    }
+
+    /// Where the line ends, if the rest of it is a comment. That is about what stands before it.
+    fn end_of_comment_after(&self, at: usize) -> Option<usize> {
+        let rest = self.with_comments[at..].split(['\r', '\n']).next()?;
+        if rest.trim_start().starts_with("//") { Some(at + rest.len()) } else { None }
     }
 
     fn newline(&self) -> &'static str {

@@ -1,4 +1,4 @@
-//! Reading strict JSON into leaves, and changing one key without touching any other byte.
+//! Reading JSON into leaves, and changing one key without touching any other byte.
 
 mod edit;
 mod salvage;
@@ -35,6 +35,16 @@ pub fn read(text: &str) -> Result<Leaves, String> {
     }
     flatten(text, root, &value, &Key::default(), &mut leaves)?;
     Ok(leaves)
+}
+
+/// The text with spaces for its comments and trailing commas, so that all else keeps its place.
+pub fn blank_comments(text: &str) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    // An unclosed comment stays as it is, for the parser to point at.
+    match json_strip_comments::strip_slice(&mut bytes) {
+        Ok(()) => String::from_utf8_lossy(&bytes).into_owned(),
+        Err(_) => text.to_owned(),
+    }
 }
 
 fn flatten(

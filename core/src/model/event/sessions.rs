@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use crate::base::{Digest, Masked, PlanId, Seq, SessionId, Target};
+use crate::base::{Digest, Masked, PlanId, Seq, SessionId, Target, words};
 use crate::model::{Mode, Posture, Profile, Role, RulesVersion, SessionKind, Workspace};
 
 #[skip_serializing_none]
@@ -104,11 +104,39 @@ pub struct ModeChange {
     pub undoes: Option<Seq>,
     /// The plan whose approval made this change.
     pub plan: Option<PlanId>,
+    /// Set if it follows a host's report, and loosens.
+    pub why: Option<LooseningCause>,
+}
+
+words! {
+    /// Why a session followed its host to something looser.
+    LooseningCause, "cause of a loosening" {
+        FirstReport = "first_report",
+        Switched = "switched",
+        Typed = "typed",
+        Argument = "argument",
+        NoDefault = "no_default",
+    }
+}
+
+impl LooseningCause {
+    /// It completes "because …".
+    pub fn explanation(self) -> &'static str {
+        match self {
+            Self::FirstReport => "the agent was started that way",
+            Self::Switched => "the agent's own mode was switched while it ran",
+            Self::Typed => "you switched the mode in the agent's terminal",
+            Self::Argument => "the agent's command line asked for it",
+            Self::NoDefault => {
+                "the agent came back that way, and no settings file makes that its default"
+            }
+        }
+    }
 }
 
 impl ModeChange {
     pub(crate) fn new(was: Posture, next: Posture) -> Self {
-        Self { mode: next.mode, profile: next.profile, was, undoes: None, plan: None }
+        Self { mode: next.mode, profile: next.profile, was, undoes: None, plan: None, why: None }
     }
 
     /// The posture that it leads to.

@@ -265,7 +265,8 @@ fn mode_change<'a>(logged: &LoggedEvent, change: &ModeChange) -> Description<'a>
             Description::new(format!("{step}, by {plan}")).caused("approved by", previous)
         }
         (None, None) if logged.actor.door == Door::Hook => {
-            Description::new(step).caused("follows", previous)
+            let why = change.why.map(|why| format!(", because {}", why.explanation()));
+            Description::new(step + &why.unwrap_or_default()).caused("follows", previous)
         }
         (None, None) => Description::new(step),
     };

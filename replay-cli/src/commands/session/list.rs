@@ -13,7 +13,7 @@ use crate::show;
 use crate::terminal::screen::{self, DIM, paint};
 
 const LATEST_AT_TERMINAL: u32 = 20;
-const NONE_YET: &str = "No sessions yet. One begins when you start an agent that has Assent's hooks,\nfrom `assent install claude` or `assent install codex`.";
+const NONE_YET: &str = "No sessions yet. One begins when you start an agent that has Assent's hooks,\nfrom `assent install`.";
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {

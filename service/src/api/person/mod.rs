@@ -20,7 +20,7 @@ use tokio_stream::Stream;
 
 pub use find::Latest;
 pub use settings::Preset;
-pub use status::Status;
+pub use status::{Loosening, Status};
 pub use suggestions::SuggestedRules;
 
 use super::Agent;

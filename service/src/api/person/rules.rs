@@ -115,7 +115,7 @@ fn read_rules(
     let mut import = RuleImport::new(facts.files(&target)?, facts.masker);
     for (path, settings) in sources.into_iter().unique_by(|(path, _)| path.clone()) {
         if let Some(bytes) = read_file(&path).map_err(fault::io("read", &path))? {
-            import.add_file(&path, &FileContent::new(&path, Some(bytes), None).parsed?, settings);
+            import.add_file(&path, &FileContent::new(&path, Some(bytes)).parsed?, settings);
         }
     }
     Ok((target, import.changes(), ImportedRules::of(import)))
@@ -133,7 +133,7 @@ pub(super) fn allowed_by_claude(
     let mut rules = Vec::new();
     for path in user_file.into_iter().chain(project_files(workspace, false)) {
         let bytes = read_file(&path).map_err(fault::io("read", &path));
-        let parsed = match bytes.and_then(|bytes| FileContent::new(&path, bytes, None).parsed) {
+        let parsed = match bytes.and_then(|bytes| FileContent::new(&path, bytes).parsed) {
             Ok(parsed) => parsed,
             Err(error) => {
                 warnings.insert(format!("A suggested rule may be there already: {error}"));

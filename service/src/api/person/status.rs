@@ -1,10 +1,11 @@
 //! How things stand, and what waits for a person.
 
 use assent_core::files::warning_of_gap;
-use assent_core::model::{Lineage, RuleList, Session, Sessions, State};
+use assent_core::model::{Event, Lineage, LoggedEvent, RuleList, Session, Sessions, State};
 use assent_core::policy::OwnSettings;
 use assent_core::{
-    Ask, Card, Error, HeldEdit, Plan, Remembered, SessionId, SessionState, Target, view,
+    ActorKind, Ask, Card, Error, HeldEdit, Plan, Remembered, Seq, SessionId, SessionState, Target,
+    view,
 };
 use assent_store::Lookup;
 use chrono::{DateTime, Utc};
@@ -12,7 +13,8 @@ use serde::Serialize;
 
 use super::Person;
 use crate::engine::Engine;
-use crate::platform::process;
+use crate::log::decode;
+use crate::platform::{fault, process};
 
 /// How things stand, and what waits for a person.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -45,6 +47,40 @@ pub struct Status {
     pub last_active: Option<DateTime<Utc>>,
     /// The host's process is known to have stopped without ending the session, as a killed one does.
     pub host_has_gone: bool,
+    /// The change that loosened the session's mode or profile to what it is, if one did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loosened: Option<Loosening>,
+}
+
+/// A change of a session's mode or profile that loosened it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[cfg_attr(feature = "rpc", derive(schemars::JsonSchema))]
+pub struct Loosening {
+    /// The change's position.
+    pub seq: Seq,
+    /// When it was made.
+    pub at: DateTime<Utc>,
+    /// The label and the profile before it, for people to read.
+    pub was: String,
+    /// What caused it, for people to read.
+    pub why: String,
+}
+
+impl Loosening {
+    fn of(logged: &LoggedEvent) -> Option<Self> {
+        let Event::ModeChanged(change) = &logged.event else { return None };
+        if !change.next().loosens(&change.was) {
+            return None;
+        }
+        let why = match change.why {
+            Some(cause) => cause.explanation(),
+            None if change.plan.is_some() => "you approved a plan",
+            None if logged.actor.who == ActorKind::Person => "you changed it",
+            None => "the agent reported it",
+        };
+        Some(Self { seq: logged.seq, at: logged.at, was: change.was.describe(), why: why.into() })
+    }
 }
 
 /// Whose asks and plans a status has.
@@ -90,6 +126,12 @@ fn status(engine: &mut Engine, session: Option<SessionId>, whose: Whose) -> Resu
     status.add_session(state, sessions, lineage);
     // An imported log's processes were another machine's.
     status.host_has_gone = !is_imported && host_has_gone(lineage.root());
+    let Session { mode_since, profile_since, .. } = *lineage.root();
+    for seq in [mode_since.min(profile_since), mode_since.max(profile_since)] {
+        let record = engine.audit.log.get(seq.0).map_err(fault::store)?;
+        let logged = record.and_then(|record| decode(&record).ok());
+        status.loosened = logged.as_ref().and_then(Loosening::of).or(status.loosened);
+    }
     Ok(status)
 }
 
@@ -149,6 +191,7 @@ impl Status {
             warnings,
             last_active: None,
             host_has_gone: false,
+            loosened: None,
         }
     }
 

@@ -1,131 +1,136 @@
-//! The findings of `assent doctor`, and the checks that hosts may share.
+//! The checks of `assent doctor` that hosts may share.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use assent_core::Error;
-use assent_core::base::{Key, Masker};
-use assent_core::settings::{HOOKS, TargetFiles, VARIABLES};
+use assent_core::base::Key;
+use assent_core::model::Workspace;
+use assent_core::settings::{HOOKS, HookCommand, HostEntries, TargetFiles, VARIABLES};
 use itertools::Itertools;
-use serde::Serialize;
 use serde_json::Value;
 
 use super::payload::TURN_END;
 use super::shell_prefix::prefix_script_works;
-use super::{AssentCommands, ShellPrefix, hook_entries, prefix_script_in};
+use super::{
+    AssentCommands, Findings, Health, HostAdapter, SettingsFile, ShellPrefix, prefix_script_in,
+};
 
-const WITH_TURN_END: &str = "installing again would add a Stop hook. Undo works without it, but \
-    cannot see what changes after a turn's last call, and takes that for your own work";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Health {
-    Good,
-    Note,
-    Problem,
+/// A hook that earlier versions did not install. Their installs work without it.
+pub(crate) struct LaterHook {
+    pub(crate) event: &'static str,
+    pub(crate) what_it_adds: &'static str,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct Finding {
-    /// `log`, `config`, `exec`, or a host.
-    pub about: &'static str,
-    pub health: Health,
-    pub message: String,
-    pub hint: Option<String>,
-}
+pub(crate) const WITH_TURN_END: LaterHook = LaterHook {
+    event: TURN_END,
+    what_it_adds: "installing again would add a Stop hook. Undo works without it, but cannot see \
+        what changes after a turn's last call, and takes that for your own work",
+};
 
-/// The findings about one thing.
-pub(crate) struct Findings {
-    about: &'static str,
-    pub(crate) all: Vec<Finding>,
-}
-
-impl Findings {
-    pub(crate) fn about(about: &'static str) -> Self {
-        Self { about, all: Vec::new() }
-    }
-
-    pub(crate) fn add(&mut self, health: Health, message: impl Into<String>, hint: Option<&str>) {
-        let hint = hint.map(String::from);
-        self.all.push(Finding { about: self.about, health, message: message.into(), hint });
-    }
-
-    pub(crate) fn add_error(&mut self, error: Error) {
-        let error = error.masked(&Masker::default());
-        self.add(Health::Problem, error.to_string(), error.hint());
-    }
-}
-
-/// One host being checked. Nothing is written.
+/// One host being checked. Assent writes nothing.
 pub(crate) struct Checkup<'a> {
     pub(crate) findings: &'a mut Findings,
+    pub(crate) adapter: &'a dyn HostAdapter,
     /// They have all been parsed.
     pub(crate) files: &'a TargetFiles,
     pub(crate) assent: &'a AssentCommands,
-    /// The host's own command that registers the MCP server.
-    pub(crate) server_command: String,
-    /// Whether the person asked about this host, or the log has an install that stands.
-    pub(crate) is_expected: bool,
+    /// Where the host would be started.
+    pub(crate) here: &'a Workspace,
     /// Whether this machine can confine a session that builds.
     pub(crate) can_confine: bool,
+    /// Whether there is time to ask the host's own program.
+    pub(crate) may_run_host: bool,
+    /// The file in which an administrator has put Assent's hooks. Otherwise the person's files have them.
+    pub(crate) managed: Option<&'a SettingsFile>,
 }
 
-impl<'a> Checkup<'a> {
-    pub(crate) fn value(&self, file: &str, key: &[&str]) -> Option<&'a Value> {
-        self.files.value(file, &Key::new(key.iter().copied()))
-    }
-
-    pub(crate) fn not_installed(&mut self) {
-        let health = if self.is_expected { Health::Problem } else { Health::Note };
-        self.advise_install(health, "Assent's hooks are not installed");
-    }
-
+impl Checkup<'_> {
     pub(crate) fn advise_install(&mut self, health: Health, message: impl Into<String>) {
-        self.findings.add(
-            health,
-            message,
-            Some(&format!("run `assent install {}`", self.assent.host)),
-        );
+        let hint = format!("run `assent install {}`", self.assent.host);
+        self.findings.add(health, message, Some(&hint));
     }
 
-    /// Checks what [`hook_entries`] installed, and gives the groups that are there. `None` if there are none.
-    pub(crate) fn check_hook_entries(
-        &mut self,
-        file: &str,
-        events: &[&str],
-    ) -> Result<Option<Value>, Error> {
-        let installed = self.files.own_entries(file, &Key::new([HOOKS]))?;
-        let Some([binary, _, home, ..]) = first_command(&installed) else {
-            self.not_installed();
-            return Ok(None);
+    /// What the person's files have of Assent's hooks.
+    pub(crate) fn installed_hooks(&self) -> Result<Value, Error> {
+        let HostEntries { file, table, .. } = self.adapter.installation(self.assent).hooks;
+        self.files.own_entries(&file, &table)
+    }
+
+    /// Checks that the hooks or the plugin are as an install would write them.
+    pub(crate) fn check_hooks(&mut self, later: &[LaterHook]) -> Result<(), Error> {
+        let installed = self.installed_hooks()?;
+        let Some(as_installed) = self.check_command(&installed) else { return Ok(()) };
+        let wanted = self.adapter.installation(&as_installed).hooks;
+        let path = self.files.path(&wanted.file);
+        let lacking = later.iter().filter(|hook| installed.get(hook.event).is_none()).collect_vec();
+        let is_wrong = |event: &&String| {
+            installed[event] != wanted.own[event] && lacking.iter().all(|it| it.event != *event)
         };
-        let as_installed = AssentCommands { binary, ..self.assent.clone() };
-        let wanted = hook_entries(file, events, &as_installed).own;
-        // An install by an earlier version has no hook for a turn's end, and works without it.
-        let lacks_turn_end = installed.get(TURN_END).is_none();
-        let needed = events.iter().filter(|&&event| !(event == TURN_END && lacks_turn_end));
-        let wrong = needed.filter(|&event| installed[event] != wanted[event]).join(", ");
-        let binary = &as_installed.binary;
-        if !is_executable(Path::new(binary)) {
-            self.advise_install(
-                Health::Problem,
-                format!("its hooks run {binary}, which is not there"),
-            );
-        } else if home != self.assent.home {
-            self.advise_install(Health::Problem, format!("its hooks write to the home {home}"));
-        } else if !wrong.is_empty() {
-            self.advise_install(
-                Health::Problem,
-                format!("these hooks are missing or changed: {wrong}"),
-            );
+        let events = wanted.own.as_object().into_iter().flat_map(|groups| groups.keys());
+        let wrong = events.filter(is_wrong).join(", ");
+        if !wrong.is_empty() {
+            let message = format!("these hooks are missing or changed: {wrong}");
+            self.advise_install(Health::Problem, message);
+        } else if installed.is_string() && installed != wanted.own {
+            let message = format!("{} was changed, or is from another version", path.display());
+            self.advise_install(Health::Problem, message);
         } else {
-            let path = self.files.path(file);
-            self.findings.add(Health::Good, format!("its hooks are in {}", path.display()), None);
+            self.found_in(&path);
         }
-        if lacks_turn_end {
-            self.advise_install(Health::Note, WITH_TURN_END);
+        for hook in lacking {
+            self.advise_install(Health::Note, hook.what_it_adds);
         }
-        Ok(Some(installed))
+        Ok(())
+    }
+
+    pub(crate) fn found_in(&mut self, path: &Path) {
+        self.findings.add(Health::Good, format!("its hooks are in {}", path.display()), None);
+    }
+
+    /// Checks the binary and the home that the hooks name. If they are right, gives the commands with that binary.
+    pub(crate) fn check_command(&mut self, installed: &Value) -> Option<AssentCommands> {
+        let problem = match HookCommand::first_in(installed, &self.files.target) {
+            None => "its hooks no longer run Assent".to_owned(),
+            Some(HookCommand { binary, .. }) if !is_executable(Path::new(&binary)) => {
+                format!("its hooks run {binary}, which is not there")
+            }
+            Some(HookCommand { home: Some(home), .. }) if home != self.assent.home => {
+                format!("its hooks write to the home {home}")
+            }
+            Some(HookCommand { binary, .. }) => {
+                return Some(AssentCommands { binary, ..self.assent.clone() });
+            }
+        };
+        self.advise_install(Health::Problem, problem);
+        None
+    }
+
+    /// Checks that an administrator's file has a working hook for each event, and that the person has none beside them.
+    pub(crate) fn check_managed_hooks(
+        &mut self,
+        file: &SettingsFile,
+        events: &[&str],
+    ) -> Result<(), Error> {
+        let (host, path) = (self.assent.host, file.path.display());
+        let works = |event: &&&str| {
+            let command = HookCommand::first_in(file.get(&[HOOKS, event]), &self.files.target);
+            command.is_some_and(|command| is_executable(Path::new(&command.binary)))
+        };
+        let wrong = events.iter().filter(|event| !works(event)).join(", ");
+        if wrong.is_empty() {
+            self.found_in(&file.path);
+        } else {
+            let message = format!("in {path}, these hooks are missing or run no program: {wrong}");
+            let hint = format!("an administrator can deploy `assent install --managed {host}`");
+            self.findings.add(Health::Problem, message, Some(&hint));
+        }
+        if !self.installed_hooks()?.is_null() {
+            let message = "your own settings have Assent's hooks too, so each call is judged twice";
+            let hint = format!("run `assent uninstall {host}`, then `assent install {host}`");
+            self.findings.add(Health::Problem, message, Some(&hint));
+        }
+        Ok(())
     }
 
     /// Checks what `install --sandbox` added, if it is there.
@@ -149,32 +154,47 @@ impl<'a> Checkup<'a> {
         Ok(())
     }
 
-    /// Checks a setting that turns every hook off when it has the value `off`.
-    pub(crate) fn check_switch(&mut self, file: &str, key: &[&str], off: bool) {
-        if self.value(file, key) == Some(&Value::Bool(off)) {
-            let host = self.assent.host;
-            let key = key.join(".");
-            let hint = format!("run `assent settings unset --target {host} {key}`");
-            self.findings.add(Health::Problem, "its settings turn every hook off", Some(&hint));
-        }
-    }
-
-    pub(crate) fn report_server(&mut self, is_registered: bool) {
-        if is_registered {
-            self.findings.add(Health::Good, "the MCP server is registered", None);
+    /// Reports a key that stops the hooks. `effect` completes "KEY in FILE …".
+    pub(crate) fn report_switch(&mut self, file: &SettingsFile, key: &[&str], effect: &str) {
+        let (host, key) = (self.assent.host, Key::new(key.iter().copied()));
+        let is_in_catalog = |name: &String| {
+            self.files.path(name) == file.path && self.files.entry(name, &key).is_some()
+        };
+        let hint = if self.files.contents.keys().any(is_in_catalog) {
+            format!("run `assent settings unset --target {host} {key}`")
+        } else if file.path.starts_with("/etc") {
+            "that file is an administrator's: ask them about `assent install --managed`".into()
         } else {
-            let hint = format!("run: {}", self.server_command);
-            self.findings.add(Health::Note, "the MCP server is not registered", Some(&hint));
+            "take it out of that file".into()
+        };
+        let message = format!("`{key}` in {} {effect}", file.path.display());
+        self.findings.add(Health::Problem, message, Some(&hint));
+    }
+
+    /// Reports the file if it gives a key the value that turns every hook off.
+    pub(crate) fn check_switch(&mut self, file: Option<&SettingsFile>, key: &[&str], off: bool) {
+        if let Some(file) = file
+            && *file.get(key) == off
+        {
+            self.report_switch(file, key, "turns every hook off");
+        }
+    }
+
+    /// Reports a variable of this process that stops the hooks of a host which is started with it.
+    pub(crate) fn check_variable(&mut self, name: &str) {
+        if std::env::var(name).is_ok_and(|value| is_on(&value.into())) {
+            let message = format!("the variable {name} is set, which turns Assent's hooks off");
+            self.findings.add(Health::Problem, message, Some("unset it"));
         }
     }
 }
 
-/// The words of [`AssentCommands::hook`], as the first installed hook has them.
-fn first_command(installed: &Value) -> Option<[String; 5]> {
-    let group = installed.as_object()?.values().next()?;
-    shlex::split(group[HOOKS][0]["command"].as_str()?)?.try_into().ok()
+/// Whether a variable's value switches something on.
+pub(crate) fn is_on(value: &Value) -> bool {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+    ["1", "true", "yes", "on"].contains(&text.trim())
 }
 
-pub(super) fn is_executable(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0)
+pub(crate) fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

@@ -1,31 +1,35 @@
 //! What an install puts into a host's files.
 
+use std::path::PathBuf;
+
 use assent_core::base::Key;
 use assent_core::settings::{HOOKS, HostEntries};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::HasServer;
-use super::payload::BEFORE_TOOL;
+use super::ServerSetup;
+use super::payload::{BEFORE_SKILL_COMMAND, BEFORE_TOOL};
 
-const HOOK_TIMEOUT_SECS: u64 = 60;
+pub(crate) const HOOK_TIMEOUT_SECS: u64 = 60;
+/// For the hook before a tool call, in a host that runs the call when the time is up.
+pub(crate) const GATE_TIMEOUT_SECS: u64 = 24 * 60 * 60;
 /// A host may warn on every run if a hook can hold up its exit for longer.
 const EXIT_TIMEOUT_SECS: u64 = 3;
 
 #[derive(Clone, Debug)]
-pub enum Installation {
-    /// Assent writes the entries, as it writes any setting.
-    Automatic(AutomaticInstall),
-    /// The person is shown what to add.
-    Manual(ManualInstall),
+pub(crate) struct Installation {
+    /// Its hooks, or its plugin.
+    pub(crate) hooks: HostEntries,
+    pub(crate) server: ServerSetup,
+    pub(crate) next_step: Option<NextStep>,
+    /// For a host whose hooks a script may have printed, to add them itself: that text.
+    pub(crate) by_hand: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct AutomaticInstall {
-    pub(crate) entries: Vec<HostEntries>,
-    pub(crate) has_server: HasServer,
-    pub next_step: NextStep,
-    /// What an uninstall leaves for the person to do.
-    pub after_uninstall: Option<&'static str>,
+impl Installation {
+    pub(crate) fn new(hooks: HostEntries, server: ServerSetup) -> Self {
+        Self { hooks, server, next_step: None, by_hand: None }
+    }
 }
 
 /// What is left for the person to do after an install.
@@ -36,12 +40,11 @@ pub struct NextStep {
     pub command: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct ManualInstall {
-    pub file: &'static str,
-    pub entries: String,
-    /// How to take them out again.
-    pub removal: &'static str,
+/// A file for an administrator to deploy.
+#[derive(Clone, Debug, Serialize)]
+pub struct ManagedFile {
+    pub path: PathBuf,
+    pub text: String,
 }
 
 /// The command lines by which one host reaches Assent. A host may be started with another
@@ -54,8 +57,13 @@ pub(crate) struct AssentCommands {
 }
 
 impl AssentCommands {
+    /// What follows the binary to run the hook.
+    pub(crate) fn hook_arguments(&self) -> [&str; 4] {
+        ["--home", &self.home, "hook", self.host]
+    }
+
     pub(crate) fn hook(&self) -> String {
-        Self::line([&*self.binary, "--home", &self.home, "hook", self.host])
+        Self::line([&*self.binary].into_iter().chain(self.hook_arguments()))
     }
 
     pub(crate) fn status_line(&self) -> String {
@@ -79,16 +87,21 @@ impl AssentCommands {
     }
 }
 
-/// A hook for each of these events, in a JSON file's `hooks`, for a host that takes the shared payload.
-pub(crate) fn hook_entries(file: &str, events: &[&str], assent: &AssentCommands) -> HostEntries {
-    let own = events.iter().map(|&event| (event, hook_group(event, assent))).collect();
+/// For each of these events a group of hooks, in a JSON file's `hooks`.
+pub(crate) fn hook_entries(
+    file: &str,
+    events: &[&str],
+    group: impl Fn(&str) -> Value,
+) -> HostEntries {
+    let own = events.iter().map(|&event| (event, group(event))).collect();
     HostEntries { file: file.into(), table: Key::new([HOOKS]), own }
 }
 
-fn hook_group(event: &str, assent: &AssentCommands) -> Value {
+/// The group for one event, in a host that takes the shared payload and can fail closed.
+pub(crate) fn hook_group(event: &str, command: &str) -> Value {
     let timeout = if event == "SessionEnd" { EXIT_TIMEOUT_SECS } else { HOOK_TIMEOUT_SECS };
-    let mut hook = json!({ "type": "command", "command": assent.hook(), "timeout": timeout });
-    if event == BEFORE_TOOL {
+    let mut hook = json!({ "type": "command", "command": command, "timeout": timeout });
+    if event == BEFORE_TOOL || event == BEFORE_SKILL_COMMAND {
         hook["onFailure"] = "block".into();
     }
     json!({ HOOKS: [hook] })

@@ -1,28 +1,41 @@
 //! The trait that a host implements, and parts that hosts may share. It knows no particular host.
 
 mod checkup;
+mod findings;
 mod installation;
+mod launch;
 pub(super) mod payload;
+pub(super) mod plugin;
+mod server;
+mod settings_file;
 mod shell_prefix;
 pub(super) mod tools;
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use assent_core::Error;
 use assent_core::decide::hooks::{HookAbilities, HookRequest, HookResponse};
-use assent_core::settings::TargetFiles;
+use assent_core::model::Workspace;
+use assent_core::settings::{HostEntries, TargetFiles};
 use serde_json::Value;
 
 pub(super) use assent_core::decide::hooks::OWN_SERVER;
-pub(super) use checkup::{Checkup, Findings};
-pub use checkup::{Finding, Health};
-pub(super) use installation::{AssentCommands, hook_entries};
-pub use installation::{AutomaticInstall, Installation, ManualInstall, NextStep};
+pub(super) use checkup::{Checkup, LaterHook, WITH_TURN_END, is_executable, is_on};
+pub(super) use findings::Findings;
+pub use findings::{Finding, Health};
+pub(super) use installation::{
+    AssentCommands, GATE_TIMEOUT_SECS, HOOK_TIMEOUT_SECS, Installation, hook_entries, hook_group,
+};
+pub use installation::{ManagedFile, NextStep};
+pub(super) use launch::{Launch, kind_by_launch, launch_arguments};
+pub(super) use server::{RegisteredServer, ServerSetup};
+pub(super) use settings_file::{SettingsFile, files_in, last_that_sets};
 pub(super) use shell_prefix::{Script, ShellPrefix, prefix_script_in, write_prefix_script};
 
-/// All that differs from one host to another. No method has a default, so that a new host never
-/// behaves as another by oversight. In each, `folder` is that of the host's own settings.
+/// All that differs from one host to another. A method has a default only where "it has none" is
+/// the safe answer. In each, `folder` is that of the host's own settings.
 pub(super) trait HostAdapter: Sync {
     /// What a person types for it. It also names its catalog and its program.
     fn name(&self) -> &'static str;
@@ -38,31 +51,64 @@ pub(super) trait HostAdapter: Sync {
 
     fn abilities(&self) -> HookAbilities;
 
-    /// Globs for its own plan files, which a planner may write.
-    fn plan_files(&self, folder: &Path, workspace: &Path) -> Vec<String>;
-
-    /// The same for its memory files, and for the scratch files of the session that it calls `session`.
-    fn note_files(&self, folder: &Path, session: &str) -> Vec<String>;
-
-    /// The files from which it may take a session's default mode or sandbox.
-    fn default_settings(&self, folder: &Path, workspace: &Path) -> Vec<PathBuf>;
-
-    /// How Assent's entries get into its files.
+    /// What an install puts into it.
     fn installation(&self, assent: &AssentCommands) -> Installation;
 
-    /// The words of its own command that registers Assent's MCP server.
-    fn server_command(&self, assent: &AssentCommands) -> Vec<String>;
-
-    /// Adds what `assent doctor` says of it. An error becomes a finding too.
+    /// Adds whether its hooks will run in the current folder. An error becomes a finding too.
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error>;
 
-    fn mcp_habits(&self) -> McpHabits;
+    /// Globs for its own plan files, which a planner may write.
+    fn plan_files(&self, _folder: &Path, _workspace: &Workspace) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The same for its memory files, and for the scratch files of the session that it calls `session`.
+    fn note_files(&self, _folder: &Path, _session: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a file from which it may take a session's default mode or sandbox could have a word in it.
+    fn settings_mention(&self, _launch: &Launch<'_>, _word: &str) -> bool {
+        true
+    }
+
+    /// What else an uninstall changes, beside taking out the entries of the install.
+    fn leftovers(&self, _files: &TargetFiles) -> Vec<HostEntries> {
+        Vec::new()
+    }
+
+    /// The file that an administrator deploys so that users cannot remove the hooks.
+    fn managed_install(&self, _assent: &AssentCommands) -> Option<ManagedFile> {
+        None
+    }
+
+    /// The files in which it looks for such hooks, the weakest first.
+    fn managed_settings(&self) -> Vec<SettingsFile> {
+        Vec::new()
+    }
+
+    fn mcp_habits(&self) -> McpHabits {
+        McpHabits::plain(self.name())
+    }
 
     /// Whose command this process is, if it has the variables that the host gives its model's shell.
-    fn caller(&self) -> Option<HostCaller>;
+    fn caller(&self) -> Option<HostCaller> {
+        None
+    }
 
     /// How it can be made to run every command through Assent, if it can.
-    fn shell_prefix(&self) -> Option<&'static ShellPrefix>;
+    fn shell_prefix(&self) -> Option<&'static ShellPrefix> {
+        None
+    }
+}
+
+/// A write must pass both as written and after links, so there is a glob for each.
+pub(super) fn globs_within(folder: &Path, glob: &str) -> Vec<String> {
+    let real = soft_canonicalize::soft_canonicalize(folder);
+    let forms: BTreeSet<_> = real.into_iter().chain([folder.to_owned()]).collect();
+    let within =
+        |form: &PathBuf| format!("{}/{glob}", glob::Pattern::escape(&form.to_string_lossy()));
+    forms.iter().map(within).collect()
 }
 
 /// One call of a hook, as a host made it.
@@ -96,5 +142,14 @@ pub struct McpHabits {
     pub cuts_prompt_argument: bool,
 }
 
-/// Whether a host's files register Assent's MCP server.
-pub(super) type HasServer = fn(&TargetFiles) -> bool;
+impl McpHabits {
+    /// Those of a client whose calls do not say who makes them.
+    pub(super) fn plain(client_name: &'static str) -> Self {
+        Self {
+            client_name,
+            call_id_field: None,
+            has_small_forms: false,
+            cuts_prompt_argument: false,
+        }
+    }
+}

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use assent_core::base::{bytes_without_bom, limits};
 use assent_core::decide::hooks::{
-    CallDecision, HookEvent, HookRequest, HookResponse, HostToolCall, SubAgent, ToolEffect,
+    CallDecision, CallId, ContextDelivery, HookEvent, HookRequest, HookResponse, HostToolCall,
+    SubAgent, ToolEffect,
 };
 use assent_core::{Error, SessionKind};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
@@ -16,14 +18,19 @@ use super::tools::{ToolInput, mcp_call, role_of, unreadable};
 use super::{HookCall, OWN_SERVER};
 
 pub(crate) const BEFORE_TOOL: &str = "PreToolUse";
+/// A skill's own shell command is about to run. Its payload is that of a call of the shell tool.
+pub(crate) const BEFORE_SKILL_COMMAND: &str = "PreSkillShellCommand";
 pub(crate) const TURN_END: &str = "Stop";
 
 /// How a host's own message starts, when it tells the model that something in the background has finished.
-const NOTIFICATIONS: [&str; 2] = ["<task-notification>", "<subagent_notification>"];
+const NOTIFICATIONS: [&str; 3] =
+    ["<task-notification>", "<system_notification>", "<subagent_notification>"];
 
 /// The fields that are not named here, such as a tool's output, are never copied.
 #[derive(Deserialize)]
 pub(crate) struct Payload<'a> {
+    #[serde(skip)]
+    whole: &'a [u8],
     hook_event_name: String,
     session_id: String,
     cwd: String,
@@ -48,30 +55,35 @@ struct McpServer {
     source: Option<String>,
 }
 
-/// What one of a host's own tools does, given its name and arguments.
-type OwnTools = fn(&str, &ToolInput<'_>) -> Result<ToolEffect, Error>;
+/// What a host makes of the shared payload.
+pub(crate) struct Dialect {
+    /// Its own name for each event that it has renamed, then the shared one.
+    pub(crate) renamed_events: &'static [(&'static str, &'static str)],
+    /// What one of its own tools does, given its name and arguments.
+    pub(crate) tool_effect: fn(&str, &ToolInput<'_>) -> Result<ToolEffect, Error>,
+    /// Adds what only it knows. Until then a request is that of a headless session with no reported mode.
+    pub(crate) complete: fn(&Payload<'_>, &mut HookRequest),
+}
 
-/// Reads a call. Its request is that of a headless session with no reported mode, until `complete`
-/// adds what only the host knows.
-pub(crate) fn read(
-    input: &mut dyn Read,
-    own_tools: OwnTools,
-    complete: fn(&Payload<'_>, &mut HookRequest),
-) -> Result<HookCall, Error> {
+pub(crate) fn read(input: &mut dyn Read, dialect: &Dialect) -> Result<HookCall, Error> {
     let mut bytes = Vec::new();
     input.take(limits::HOOK_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
     limits::within("the hook's payload", bytes.len(), limits::HOOK_BYTES, "bytes")?;
     // The parser's own message may quote a file's contents.
-    let payload: Payload<'_> =
-        serde_json::from_slice(bytes_without_bom(&bytes)).map_err(|error| {
-            unreadable(format!("it is not the JSON of a hook (column {})", error.column()))
-        })?;
-    let mut request = payload.request(own_tools);
+    let whole = bytes_without_bom(&bytes);
+    let payload = serde_json::from_slice(whole).map_err(|error| {
+        unreadable(format!("it is not the JSON of a hook (column {})", error.column()))
+    })?;
+    let payload = Payload { whole, ..payload };
+    let event = payload.hook_event_name.clone();
+    let renamed = dialect.renamed_events.iter().find(|(own, _)| *own == event);
+    let shared_event = renamed.map_or(event.as_str(), |(_, shared)| shared);
+    let mut request = payload.request(shared_event, dialect);
     if let Ok(Some(request)) = &mut request {
-        complete(&payload, request);
+        (dialect.complete)(&payload, request);
     }
-    let event = payload.hook_event_name;
-    Ok(HookCall { guards_a_tool: event == BEFORE_TOOL, event, request })
+    let guards_a_tool = [BEFORE_TOOL, BEFORE_SKILL_COMMAND].contains(&shared_event);
+    Ok(HookCall { guards_a_tool, event, request })
 }
 
 pub(crate) fn write(event: &str, response: HookResponse) -> Option<Value> {
@@ -84,7 +96,11 @@ pub(crate) fn write(event: &str, response: HookResponse) -> Option<Value> {
     if let Some(notice) = response.notice {
         output.insert("systemMessage".into(), notice.into());
     }
-    if output.is_empty() { None } else { Some(output.into()) }
+    unless_empty(output)
+}
+
+pub(crate) fn unless_empty(fields: Map<String, Value>) -> Option<Value> {
+    if fields.is_empty() { None } else { Some(fields.into()) }
 }
 
 /// The decision and its reason under a host's names for them, and `additionalContext`.
@@ -109,10 +125,15 @@ pub(crate) fn response_fields(
 }
 
 impl Payload<'_> {
-    fn request(&self, own_tools: OwnTools) -> Result<Option<HookRequest>, Error> {
+    /// The fields that only one host sends.
+    pub(crate) fn own_fields<T: DeserializeOwned + Default>(&self) -> T {
+        serde_json::from_slice(self.whole).unwrap_or_default()
+    }
+
+    fn request(&self, event: &str, dialect: &Dialect) -> Result<Option<HookRequest>, Error> {
         let prompt: Option<String> =
             self.prompt.and_then(|raw| serde_json::from_str(raw.get()).ok());
-        let event = match (self.hook_event_name.as_str(), self.source.as_deref()) {
+        let event = match (event, self.source.as_deref()) {
             ("SessionStart", Some("resume")) => HookEvent::Resumed,
             ("SessionStart", Some("fork")) => HookEvent::Forked,
             ("SessionStart", Some("compact")) => HookEvent::Compacted,
@@ -122,7 +143,11 @@ impl Payload<'_> {
             }
             ("UserPromptSubmit", _) => HookEvent::Prompt,
             (BEFORE_TOOL, _) => {
-                HookEvent::BeforeTool { effect: self.effect(own_tools)?, call: self.call()? }
+                HookEvent::BeforeTool { effect: self.effect(dialect)?, call: self.call()? }
+            }
+            (BEFORE_SKILL_COMMAND, _) => {
+                let call = HostToolCall { tool: "Skill".into(), ..self.call()? };
+                HookEvent::BeforeTool { effect: self.effect(dialect)?, call }
             }
             ("PostToolUse", _) => HookEvent::AfterTool { call: self.call()?, failed: false },
             ("PostToolUseFailure", _) => HookEvent::AfterTool { call: self.call()?, failed: true },
@@ -144,24 +169,39 @@ impl Payload<'_> {
             reported_mode: None,
             prompt,
             notice: None,
+            context: if self.is_skill_command() {
+                ContextDelivery::Never
+            } else {
+                ContextDelivery::Always
+            },
         }))
+    }
+
+    pub(crate) fn is_skill_command(&self) -> bool {
+        self.hook_event_name == BEFORE_SKILL_COMMAND
     }
 
     fn call(&self) -> Result<HostToolCall, Error> {
         let tool = self.tool_name.clone().ok_or_else(|| unreadable("it names no tool"))?;
-        Ok(HostToolCall { tool, id: self.tool_use_id.clone() })
+        let id = match (&self.tool_use_id, self.tool_input) {
+            (Some(id), _) => Some(CallId::Given(id.clone())),
+            (None, Some(input)) => {
+                let mut arguments: Value = serde_json::from_str(input.get()).unwrap_or_default();
+                arguments.sort_all_objects();
+                Some(CallId::Arguments(arguments.to_string()))
+            }
+            (None, None) => None,
+        };
+        Ok(HostToolCall { tool, id })
     }
 
-    fn effect(&self, own_tools: OwnTools) -> Result<ToolEffect, Error> {
+    fn effect(&self, dialect: &Dialect) -> Result<ToolEffect, Error> {
         let tool = self.tool_name.as_deref().unwrap_or_default();
         if let Some(effect) = mcp_call(tool, self.is_foreign_server()) {
             return Ok(effect);
         }
-        let fields = self.tool_input.and_then(|input| serde_json::from_str(input.get()).ok());
-        Ok(match own_tools(tool, &fields.map(ToolInput).unwrap_or_default())? {
-            ToolEffect::Act(action) => ToolEffect::Act(action.cwd(&self.cwd)),
-            other => other,
-        })
+        let input = self.tool_input.map(ToolInput::of).unwrap_or_default();
+        Ok((dialect.tool_effect)(tool, &input)?.in_folder(&self.cwd))
     }
 
     fn is_foreign_server(&self) -> bool {

@@ -1,33 +1,38 @@
 //! Claude Code: its tools, modes, plan files and settings.
 
 mod script;
+mod settings;
+mod tools;
 
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use assent_core::base::{bytes_without_bom, normalized};
+use assent_core::base::normalized;
 use assent_core::decide::hooks::{
-    ChoiceEvidence, HookAbilities, HookRequest, HookResponse, ReportedMode, ToolEffect,
+    ChoiceEvidence, HookAbilities, HookEvent, HookRequest, HookResponse, ReportedMode, ToolEffect,
 };
-use assent_core::model::{Profile, WEB_SEARCH};
+use assent_core::model::{Profile, Workspace};
+use assent_core::settings::{HOOKS, TargetFiles};
 use assent_core::{Action, Error, Mode, SessionKind};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::adapter::payload::{self, BEFORE_TOOL, Payload, TURN_END};
-use super::adapter::tools::ToolInput;
+use super::adapter::payload::{
+    self, BEFORE_SKILL_COMMAND, BEFORE_TOOL, Dialect, Payload, TURN_END,
+};
 use super::adapter::{
-    AssentCommands, AutomaticInstall, Checkup, Health, HookCall, HostAdapter, HostCaller,
-    Installation, McpHabits, NextStep, OWN_SERVER, ShellPrefix, hook_entries,
+    AssentCommands, Checkup, HookCall, HostAdapter, HostCaller, Installation, Launch, ManagedFile,
+    McpHabits, NextStep, OWN_SERVER, ServerSetup, SettingsFile, ShellPrefix, globs_within,
+    hook_entries, hook_group, last_that_sets,
 };
 use crate::platform::options::variable;
-use crate::platform::targets::read_file;
 
 const SETTINGS: &str = "settings.json";
 const EVENTS: &[&str] = &[
     "SessionStart",
     "UserPromptSubmit",
     BEFORE_TOOL,
+    BEFORE_SKILL_COMMAND,
     "PostToolUse",
     "PostToolUseFailure",
     "SubagentStart",
@@ -35,6 +40,9 @@ const EVENTS: &[&str] = &[
     TURN_END,
     "SessionEnd",
 ];
+
+const DIALECT: Dialect =
+    Dialect { renamed_events: &[], tool_effect: tools::effect, complete: complete_request };
 
 static SHELL_PREFIX: ShellPrefix = ShellPrefix {
     variable: "CLAUDE_CODE_SHELL_PREFIX",
@@ -55,7 +63,7 @@ impl HostAdapter for Claude {
     }
 
     fn read_hook(&self, input: &mut dyn Read) -> Result<HookCall, Error> {
-        payload::read(input, tool_effect, complete_request)
+        payload::read(input, &DIALECT)
     }
 
     fn write_hook(&self, event: &str, response: HookResponse) -> Option<Value> {
@@ -63,21 +71,16 @@ impl HostAdapter for Claude {
     }
 
     fn abilities(&self) -> HookAbilities {
-        HookAbilities {
-            can_ask: true,
-            takes_long_context: true,
-            reports_sub_agents: true,
-            reports_prompts: true,
-        }
+        HookAbilities::ALL
     }
 
-    fn plan_files(&self, folder: &Path, workspace: &Path) -> Vec<String> {
-        let named_in = |settings: &PathBuf| {
-            Some(normalized(&workspace.join(read_json(settings)["plansDirectory"].as_str()?)))
-        };
-        let plans = match self.default_settings(folder, workspace).iter().find_map(named_in) {
+    fn plan_files(&self, folder: &Path, workspace: &Workspace) -> Vec<String> {
+        const KEY: &[&str] = &["plansDirectory"];
+        let layers = settings::layers(folder, workspace);
+        let named = last_that_sets(&layers, KEY).and_then(|file| file.get(KEY).as_str());
+        let plans = match named.map(|named| normalized(&workspace.path.join(named))) {
             // Claude Code ignores a folder that is outside the project.
-            Some(named) if named.starts_with(workspace) => named,
+            Some(named) if named.starts_with(&workspace.path) => named,
             _ => folder.join("plans"),
         };
         globs_within(&plans, "*.md")
@@ -93,39 +96,43 @@ impl HostAdapter for Claude {
         globs
     }
 
-    /// The one that wins comes first.
-    fn default_settings(&self, folder: &Path, workspace: &Path) -> Vec<PathBuf> {
-        let project = workspace.join(".claude");
-        vec![project.join("settings.local.json"), project.join(SETTINGS), folder.join(SETTINGS)]
+    fn settings_mention(&self, launch: &Launch<'_>, word: &str) -> bool {
+        settings::mention(launch, word)
     }
 
     fn installation(&self, assent: &AssentCommands) -> Installation {
-        Installation::Automatic(AutomaticInstall {
-            entries: vec![hook_entries(SETTINGS, EVENTS, assent)],
-            has_server: |_| has_server(),
-            next_step: NextStep {
-                text: "For a status line, set the command of `statusLine` to:",
-                command: Some(assent.status_line()),
-            },
-            after_uninstall: Some(
-                "If you registered the settings tool: claude mcp remove -s user assent",
-            ),
-        })
+        let hooks = hook_entries(SETTINGS, EVENTS, |event| hook_group(event, &assent.hook()));
+        let server = ServerSetup::ByCommand {
+            file: servers_file,
+            tables: &["mcpServers"],
+            add: assent.server_after(&["claude", "mcp", "add", "-s", "user", OWN_SERVER, "--"]),
+            remove: ["claude", "mcp", "remove", "-s", "user", OWN_SERVER].map(String::from).into(),
+        };
+        let next_step = NextStep {
+            text: "For a status line in Claude Code, set the command of `statusLine` to:",
+            command: Some(assent.status_line()),
+        };
+        Installation { next_step: Some(next_step), ..Installation::new(hooks, server) }
     }
 
-    fn server_command(&self, assent: &AssentCommands) -> Vec<String> {
-        assent.server_after(&["claude", "mcp", "add", "-s", "user", OWN_SERVER, "--"])
+    /// A hook that has `args` is run with no shell, so a user's shell prefix cannot swallow it.
+    fn managed_install(&self, assent: &AssentCommands) -> Option<ManagedFile> {
+        let groups = |&event: &&'static str| {
+            let mut group = hook_group(event, &assent.binary);
+            group[HOOKS][0]["args"] = json!(["hook", self.name()]);
+            (event, json!([group]))
+        };
+        let hooks: Value = EVENTS.iter().map(groups).collect();
+        let path = settings::managed_drop_ins().join("assent.json");
+        Some(ManagedFile { path, text: format!("{:#}\n", json!({ HOOKS: hooks })) })
+    }
+
+    fn managed_settings(&self) -> Vec<SettingsFile> {
+        settings::managed()
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
-        if checkup.check_hook_entries(SETTINGS, EVENTS)?.is_some() {
-            checkup.check_switch(SETTINGS, &["disableAllHooks"], true);
-            check_project_switches(checkup);
-            check_types(checkup)?;
-            checkup.check_shell_prefix(&SHELL_PREFIX)?;
-            checkup.report_server(has_server());
-        }
-        Ok(())
+        settings::check(checkup)
     }
 
     fn mcp_habits(&self) -> McpHabits {
@@ -147,15 +154,6 @@ impl HostAdapter for Claude {
     }
 }
 
-/// A write must pass both as written and after links, so there is a glob for each.
-fn globs_within(folder: &Path, glob: &str) -> Vec<String> {
-    let real = soft_canonicalize::soft_canonicalize(folder);
-    let forms: BTreeSet<_> = real.into_iter().chain([folder.to_owned()]).collect();
-    let within =
-        |form: &PathBuf| format!("{}/{glob}", glob::Pattern::escape(&form.to_string_lossy()));
-    forms.iter().map(within).collect()
-}
-
 fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
     // A shell's `cd` moves the payload's folder.
     if let Some(project) = variable("CLAUDE_PROJECT_DIR") {
@@ -165,6 +163,15 @@ fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
         request.kind = SessionKind::Interactive;
     }
     request.reported_mode = payload.permission_mode.as_deref().map(reported_mode);
+    // With no hook for them, the commands that a skill runs as it loads may be anything.
+    if let HookEvent::BeforeTool { call, effect } = &mut request.event
+        && let ToolEffect::Act(skill) = effect
+        && call.tool == "Skill"
+        && !payload.is_skill_command()
+        && !settings::has_hook_for_skills()
+    {
+        *effect = ToolEffect::ActWith(skill.clone(), vec![Action::tool("Skill")]);
+    }
 }
 
 fn reported_mode(said: &str) -> ReportedMode {
@@ -187,66 +194,13 @@ fn reported_mode(said: &str) -> ReportedMode {
     }
 }
 
-fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
-    let folder = || input.optional("path").unwrap_or_else(|| ".".into());
-    Ok(ToolEffect::Act(match tool {
-        "Bash" => Action::shell(input.text("command")?),
-        "PowerShell" => Action::powershell(input.text("command")?),
-        "Monitor" if input.has("command") => Action::shell(input.text("command")?),
-        "Read" => Action::read(input.text("file_path")?),
-        "Glob" | "LS" => Action::list(folder()),
-        "Grep" => match input.optional("type") {
-            Some(kind) => input.search(folder(), "glob", "pattern").file_type(kind),
-            None => input.search(folder(), "glob", "pattern"),
-        },
-        "Write" | "Edit" | "MultiEdit" => Action::write(input.text("file_path")?),
-        "NotebookEdit" => Action::write(input.text("notebook_path")?),
-        "WebFetch" => Action::network(input.text("url")?),
-        "WebSearch" => Action::network(WEB_SEARCH),
-        "Skill" => Action::skill(input.text("skill")?),
-        "ReadMcpResourceTool" => Action::mcp_resource(input.text("server")?),
-        "ListMcpResourcesTool" if input.optional("server").is_some() => {
-            Action::mcp_resource(input.text("server")?)
-        }
-        "Agent" | "Task" => return Ok(input.spawn("subagent_type", "general-purpose")),
-        _ => return Ok(ToolEffect::Other),
-    }))
-}
-
-/// Null if the file is missing or broken.
-fn read_json(path: &Path) -> Value {
-    let bytes = read_file(path).ok().flatten().unwrap_or_default();
-    serde_json::from_slice(bytes_without_bom(&bytes)).unwrap_or_default()
-}
-
-fn has_server() -> bool {
-    let folder = variable("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir).unwrap_or_default();
-    read_json(&folder.join(".claude.json"))["mcpServers"][OWN_SERVER].is_object()
-}
-
-fn check_project_switches(checkup: &mut Checkup<'_>) {
-    let here = std::env::current_dir().unwrap_or_default();
-    for path in Claude.default_settings(&checkup.files.folder, &here) {
-        if path != checkup.files.path(SETTINGS) && read_json(&path)["disableAllHooks"] == true {
-            let message = format!("{} turns every hook off", path.display());
-            checkup.findings.add(Health::Problem, message, None);
-        }
+fn servers_file(files: &TargetFiles) -> PathBuf {
+    let older = files.path(".config.json");
+    if older.exists() {
+        return older;
     }
-}
-
-fn check_types(checkup: &mut Checkup<'_>) -> Result<(), Error> {
-    for (key, leaf) in &checkup.files.parsed(SETTINGS)?.leaves {
-        if let Some(known) = checkup.files.entry(SETTINGS, key)
-            && !known.entry.has_type_of(&leaf.value)
-        {
-            let expected = known.entry.expects();
-            let message = format!("`{key}` is not {expected}, so it may ignore the whole file");
-            checkup.findings.add(
-                Health::Problem,
-                message,
-                Some("`claude doctor` names every bad value"),
-            );
-        }
-    }
-    Ok(())
+    variable("CLAUDE_CONFIG_DIR")
+        .or_else(std::env::home_dir)
+        .unwrap_or_default()
+        .join(".claude.json")
 }

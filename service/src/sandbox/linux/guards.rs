@@ -58,7 +58,13 @@ impl Layout {
         } else if top == path && is_file_in_folder_of_its_own(path, workspace) {
             self.freeze(parent);
         } else if highest_missing.is_some() {
-            self.reserve(top)?;
+            // Only the folder that is the host's own: the command may have a use for `.github`.
+            match path.parent() {
+                Some(folder) if top != path && path.extension().is_some() => {
+                    self.reserve(folder)?
+                }
+                _ => self.reserve(path)?,
+            }
         }
         Ok(())
     }
