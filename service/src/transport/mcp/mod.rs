@@ -98,8 +98,14 @@ impl ServerHandler for Server {
     async fn list_prompts(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: Context,
+        context: Context,
     ) -> Result<ListPromptsResult, ErrorData> {
+        // The prompt starts a proposal, which needs a session.
+        let is_anonymous =
+            host_of(&context).is_some_and(|host| host.mcp_habits().call_id_field.is_none());
+        if is_anonymous && self.session.is_none() {
+            return typed(json!({ "prompts": [] }));
+        }
         let wish = json!({ "name": "wish", "description": "What you want, in your own words", "required": false });
         let about = "Say what you want of your settings, and approve each change";
         typed(json!({ "prompts": [{ "name": NAME, "description": about, "arguments": [wish] }] }))
