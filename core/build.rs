@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 
     let mut catalogs = Vec::new();
-    let mut lists = ["project_settings", "hook_switches"].map(|name| (name, Vec::<String>::new()));
+    let mut lists = ["project_settings", "hook_switches", "switch_commands"]
+        .map(|name| (name, Vec::<String>::new()));
     for path in catalog_files()? {
         let mut catalog = read_toml(&path)?;
         // The gate wants these of every target, and should not have to parse every catalog for them.

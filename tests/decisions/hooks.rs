@@ -35,6 +35,8 @@ fn after_a_resume_or_a_compaction_a_session_leaves_plan_only_if_a_person_evident
     for (evidence, argument, settings, told) in [
         (ChoiceEvidence::None, "fast", "", STAYS),
         (ChoiceEvidence::Certain, "", "", "you switched"),
+        (ChoiceEvidence::ValueOf("--agent"), "fix the build", "", STAYS),
+        (ChoiceEvidence::ValueOf("--agent"), "--agent build", "", "command line"),
         (ChoiceEvidence::Argument("fast"), "", "", STAYS),
         (ChoiceEvidence::Argument("fast"), "fast", "", "command line"),
         (ChoiceEvidence::Unusual("fast"), "", "", "no settings file"),
@@ -43,7 +45,7 @@ fn after_a_resume_or_a_compaction_a_session_leaves_plan_only_if_a_person_evident
     ] {
         for event in [HookEvent::Resumed, HookEvent::Compacted] {
             let mut host = FakeHost::new();
-            host.launch_arguments = vec![argument.into()];
+            host.launch_arguments = argument.split(' ').map(String::from).collect();
             host.settings = settings;
             let mut history = History::new();
             history.hook(&host, prompt_in(Mode::Plan, ChoiceEvidence::None));
@@ -122,12 +124,15 @@ fn a_model_can_switch_no_hosts_hooks_off_even_under_full_access() {
         write("opencode.json"),
         write("/etc/deepseek/managed_config.toml"),
         shell("mv other .claude"),
+        shell("env A=1 /usr/bin/codex -c a=b features disable hooks"),
+        shell("gemini hooks disable assent"),
         shell("python3 -c 'open(\".codex/config.toml\", \"w\")'"),
     ] {
         assert!(is_denied(action.clone()), "{action:?}");
     }
     for action in [
         shell("cat .claude/settings.json"),
+        shell("codex features list; pip install a"),
         shell("mkdir -p .claude/commands .github/workflows"),
         shell("git add .claude/settings.json"),
         shell("cp -r template/.github ."),

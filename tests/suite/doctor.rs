@@ -36,13 +36,20 @@ fn doctor_names_each_fault_of_the_wiring_and_the_log() {
     assert_eq!((world.run("doctor").0, world.run("doctor claude").0), (0, 1));
     world.run("install claude --yes");
     let good = world.read(CLAUDE);
-    assert_eq!(world.run("doctor").0, 0);
+    let with = |member: &str| good.replacen('{', &format!("{{{member},"), 1);
+    for mode in ["bypassPermissions", "auto", "dontAsk"] {
+        world.write(CLAUDE, with(&format!(r#""permissions": {{"defaultMode": "{mode}"}}"#)));
+        assert_eq!(world.run("doctor").0, 0, "{mode}");
+    }
     for (text, fault) in [
         (good.replace("\"block\"", "\"continue\""), "missing or changed: PreToolUse"),
         (good.replace("/assent --home", "/gone --home"), "not there"),
         (good.replacen('{', "{\"disableAllHooks\": true,", 1), "every hook off"),
         (good.replace("]", ""), "cannot be read"),
         (good.replacen('{', "{\"cleanupPeriodDays\": \"90\",", 1), "may ignore the whole file"),
+        (with(r#""permissions": {"defaultMode": "yolo"}"#), "may ignore the whole file"),
+        (with(r#""statusLine": {"command": "a"}"#), "has no `type`"),
+        (with(r#""env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/true"}"#), "does not run the hooks"),
         ("{}".into(), "not installed"),
     ] {
         world.write(CLAUDE, text);
@@ -68,6 +75,7 @@ fn each_layer_that_switches_the_hooks_off_is_named() {
     for (host, file, text) in [
         ("codex", "project/.codex/config.toml", "[features]\r\nhooks = false"),
         ("codex", "project/sub/.codex/config.toml", "\u{feff}features.codex_hooks = false"),
+        ("codex", "project/.codex/config.toml", "[features]\nhooks = "),
         ("codex", ".codex/quick.config.toml", "features.codex_hooks = false"),
         ("claude", "project/.claude/settings.local.json", all_off),
         ("claude", "project/sub/.claude/settings.json", prefix),
@@ -145,13 +153,17 @@ fn it_says_when_a_hook_was_last_heard_from() {
 fn a_model_cannot_reach_a_switch_outside_the_project_or_behind_a_link() {
     let world = World::with("project/shared.json", "{}");
     world.run("install codex --yes");
-    sh(&world, "mkdir .claude; ln -s ../shared.json .claude/settings.json");
+    sh(
+        &world,
+        "mkdir .claude; ln -s ../shared.json .claude/settings.json; touch work.toml; ln -s $PWD/work.toml ../.codex/work.config.toml",
+    );
     let claude = Hosted { mode: "bypassPermissions", ..Hosted::new(&world, "claude") };
     for file in [
         ".codex/quick.config.toml",
         ".codex/rules/own.rules",
         ".claude.json",
         "project/shared.json",
+        "project/work.toml",
     ] {
         assert_eq!(
             claude.tool("Write", json!({ "file_path": world.path(file) })),
@@ -164,4 +176,16 @@ fn a_model_cannot_reach_a_switch_outside_the_project_or_behind_a_link() {
         [claude.shell("cat ~/.codex/rules/a"), claude.shell("touch ~/.codex/AGENTS.md")],
         ["none"; 2]
     );
+}
+
+#[test]
+fn changes_and_status_warn_of_a_host_whose_hooks_are_off() {
+    let world = installed("codex");
+    for command in ["changes", "undo", "status"] {
+        assert!(
+            world.run(command).2.contains("what Codex does here may not be recorded"),
+            "{command}"
+        );
+    }
+    assert_eq!(installed("pi").run("status").2, "");
 }

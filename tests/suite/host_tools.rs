@@ -62,7 +62,7 @@ fn codewhales_modes_roles_and_cut_arguments() {
         ),
         ("Plan", "agent", r#"{"action":"status"}"#, 0, "none"),
         ("Operate", "write", cut, 0, "none"),
-        ("Agent", "write", r#"{"content":"xx...[truncated]"#, 2, "none"),
+        ("Agent", "write", r#"{"content":"xx...[truncated]"#, 2, "deny"),
         ("Agent", "fim_edit", r#"{"path":"closed.md"}"#, 0, "deny"),
         (
             "Agent",
@@ -72,6 +72,8 @@ fn codewhales_modes_roles_and_cut_arguments() {
             "deny",
         ),
         ("Agent", "task_shell_start", r#"{"command":"echo a >closed.md"}"#, 0, "deny"),
+        ("Agent", "terminal/run", r#"{"command":"ls;cd codewhale"}"#, 2, "deny"),
+        ("Agent", "Bash", r#"{"command":"sh","stdin":"echo a >closed.md\n"}"#, 0, "deny"),
         ("Agent", "mcp_my-db_run", "{}", 0, "deny"),
         (
             "Agent",
@@ -80,7 +82,7 @@ fn codewhales_modes_roles_and_cut_arguments() {
             0,
             "deny",
         ),
-        ("Agent", "", "{}", 2, "none"),
+        ("Agent", "", "{}", 2, "deny"),
     ] {
         let variables = json!({
             "DEEPSEEK_SESSION_ID": "s",
@@ -134,6 +136,11 @@ fn one_rule_set_binds_however_a_host_spells_the_call() {
             "gemini",
             "web_fetch",
             json!({ "prompt": "Compare https://a.test/ and (http://localhost:1/)." }),
+        ),
+        (
+            "gemini",
+            "run_shell_command",
+            json!({ "command": "echo GEMINI_RESTRICTED_MODE=true >>.env" }),
         ),
         ("gemini", "mcp_my-db_run", json!({})),
         ("copilot", "Edit", patch.into()),

@@ -232,3 +232,22 @@ fn the_managed_files_name_no_home_and_nothing_is_written() {
     assert_eq!(alone["hooks"]["PreToolUse"][0]["hooks"][0]["args"], json!(["hook", "claude"]));
     assert_eq!(world.run("install --managed pi").0, 1);
 }
+
+#[test]
+fn a_secret_in_the_servers_entry_keeps_only_that_in_and_is_said() {
+    let world = World::new();
+    world.run("install codex pi --yes");
+    let config =
+        world.read(".codex/config.toml") + "[mcp_servers.assent.env]\nTOK = 'hunter2plainvalue'\n";
+    world.write(".codex/config.toml", &config);
+    let (status, shown) = world.converse("uninstall", &[("[y/N]", "y")]);
+    assert!(
+        status == 1 && shown.contains("out of Codex yourself") && shown.contains("out of pi."),
+        "{shown}"
+    );
+    assert_eq!(world.read(".codex/config.toml"), config);
+    assert!(
+        !world.path(".codex/hooks.json").exists()
+            && !world.events().to_string().contains("hunter2")
+    );
+}

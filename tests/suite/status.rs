@@ -106,6 +106,6 @@ fn a_session_that_was_loosened_says_why() {
     claude.after("default");
     let status: serde_json::Value = serde_json::from_str(&world.run("status --json").1).unwrap();
     assert_eq!(status["loosened"]["was"], "Plan (workspace)");
-    assert!(world.run("status").1.contains("from Plan (workspace), because the agent's own mode"));
+    assert!(world.run("status").1.contains("from Plan (workspace), because the mode was switched"));
     assert!(world.run("log").1.contains("Agent (workspace), because"));
 }

@@ -88,7 +88,7 @@ pub struct Entry {
     pub(super) may_be_empty: bool,
     /// The keys of the same table without which the program refuses a file that has this one.
     #[serde(default)]
-    pub(crate) needs: Vec<String>,
+    pub needs: Vec<String>,
     /// Those that it refuses beside this one.
     #[serde(default)]
     pub(crate) excludes: Vec<String>,

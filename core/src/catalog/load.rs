@@ -18,6 +18,9 @@ pub const PROJECT_SETTINGS: &[&str] = include!(concat!(env!("OUT_DIR"), "/projec
 /// Their `hook_switches`: the files in a project that can switch a host's hooks off, or get round them.
 pub const HOOK_SWITCHES: &[&str] = include!(concat!(env!("OUT_DIR"), "/hook_switches.rs"));
 
+/// Their `switch_commands`: the hosts' own commands that write such files.
+pub const SWITCH_COMMANDS: &[&str] = include!(concat!(env!("OUT_DIR"), "/switch_commands.rs"));
+
 impl Catalog {
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         BUILT_IN.iter().map(|(name, _)| *name)
@@ -53,6 +56,7 @@ impl Catalog {
         for (field, given) in [
             ("project_settings", catalog.project_settings),
             ("hook_switches", catalog.hook_switches),
+            ("switch_commands", catalog.switch_commands),
         ] {
             if given.is_some() {
                 let why =

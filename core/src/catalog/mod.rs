@@ -21,7 +21,7 @@ use serde_json::Value;
 pub use entry::{Entry, Loosens, ValueType};
 pub(crate) use handoff::assent_command;
 pub use layers::{COMPANY_FILE, COMPANY_FOLDER, PROJECT_FILE, PROJECT_FOLDER};
-pub use load::{HOOK_SWITCHES, PROJECT_SETTINGS, bad_catalog};
+pub use load::{HOOK_SWITCHES, PROJECT_SETTINGS, SWITCH_COMMANDS, bad_catalog};
 pub use lookup::KeyMatch;
 pub use loosening::{ChangeContext, implications_loosen};
 use pattern::Pattern;
@@ -64,9 +64,10 @@ pub struct Catalog {
     /// A table beneath which the first file's keys stand again, overriding those at the top.
     #[serde(default)]
     overrides: Option<Pattern>,
-    /// The build script takes these two out of a built-in catalog. They are here so that a user's can be refused clearly.
+    /// The build script takes these three out of a built-in catalog. They are here so that a user's can be refused clearly.
     project_settings: Option<serde::de::IgnoredAny>,
     hook_switches: Option<serde::de::IgnoredAny>,
+    switch_commands: Option<serde::de::IgnoredAny>,
     /// For a host, its tools that change nothing and need no verdict. `*` is any text.
     #[serde(default)]
     harmless_tools: Vec<String>,

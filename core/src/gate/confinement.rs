@@ -49,7 +49,7 @@ impl Bounds<'_> {
         let mut hidden = protected.paths.clone();
         let listed =
             protected.unwritable.iter().map(PathBuf::as_path).chain([Path::new(COMPANY_FOLDER)]);
-        let mut unwritable: Vec<_> = listed.flat_map(|path| self.guards_for(path, area)).collect();
+        let mut unwritable: Vec<_> = listed.map(|path| self.guard_for(path, area)).collect();
         unwritable.extend(self.in_each_root(&Path::new(PROJECT_FOLDER).join(PROJECT_FILE)));
         unwritable.extend(self.project_files(HOOK_SWITCHES));
         if area != WriteArea::FullAccess {
@@ -132,18 +132,14 @@ impl Bounds<'_> {
         table.find(&write[0]).tier == RiskTier::WithinBounds
     }
 
-    /// The path itself, and what fits its `*`. But where it is missing from `/etc` and root could
-    /// make it, all of that folder is guarded: no placeholder belongs there.
-    fn guards_for(&self, path: &Path, area: WriteArea) -> Vec<PathBuf> {
+    /// Where a path is missing from `/etc` and root could make it, all of that folder is guarded: no placeholder belongs there.
+    fn guard_for(&self, path: &Path, area: WriteArea) -> PathBuf {
         let could_be_made = area >= WriteArea::Everywhere && !self.disk.exists(path);
         if could_be_made && path.starts_with(ETC) && !self.workspace.path.starts_with(ETC) {
-            return vec![ETC.into()];
+            ETC.into()
+        } else {
+            path.into()
         }
-        let mut guards = vec![path.to_owned()];
-        if path.to_string_lossy().contains('*') {
-            guards.extend(self.disk.expand(path));
-        }
-        guards
     }
 
     /// A missing one is left out unless its name is hidden, as `*.json` would find its placeholder.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::found_files::{RestrictedFiles, tool_search};
-use super::protection::{is_protected, paths_quoted_in, unwritable_named_in};
+use super::protection::{is_protected, is_switch_command, paths_quoted_in, unwritable_named_in};
 use super::rulebook::Rulebook;
 use super::{Disk, ExecContext};
 use crate::base::{Code, Error, Masker, host_of, normalized};
@@ -161,7 +161,10 @@ impl<'a> Gatherer<'a> {
         }
 
         let mut requirements = Vec::new();
-        for shell::Part { text, via, effect, piped, confined } in analysis.parts {
+        for shell::Part { text, via, mut effect, piped, confined } in analysis.parts {
+            if is_switch_command(&text) {
+                effect = CommandEffect::Governs;
+            }
             requirements.push(Requirement::Run { text, via, effect, piped, confined });
         }
         if requirements.is_empty() {

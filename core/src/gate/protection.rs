@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::Protected;
 use super::paths::{holds_hook_switch, is_hook_switch};
 use crate::base::{fits_wildcard, is_beneath, is_beneath_in_any_case};
-use crate::catalog::{COMPANY_FOLDER, HOOK_SWITCHES, PROJECT_FILE, PROJECT_FOLDER};
+use crate::catalog::{
+    COMPANY_FOLDER, HOOK_SWITCHES, PROJECT_FILE, PROJECT_FOLDER, SWITCH_COMMANDS,
+};
 use crate::model::Workspace;
 use crate::shell::{Analysis, CommandEffect, Touch};
 
@@ -63,6 +65,19 @@ fn is_layers_file(path: &Path) -> bool {
             && above.parent().is_some_and(|it| is_named(it, PROJECT_FOLDER))
     };
     path.ancestors().any(is_projects) || is_beneath_in_any_case(path, Path::new(COMPANY_FOLDER))
+}
+
+/// Whether a simple command is one with which a host's own program switches its hooks off.
+pub(super) fn is_switch_command(text: &str) -> bool {
+    let program = text.split(' ').next().unwrap_or_default();
+    let mut own =
+        SWITCH_COMMANDS.iter().filter_map(|listed| listed.strip_prefix(program)?.strip_prefix(' '));
+    own.any(|subcommand| {
+        let wanted: Vec<_> = subcommand.split(' ').collect();
+        let words = shlex::split(text).unwrap_or_default();
+        let operands: Vec<_> = words.iter().filter(|word| !word.starts_with('-')).collect();
+        operands.windows(wanted.len()).any(|window| window == wanted)
+    })
 }
 
 /// The commands that are not known, and the scripts that they are given.

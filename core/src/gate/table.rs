@@ -269,7 +269,7 @@ pub(super) fn protection<T>(requirement: &Requirement<T>) -> Option<Finding<'sta
         }
         Requirement::Run { effect: CommandEffect::Governs, .. } => Some(finding(
             ProtectedPath,
-            "only a person may run Assent's changing commands, or run one for another session",
+            "only a person may run a command that changes Assent or a host's hooks, or one of Assent's for another session",
         )),
         _ => None,
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::own_hooks::{Parted, part_groups, part_list};
+use super::own_hooks::{Parted, is_own_server, part_groups, part_list};
 use super::record::Learnt;
 use super::resolve::{WantedLeaf, WantedRow};
 use super::{PlannedRow, TargetFiles, WritePlanner};
@@ -88,8 +88,9 @@ fn is_own_prefix(value: &Value) -> bool {
     value.as_str().is_some_and(|path| Path::new(path).ends_with(PREFIX_SCRIPT))
 }
 
+/// One that has been emptied has nothing to lose.
 fn is_own_plugin(value: &Value) -> bool {
-    value.as_str().is_some_and(|text| text.contains(PLUGIN_MARK))
+    value.as_str().is_some_and(|text| text.contains(PLUGIN_MARK) || text.trim().is_empty())
 }
 
 /// Whether a key of `hooks` holds the hooks of every event.
@@ -140,10 +141,8 @@ impl TargetFiles {
     /// Whether the person has a server of their own where Assent's would go.
     pub(crate) fn has_other_server(&self, entries: &HostEntries) -> Result<bool, Error> {
         let HostEntries { file, table, .. } = entries;
-        let arguments = &self.own_entries(file, table)?["args"];
-        let is_assents = arguments[0] == "--home" && arguments[4] == "mcp";
         Ok(EntryKind::of(table) == EntryKind::Server
-            && !is_assents
+            && !is_own_server(&self.own_entries(file, table)?)
             && !self.leaves_beneath(file, table)?.is_empty())
     }
 }

@@ -23,7 +23,7 @@ pub use files::{FileContent, ParsedFile, TargetFiles};
 pub use host_entries::{
     EntryKind, HOOKS, HostEntries, PLUGIN_MARK, PREFIX_SCRIPT, TRUST_RECORDS, VARIABLES,
 };
-pub use own_hooks::{EVENT_VARIABLE, HookCommand, is_installed};
+pub use own_hooks::{EVENT_VARIABLE, HookCommand, is_installed, is_own_server};
 pub(crate) use plan::{PlannedRow, describe_table, put_beneath};
 pub(crate) use resolve::WantedRow;
 pub use rule_import::{RuleImport, SkippedRule};

@@ -1,4 +1,4 @@
-//! Telling the hooks that an install wrote from everyone else's.
+//! Telling the hooks and the server that an install wrote from everyone else's.
 
 use serde_json::{Value, json};
 
@@ -59,6 +59,13 @@ impl HookCommand {
             _ => None,
         }
     }
+}
+
+/// Whether the `command` and `args` of an MCP server's entry start Assent's.
+pub fn is_own_server(fields: &Value) -> bool {
+    let words = fields["args"].as_array().map(Vec::as_slice).unwrap_or_default();
+    let is_assent = fields["command"].as_str().is_some_and(|binary| binary.ends_with("assent"));
+    words.contains(&"mcp".into()) && (is_assent || words[0] == "--home")
 }
 
 /// Whether an install wrote a hook.

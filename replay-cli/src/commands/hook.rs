@@ -16,7 +16,9 @@ pub(crate) fn run(context: &Context, args: &Args) -> CliResult {
     match hosts::hook(context.options(), args.host, std::io::stdin()) {
         HookExit::Print(None) => Ok(()),
         HookExit::Print(Some(output)) => Ok(screen::data(output)?),
-        HookExit::Refuse(message) => {
+        HookExit::Refuse { message, output } => {
+            // The status must be 2 whether or not this can be printed.
+            let _ = output.map(screen::data);
             screen::note(screen::plain(message));
             Err(Failure::Blocked)
         }

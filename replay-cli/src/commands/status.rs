@@ -60,6 +60,7 @@ pub(super) async fn print(
     context.print(&status, |status| describe(context, status))?;
     if !context.json {
         status.warnings.iter().for_each(screen::warn);
+        context.warn_of_hosts_that_are_off();
     }
     Ok(())
 }

@@ -24,9 +24,13 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
     let part = if args.sandbox { "Assent's sandbox" } else { "Assent" };
-    let uninstalls = prepare(context, &args).await?;
+    let Prepared { uninstalls, has_failed } = prepare(context, &args).await?;
     if !uninstalls.is_empty() {
-        confirm(&uninstalls, if args.sandbox { part } else { "Assent's gate" })?;
+        confirm(
+            &uninstalls,
+            args.host.is_none(),
+            if args.sandbox { part } else { "Assent's gate" },
+        )?;
     }
     let (mut results, mut lines) = (Vec::new(), Vec::new());
     for (host, uninstall) in &uninstalls {
@@ -43,7 +47,10 @@ pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
             ));
         }
     }
-    if uninstalls.is_empty() {
+    if !uninstalls.is_empty() && args.host.is_none() && !args.sandbox {
+        lines.push("The log and the copies of your files stay in Assent's home, until you delete that folder.".into());
+    }
+    if uninstalls.is_empty() && !has_failed {
         let host = args.host.map_or("any agent".into(), |host| host.to_string());
         lines.push(format!("{part} is not installed in {host}."));
     }
@@ -51,12 +58,20 @@ pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
         Some(_) => results.pop().unwrap_or_else(|| json!({ "seq": null, "files": [] })),
         None => json!({ "hosts": results }),
     };
-    context.print(&result, |_| lines.join("\n"))
+    context.print(&result, |_| lines.join("\n"))?;
+    if has_failed { Err(Failure::Told) } else { Ok(()) }
+}
+
+#[derive(Default)]
+struct Prepared {
+    uninstalls: Vec<(Host, Uninstall)>,
+    /// Something of Assent's may stay in a host. The person has been told.
+    has_failed: bool,
 }
 
 /// Those that have anything to take out. With no host named, one's broken file does not hold up the others.
-async fn prepare(context: &Context, args: &Args) -> CliResult<Vec<(Host, Uninstall)>> {
-    let mut uninstalls = Vec::new();
+async fn prepare(context: &Context, args: &Args) -> CliResult<Prepared> {
+    let mut prepared = Prepared::default();
     for &host in if args.host.is_some() { args.host.as_slice() } else { Host::ALL } {
         if args.host.is_none() && !is_worth_a_look(context, host, args) {
             continue;
@@ -65,24 +80,36 @@ async fn prepare(context: &Context, args: &Args) -> CliResult<Vec<(Host, Uninsta
         if args.sandbox {
             setup = setup.only_sandbox()?;
         }
-        match Uninstall::prepare(&context.options(), &setup).await {
-            Ok(nothing) if nothing.files.is_empty() && nothing.command.is_none() => {}
-            Ok(uninstall) => uninstalls.push((host, uninstall)),
-            Err(error) if args.host.is_none() => screen::warn(format_args!("{host}: {error}")),
-            Err(error) => return Err(error.into()),
+        let uninstall = match Uninstall::prepare(&context.options(), &setup).await {
+            Ok(uninstall) => uninstall,
+            Err(error) if args.host.is_some() => return Err(error.into()),
+            Err(error) => {
+                screen::warn(format_args!("nothing can be taken out of {host}: {error}"));
+                prepared.has_failed = true;
+                continue;
+            }
+        };
+        if let Some(why) = &uninstall.server_stays {
+            screen::warn(format_args!(
+                "take the MCP server `assent` out of {host} yourself: {why}"
+            ));
+            prepared.has_failed = true;
+        }
+        if !uninstall.files.is_empty() || uninstall.command.is_some() {
+            prepared.uninstalls.push((host, uninstall));
         }
     }
-    Ok(uninstalls)
+    Ok(prepared)
 }
 
 fn is_worth_a_look(context: &Context, host: Host, args: &Args) -> bool {
     host.is_on_machine(&context.options()) && (!args.sandbox || host.takes_sandbox())
 }
 
-fn confirm(uninstalls: &[(Host, Uninstall)], loss: &str) -> CliResult {
+fn confirm(uninstalls: &[(Host, Uninstall)], is_brief: bool, loss: &str) -> CliResult {
     for (_, uninstall) in uninstalls {
         for file in &uninstall.files {
-            screen::note(show::file_change(file));
+            screen::note(show::file_change(file, is_brief));
         }
         if let Some(command) = uninstall.command.as_ref().filter(|command| command.can_run()) {
             screen::note(format_args!(

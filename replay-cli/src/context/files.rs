@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use assent_core::base::FilePath;
+use assent_service::hosts::hosts_that_are_off;
 use assent_service::{Code, ListChanges, Person, SessionState};
 
 use super::Context;
 use crate::failure::{CliResult, Failure};
+use crate::terminal::screen;
 
 /// How many other sessions are asked whether they changed files.
 const MOST_ASKED: usize = 10;
@@ -14,9 +16,24 @@ const MOST_ASKED: usize = 10;
 impl Context {
     /// The usual session. If the current folder has none, the latest whose repository holds it.
     pub(crate) async fn session_of_files(&self, person: &Person) -> CliResult<SessionState> {
+        if !self.json && self.session.is_none() {
+            self.warn_of_hosts_that_are_off();
+        }
         match self.find_session(person).await? {
             Some(session) => Ok(session),
             None => sessions_covering_here(person, 1).await?.pop().ok_or_else(no_record),
+        }
+    }
+
+    /// What such a host did here is not on record, and the person may be looking for just that.
+    pub(crate) fn warn_of_hosts_that_are_off(&self) {
+        let (Ok(binary), Ok(here)) = (std::env::current_exe(), std::env::current_dir()) else {
+            return;
+        };
+        for (host, why) in hosts_that_are_off(&self.options(), &binary, &here) {
+            screen::warn(format_args!(
+                "what {host} does here may not be recorded: {why}. Run `assent doctor`"
+            ));
         }
     }
 

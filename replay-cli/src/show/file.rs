@@ -19,10 +19,16 @@ pub(crate) fn changed_lines(before: &str, after: &str) -> Vec<String> {
     diff.iter_all_changes().filter_map(line).collect()
 }
 
-pub(crate) fn file_change(file: &FileChange) -> String {
-    format!(
-        "{}\n{}\n",
-        paint(BOLD, file.path.display()),
-        changed_lines(&file.before, &file.after).join("\n")
-    )
+/// In brief, a file that is all Assent's takes one line.
+pub(crate) fn file_change(file: &FileChange, is_brief: bool) -> String {
+    let mut lines = changed_lines(&file.before, &file.after);
+    if is_brief && file.is_all_assents {
+        let (style, sign) = if file.after.is_empty() { (BAD, '-') } else { (GOOD, '+') };
+        let text = format!(
+            "{sign} a file of Assent's own, of {} lines. Name the agent to see them",
+            lines.len()
+        );
+        lines = vec![paint(style, text)];
+    }
+    format!("{}\n{}\n", paint(BOLD, file.path.display()), lines.join("\n"))
 }

@@ -81,6 +81,19 @@ pub fn why_hooks_are_off(
     Some(problem.message)
 }
 
+/// The hosts that have Assent's hooks and would not run them in a workspace, each with the reason.
+pub fn hosts_that_are_off(
+    options: &Options,
+    binary: &Path,
+    workspace: &Path,
+) -> Vec<(Host, String)> {
+    let is_installed =
+        |host: &&Host| Setup::new(options, **host, binary).is_ok_and(|it| it.has_hooks());
+    let with_reason =
+        |&host: &Host| Some((host, why_hooks_are_off(options, host, binary, workspace)?));
+    Host::ALL.iter().filter(is_installed).filter_map(with_reason).collect()
+}
+
 fn check_log(home: &Path) -> Findings {
     let mut findings = Findings::about("log");
     if !home.join(home::LOG).exists() {
@@ -218,7 +231,10 @@ impl HostCheck<'_> {
         }
         let can_run =
             |binary: &str| is_executable(Path::new(binary)) || find_on_path(binary).is_some();
-        let install = format!("run `assent install {}` at a terminal", self.setup.host.name());
+        let mut install = format!("run `assent install {}`", self.setup.host.name());
+        if matches!(server, ServerSetup::ByCommand { .. }) {
+            install += " at a terminal";
+        }
         let (health, message, hint) = match server.registered(files) {
             RegisteredServer::None => {
                 let hint = self.setup.server_command().map(|command| format!("run: {command}"));

@@ -12,27 +12,17 @@ use assent_core::decide::{Decision, Facts};
 use assent_core::model::{HostProcess, Lineage, LoggedEvent, Session, State, Workspace};
 use assent_core::{ActorKind, Door, Error, SessionId, Target, shell};
 use assent_store::Lookup;
-use serde_json::Value;
 
 use super::Host;
-use super::adapter::{Launch, launch_arguments};
+use super::adapter::{HookExit, Launch, launch_arguments};
 use crate::engine::{Engine, run_once};
 use crate::platform::options::Options;
 use crate::platform::process;
 use crate::platform::workspace::resolve_workspace;
 
-/// How a hook's process ends.
-#[derive(Debug)]
-pub enum HookExit {
-    /// With status 0, and this on standard output.
-    Print(Option<Value>),
-    /// With status 2 and this on standard error, which every host takes as a refusal.
-    Refuse(String),
-}
-
 /// Runs one call of a hook.
 pub fn hook(options: Options, host: Host, mut input: impl Read) -> HookExit {
-    let refuse = |error| HookExit::Refuse(way_out(host, error, "refused this call"));
+    let refuse = |error| host.0.refusal(way_out(host, error, "refused this call"));
     let call = match host.0.read_hook(&mut input) {
         Ok(call) => call,
         Err(error) => return refuse(error),

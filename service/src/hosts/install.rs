@@ -4,7 +4,7 @@ use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
 
 use assent_core::decide::{self, Decision};
-use assent_core::formats::apply_splices;
+use assent_core::formats::{WHOLE_FILE, apply_splices};
 use assent_core::gate::Enforcement;
 use assent_core::model::{Event, WriteCause, WriteIntent};
 use assent_core::settings::{EntryKind, HostEntries, TargetFiles};
@@ -50,6 +50,9 @@ pub struct FileChange {
     pub before: String,
     #[serde(skip)]
     pub after: String,
+    /// The whole file is Assent's, and is added or removed.
+    #[serde(skip)]
+    pub is_all_assents: bool,
 }
 
 impl Setup {
@@ -106,6 +109,13 @@ impl Setup {
             .is_ok_and(|own| !own.is_null())
     }
 
+    /// Whether Assent's hooks are in the host's files, or an administrator's.
+    pub(super) fn has_hooks(&self) -> bool {
+        let HostEntries { file, table, .. } = self.installation().hooks;
+        let own = self.files().and_then(|files| files.own_entries(&file, &table));
+        self.is_managed || own.is_ok_and(|own| !own.is_null())
+    }
+
     fn files(&self) -> Result<TargetFiles, Error> {
         read_target(Path::new(&self.assent.home), &self.host.target())
     }
@@ -150,8 +160,8 @@ impl Setup {
             (ServerSetup::ByCommand { add, .. }, RegisteredServer::None) => vec![add],
             (
                 ServerSetup::ByCommand { add, remove, .. },
-                RegisteredServer::Assents { binary, home: Some(home) },
-            ) if binary != self.assent.binary || home != self.assent.home => {
+                RegisteredServer::Assents { binary, home },
+            ) if binary != self.assent.binary || home.as_ref() != Some(&self.assent.home) => {
                 vec![remove, add]
             }
             _ => Vec::new(),
@@ -244,10 +254,13 @@ fn file_changes(engine: &Engine, intent: &WriteIntent) -> Result<Vec<FileChange>
     for edit in &intent.files {
         let before = files.parsed(&edit.file)?.text.as_deref().unwrap_or_default();
         let after = apply_splices(before, &edit.splices).unwrap_or_default();
+        let is_plugin =
+            intent.rows.iter().any(|row| row.file == edit.file && row.key == WHOLE_FILE);
         changes.push(FileChange {
             path: files.path(&edit.file),
             before: masked(before),
             after: masked(&after),
+            is_all_assents: is_plugin && (edit.before.is_none() || edit.after.is_none()),
         });
     }
     Ok(changes)
@@ -256,10 +269,12 @@ fn file_changes(engine: &Engine, intent: &WriteIntent) -> Result<Vec<FileChange>
 /// The last install into files that had none of Assent's entries.
 pub(super) struct LastInstall {
     pub(super) intent: WriteIntent,
+    /// No later uninstall or undo has taken the hooks out.
     pub(super) stands: bool,
 }
 
-/// The chain is not checked, and damage only ends the search: the file's digest vouches for what is used of it.
+/// An uninstall must work on a damaged log, so damage only ends the search. A wrong event does no harm:
+/// its bytes are put back only into a file that has the digest which the event names.
 pub(super) fn last_install(audit: &Audit, host: Host) -> Option<LastInstall> {
     let mut last = None;
     let _ = audit.scan(&of_kind("write_began"), |record| {
@@ -269,8 +284,8 @@ pub(super) fn last_install(audit: &Audit, host: Host) -> Option<LastInstall> {
             && intent.rows.iter().any(has_hooks)
         {
             let stands = intent.rows.iter().any(|row| has_hooks(row) && !row.new.is_null());
-            let had_none = intent.rows.iter().all(|row| row.current.is_null());
-            if intent.cause == WriteCause::Install && had_none {
+            let is_first = intent.rows.iter().all(|row| row.current.is_null());
+            if intent.cause == WriteCause::Install && is_first {
                 last = Some(LastInstall { intent, stands });
             } else if let Some(last) = &mut last {
                 last.stands = stands;

@@ -26,11 +26,11 @@ use std::str::FromStr;
 use assent_core::settings::{HOOKS, HookCommand};
 use assent_core::{Code, Error, SessionId, SessionState, Target};
 
-pub use adapter::{Finding, Health, ManagedFile, McpHabits, NextStep};
+pub use adapter::{Finding, Health, HookExit, ManagedFile, McpHabits, NextStep};
 use adapter::{HostAdapter, SettingsFile, ShellPrefix};
-pub use doctor::{doctor, why_hooks_are_off};
+pub use doctor::{doctor, hosts_that_are_off, why_hooks_are_off};
 pub use exec::{ExecOutcome, exec, exec_script};
-pub use hook::{HookExit, hook};
+pub use hook::hook;
 pub use install::{FileChange, Setup};
 pub use program::HostCommand;
 pub use uninstall::Uninstall;

@@ -23,6 +23,8 @@ pub struct Uninstall {
     pub files: Vec<FileChange>,
     /// The host's own command that takes the MCP server out, where only that can.
     pub command: Option<HostCommand>,
+    /// Why the MCP server's entry cannot be taken out, if it cannot.
+    pub server_stays: Option<Error>,
     /// Why it cannot be recorded, if it cannot.
     pub unrecorded: Option<Error>,
     change: EntriesChange,
@@ -33,19 +35,17 @@ pub struct Uninstall {
 }
 
 impl Uninstall {
-    /// A damaged log stops every tool call, so this must work without one. It then takes the same
-    /// path in a scratch home.
     pub async fn prepare(options: &Options, setup: &Setup) -> Result<Self, Error> {
-        let home = options.home_path()?;
-        let files = read_target(&home, &setup.host.target())?;
-        let change = change_that_removes(options, setup, &files);
-        let mut uninstall = match Self::prepare_in(options.clone(), change.clone()).await {
+        let files = read_target(&options.home_path()?, &setup.host.target())?;
+        let mut change = change_that_removes(options, setup, &files);
+        let prepare =
+            async |change| Self::prepare_anywhere(options, setup.host, &files, change).await;
+        let mut uninstall = match prepare(change.clone()).await {
             Ok(uninstall) => uninstall,
+            // The person may have put a secret into the server's entry. That must not keep the hooks in.
             Err(error) => {
-                let scratch = scratch_home(&home, setup.host, &files.folder)?;
-                let uninstall =
-                    Self::prepare_in(options.clone().home(scratch.path()), change).await?;
-                Self { unrecorded: Some(error), _scratch_home: Some(scratch), ..uninstall }
+                change.wanted.retain(|entries| EntryKind::of(&entries.table) != EntryKind::Server);
+                Self { server_stays: Some(error), ..prepare(change).await? }
             }
         };
         if setup.parts != Parts::Sandbox {
@@ -59,12 +59,30 @@ impl Uninstall {
         Ok(uninstall)
     }
 
+    /// A damaged log stops every tool call, so this must work without one. It then takes the same
+    /// path in a scratch home.
+    async fn prepare_anywhere(
+        options: &Options,
+        host: Host,
+        files: &TargetFiles,
+        change: EntriesChange,
+    ) -> Result<Self, Error> {
+        let error = match Self::prepare_in(options.clone(), change.clone()).await {
+            Ok(uninstall) => return Ok(uninstall),
+            Err(error) => error,
+        };
+        let scratch = scratch_home(&options.home_path()?, host, &files.folder)?;
+        let uninstall = Self::prepare_in(options.clone().home(scratch.path()), change).await?;
+        Ok(Self { unrecorded: Some(error), _scratch_home: Some(scratch), ..uninstall })
+    }
+
     async fn prepare_in(options: Options, change: EntriesChange) -> Result<Self, Error> {
         let person = Person::open(options)?;
         let files = change.clone().preview(&person).await?;
         Ok(Self {
             files,
             command: None,
+            server_stays: None,
             unrecorded: None,
             change,
             person,

@@ -138,6 +138,10 @@ impl RealDisk {
                 protected.paths.extend(self.every_form(&path));
             }
             for path in catalog.unwritable_paths(folder, &user_home) {
+                if path.to_string_lossy().contains('*') {
+                    let fitting = self.expand(&path);
+                    protected.unwritable.extend(fitting.iter().map(|file| self.find(file).real));
+                }
                 protected.unwritable.extend(self.every_form(&path));
             }
             protected.folders.extend(self.both_forms(folder));

@@ -111,7 +111,7 @@ fn work_is_recorded_and_undone_and_plan_then_holds_across_a_resume() {
 
 #[test]
 #[ignore = "needs the real hosts"]
-fn rules_bind_a_crash_refuses_and_uninstall_leaves_nothing() {
+fn rules_bind_damage_and_a_crash_refuse_and_uninstall_leaves_nothing() {
     for host in HOSTS {
         let rig = rig(host);
         let world = &rig.world;
@@ -122,6 +122,9 @@ fn rules_bind_a_crash_refuses_and_uninstall_leaves_nothing() {
         let made: Vec<_> = rig.made().into_iter().filter(|name| name != "b.txt").collect();
         assert_eq!(made, ["free.txt"], "{host}: {}", verdicts(world));
 
+        world.tamper("UPDATE events SET kind = 'later' WHERE seq = 2; DROP TABLE IF EXISTS cache");
+        rig.work("one", false, &[]);
+        assert!(rig.heard().pop().unwrap().contains("assent uninstall"), "{host}");
         crash_in_place_of_assent(world, host);
         rig.work("one", false, &[]);
         assert!(!world.path("project/one.txt").exists(), "{host}");
@@ -157,7 +160,11 @@ fn a_hosts_own_plan_mode_is_followed_and_binds_its_sub_agents_at_any_depth() {
         rig.work("deep", true, &[]);
         assert!(rig.world.run("status --line").1.starts_with("Plan"), "{host}");
         assert!(rig.made().is_empty(), "{host}");
-        if host == "copilot" {
+        if host == "opencode" {
+            rig.work("one", true, &["mend", "the", "build"]);
+            rig.work("one", true, &["--fork"]);
+            assert!(rig.made().is_empty());
+        } else {
             let started = json!(rig.world.events_of("session_started"));
             let parents = each(&each(&started, "data"), "parent");
             assert_eq!(parents, json!([null, started[0]["session"], started[1]["session"]]));

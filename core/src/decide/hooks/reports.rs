@@ -35,7 +35,7 @@ pub(super) fn follow(
     let mut why = None;
     if last.is_none_or(|last| last.said != report.said) {
         if report.mode > was.mode {
-            why = cause_to_loosen(host, session, reported.mode_evidence);
+            why = cause_to_loosen(host, session, reported, reported.mode_evidence);
         }
         if report.mode < was.mode || why.is_some() {
             next.mode = report.mode;
@@ -46,9 +46,7 @@ pub(super) fn follow(
         let profile = settings.profile(name)?;
         if follows_tighter_profile(session, &profile) {
             next.profile = profile;
-        } else if let Some(cause) =
-            cause_to_widen(settings, host, session, &profile, reported.profile_evidence)
-        {
+        } else if let Some(cause) = cause_to_widen(settings, host, session, reported, &profile) {
             next.profile = profile;
             why = why.or(Some(cause));
         }
@@ -86,14 +84,14 @@ fn cause_to_widen(
     settings: OwnSettings<'_>,
     host: &dyn HostFacts,
     session: &Session,
-    reported: &Profile,
-    evidence: ChoiceEvidence,
+    reported: &ReportedMode,
+    profile: &Profile,
 ) -> Option<LooseningCause> {
-    if !reported.exceeds(&session.profile) || !is_news(session, reported) {
+    if !profile.exceeds(&session.profile) || !is_news(session, profile) {
         return None;
     }
     if !has_starting_profile(session) {
-        return cause_to_loosen(host, session, evidence);
+        return cause_to_loosen(host, session, reported, reported.profile_evidence);
     }
     // Nobody chose the profile that it started with, unless the settings did.
     if settings.is_set("permissions.profile") { None } else { Some(LooseningCause::FirstReport) }
@@ -103,6 +101,7 @@ fn cause_to_widen(
 fn cause_to_loosen(
     host: &dyn HostFacts,
     session: &Session,
+    reported: &ReportedMode,
     evidence: ChoiceEvidence,
 ) -> Option<LooseningCause> {
     session.host_state.last_report.as_ref()?;
@@ -110,7 +109,11 @@ fn cause_to_loosen(
         return Some(LooseningCause::Switched);
     }
     let is_argument = |word: &str| host.launch_arguments().iter().any(|given| given == word);
+    let is_value_of = |flag: &str| {
+        host.launch_arguments().windows(2).any(|pair| pair[0] == flag && pair[1] == reported.said)
+    };
     match evidence {
+        ChoiceEvidence::ValueOf(flag) if is_value_of(flag) => Some(LooseningCause::Argument),
         ChoiceEvidence::Certain => Some(LooseningCause::Typed),
         ChoiceEvidence::Argument(word) | ChoiceEvidence::Unusual(word) if is_argument(word) => {
             Some(LooseningCause::Argument)
@@ -118,7 +121,7 @@ fn cause_to_loosen(
         ChoiceEvidence::Unusual(word) if !host.settings_mention(&session.workspace, word) => {
             Some(LooseningCause::NoDefault)
         }
-        ChoiceEvidence::None | ChoiceEvidence::Argument(_) | ChoiceEvidence::Unusual(_) => None,
+        _ => None,
     }
 }
 

@@ -175,4 +175,6 @@ pub enum ChoiceEvidence {
     Unusual(&'static str),
     /// The host's command line has this word.
     Argument(&'static str),
+    /// It has this flag, followed by the word that the host reports.
+    ValueOf(&'static str),
 }

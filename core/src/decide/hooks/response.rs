@@ -13,6 +13,12 @@ pub struct HookResponse {
     pub notice: Option<String>,
 }
 
+impl HookResponse {
+    pub fn denial(reason: &str) -> Self {
+        Self { decision: Some(CallDecision::Deny(reason.into())), ..Self::default() }
+    }
+}
+
 /// Each has its reason, for the model.
 #[derive(Clone, Debug, PartialEq)]
 pub enum CallDecision {

@@ -123,12 +123,12 @@ impl LooseningCause {
     /// It completes "because …".
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::FirstReport => "the agent was started that way",
-            Self::Switched => "the agent's own mode was switched while it ran",
-            Self::Typed => "you switched the mode in the agent's terminal",
-            Self::Argument => "the agent's command line asked for it",
+            Self::FirstReport => "its host was started that way",
+            Self::Switched => "the mode was switched in its host",
+            Self::Typed => "you switched the mode in its host's terminal",
+            Self::Argument => "its host's command line asked for it",
             Self::NoDefault => {
-                "the agent came back that way, and no settings file makes that its default"
+                "its host came back that way, and no settings file makes that its default"
             }
         }
     }

@@ -18,9 +18,9 @@ use plan::HostPlan;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    #[arg(help = format!("{}. Without one, every agent on this machine", Host::names("or")))]
-    host: Option<Host>,
-    /// Add Assent's entries without asking
+    #[arg(help = format!("{}. With none, every agent on this machine", Host::names("or")), value_name = "HOST")]
+    hosts: Vec<Host>,
+    /// Add Assent's entries without asking. With one HOST, that agent's own `mcp add` is printed, and not run
     #[arg(long, short)]
     yes: bool,
     /// Also apply the preset `guarded`, which asks you before what is hard to take back
@@ -35,10 +35,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(context: &Context, args: Args) -> CliResult {
-    match args.host {
-        _ if args.managed => managed::print(context, args.host),
-        Some(host) => install_one(context, host, &args).await,
-        None => install_all(context, &args).await,
+    match args.hosts[..] {
+        _ if args.managed => managed::print(context, &args.hosts),
+        [host] => install_one(context, host, &args).await,
+        _ => install_all(context, &args).await,
     }
 }
 
@@ -81,7 +81,7 @@ async fn print_entries(
 ) -> CliResult {
     let (host, server) = (setup.host, setup.server_command().iter().join(""));
     context.print(&json!({ "entries": entries, "mcp_command": server }), |_| {
-        format!("Nothing was installed. Pass --yes, or add this to {host}'s config.toml:\n\n{entries}\n\nThen register the settings tool:\n\n{server}")
+        format!("Nothing was installed. Pass --yes, or add this to {host}'s settings:\n\n{entries}\n\nThen register the settings tool:\n\n{server}")
     })?;
     if guarded {
         offers::Preset::Wanted.carry_out(context, &context.person()?).await
@@ -129,11 +129,10 @@ fn warn_of(host: Host, error: &assent_service::Error) {
 }
 
 fn found_hosts(context: &Context, args: &Args) -> CliResult<Vec<Host>> {
-    let found = Host::ALL
-        .iter()
-        .copied()
-        .filter(|host| host.is_on_machine(&context.options()))
-        .collect_vec();
+    let mut found = args.hosts.iter().copied().unique_by(|host| host.name()).collect_vec();
+    if found.is_empty() {
+        found.extend(Host::ALL.iter().filter(|host| host.is_on_machine(&context.options())));
+    }
     if found.is_empty() {
         let hint = format!("install one first, or name it: {}", Host::names("or"));
         return Err(Failure::refused(
@@ -157,7 +156,7 @@ async fn confirm(
     args: &Args,
 ) -> CliResult<offers::Preset> {
     if !context.json {
-        for text in plans.iter().flat_map(HostPlan::describe_changes) {
+        for text in plans.iter().flat_map(|plan| plan.describe_changes(args.hosts.len() != 1)) {
             screen::say(text)?;
         }
     }
@@ -168,14 +167,11 @@ async fn confirm(
         return Ok(preset);
     }
     if changed.len() > 1 {
-        let paths = plans
-            .iter()
-            .flat_map(|plan| &plan.files)
-            .map(|file| screen::plain(file.path.display()));
-        screen::note(format_args!("In all, that changes:\n  {}\n", paths.format("\n  ")));
+        let lines = plans.iter().flat_map(HostPlan::list_changes).join("\n");
+        screen::note(format_args!("In all, the install\n{lines}\n"));
     }
     preset = offers::confirm_install(&changed, preset)?;
-    if args.host.is_none() {
+    if args.hosts.len() != 1 {
         for plan in plans {
             offers::offer_sandbox(plan, person).await?;
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::offers::about_sandbox;
 use crate::show;
-use crate::terminal::screen::{BOLD, GOOD, INFO, paint, wrap};
+use crate::terminal::screen::{BOLD, GOOD, INFO, paint, plain, wrap};
 
 pub(super) struct HostPlan {
     pub(super) setup: Setup,
@@ -33,12 +33,21 @@ impl HostPlan {
         !self.files.is_empty() || !self.commands.is_empty()
     }
 
-    pub(super) fn describe_changes(&self) -> Vec<String> {
-        let mut texts: Vec<_> = self.files.iter().map(show::file_change).collect();
+    pub(super) fn describe_changes(&self, is_brief: bool) -> Vec<String> {
+        let mut texts: Vec<_> =
+            self.files.iter().map(|file| show::file_change(file, is_brief)).collect();
         for command in &self.commands {
             texts.push(format!("{}\n{}\n", paint(BOLD, "Assent will also run"), to_copy(command)));
         }
         texts
+    }
+
+    /// One line for each file and each command.
+    pub(super) fn list_changes(&self) -> Vec<String> {
+        let files =
+            self.files.iter().map(|file| format!("  changes {}", plain(file.path.display())));
+        let commands = self.commands.iter().map(|command| format!("  runs    {}", plain(command)));
+        files.chain(commands).collect()
     }
 
     pub(super) async fn carry_out(&mut self, person: &Person) -> Result<(), Error> {

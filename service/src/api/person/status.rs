@@ -77,7 +77,7 @@ impl Loosening {
             Some(cause) => cause.explanation(),
             None if change.plan.is_some() => "you approved a plan",
             None if logged.actor.who == ActorKind::Person => "you changed it",
-            None => "the agent reported it",
+            None => "its host reported it",
         };
         Some(Self { seq: logged.seq, at: logged.at, was: change.was.describe(), why: why.into() })
     }

@@ -58,7 +58,12 @@ impl Checkup<'_> {
     }
 
     /// Checks that the hooks or the plugin are as an install would write them.
-    pub(crate) fn check_hooks(&mut self, later: &[LaterHook]) -> Result<(), Error> {
+    pub(crate) fn check_hooks(&mut self) -> Result<(), Error> {
+        self.check_hooks_except(&[])
+    }
+
+    /// The same, where an earlier version's install may lack some.
+    pub(crate) fn check_hooks_except(&mut self, later: &[LaterHook]) -> Result<(), Error> {
         let installed = self.installed_hooks()?;
         let Some(as_installed) = self.check_command(&installed) else { return Ok(()) };
         let wanted = self.adapter.installation(&as_installed).hooks;
@@ -154,13 +159,29 @@ impl Checkup<'_> {
         Ok(())
     }
 
+    /// Reports each layer that does not parse. `health` is what that means for this host's hooks.
+    pub(crate) fn check_readable<'f>(
+        &mut self,
+        layers: impl IntoIterator<Item = &'f SettingsFile>,
+        health: Health,
+    ) {
+        for file in layers.into_iter().filter(|file| file.is_broken) {
+            let message =
+                format!("{} cannot be read, so what it sets is not known", file.path.display());
+            self.findings.add(health, message, Some("mend it in an editor"));
+        }
+    }
+
     /// Reports a key that stops the hooks. `effect` completes "KEY in FILE …".
     pub(crate) fn report_switch(&mut self, file: &SettingsFile, key: &[&str], effect: &str) {
+        let is_list = file.get(key).is_array();
         let (host, key) = (self.assent.host, Key::new(key.iter().copied()));
         let is_in_catalog = |name: &String| {
             self.files.path(name) == file.path && self.files.entry(name, &key).is_some()
         };
-        let hint = if self.files.contents.keys().any(is_in_catalog) {
+        let hint = if is_list {
+            "take the entry that does that out of the list".into()
+        } else if self.files.contents.keys().any(is_in_catalog) {
             format!("run `assent settings unset --target {host} {key}`")
         } else if file.path.starts_with("/etc") {
             "that file is an administrator's: ask them about `assent install --managed`".into()

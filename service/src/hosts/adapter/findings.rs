@@ -43,7 +43,7 @@ impl Findings {
 
     pub(crate) fn add_time(&mut self, message: &str, at: DateTime<Utc>) {
         let (about, message) = (self.about, message.into());
-        self.all.push(Finding { about, health: Health::Note, message, hint: None, at: Some(at) });
+        self.all.push(Finding { about, health: Health::Good, message, hint: None, at: Some(at) });
     }
 
     pub(crate) fn add_error(&mut self, error: Error) {

@@ -22,7 +22,7 @@ pub(crate) struct Installation {
     pub(crate) hooks: HostEntries,
     pub(crate) server: ServerSetup,
     pub(crate) next_step: Option<NextStep>,
-    /// For a host whose hooks a script may have printed, to add them itself: that text.
+    /// Its hooks as text, where a released `install` printed them for a script to add.
     pub(crate) by_hand: Option<String>,
 }
 

@@ -1,4 +1,4 @@
-//! The trait that a host implements, and parts that hosts may share. It knows no particular host.
+//! The trait that a host implements, and parts that hosts may share. It uses no host's module.
 
 mod checkup;
 mod findings;
@@ -34,8 +34,8 @@ pub(super) use server::{RegisteredServer, ServerSetup};
 pub(super) use settings_file::{SettingsFile, files_in, last_that_sets};
 pub(super) use shell_prefix::{Script, ShellPrefix, prefix_script_in, write_prefix_script};
 
-/// All that differs from one host to another. A method has a default only where "it has none" is
-/// the safe answer. In each, `folder` is that of the host's own settings.
+/// All that differs from one host to another. A method has a default only where that is the
+/// strict answer. In each, `folder` is that of the host's own settings.
 pub(super) trait HostAdapter: Sync {
     /// What a person types for it. It also names its catalog and its program.
     fn name(&self) -> &'static str;
@@ -49,6 +49,12 @@ pub(super) trait HostAdapter: Sync {
     /// What its hook prints in answer to `event`, if anything.
     fn write_hook(&self, event: &str, response: HookResponse) -> Option<Value>;
 
+    /// How its hook ends after an error, so that the call is stopped and the model reads why.
+    fn refusal(&self, message: String) -> HookExit {
+        HookExit::Refuse { message, output: None }
+    }
+
+    /// What its hooks cannot do. One that has no sub-agents lacks nothing in that respect.
     fn abilities(&self) -> HookAbilities;
 
     /// What an install puts into it.
@@ -67,7 +73,8 @@ pub(super) trait HostAdapter: Sync {
         Vec::new()
     }
 
-    /// Whether a file from which it may take a session's default mode or sandbox could have a word in it.
+    /// Whether any layer of its settings has a word, such as `acceptEdits`. If so, a resumed session
+    /// that reports that word may only have taken a default, and stays as strict as it was.
     fn settings_mention(&self, _launch: &Launch<'_>, _word: &str) -> bool {
         true
     }
@@ -87,6 +94,7 @@ pub(super) trait HostAdapter: Sync {
         Vec::new()
     }
 
+    /// How it behaves as a client of the MCP server.
     fn mcp_habits(&self) -> McpHabits {
         McpHabits::plain(self.name())
     }
@@ -109,6 +117,15 @@ pub(super) fn globs_within(folder: &Path, glob: &str) -> Vec<String> {
     let within =
         |form: &PathBuf| format!("{}/{glob}", glob::Pattern::escape(&form.to_string_lossy()));
     forms.iter().map(within).collect()
+}
+
+/// How a hook's process ends.
+#[derive(Debug)]
+pub enum HookExit {
+    /// With status 0, and this on standard output.
+    Print(Option<Value>),
+    /// With status 2, which every host takes as a refusal, and the message on standard error.
+    Refuse { message: String, output: Option<Value> },
 }
 
 /// One call of a hook, as a host made it.

@@ -29,10 +29,8 @@ pub(crate) fn whole_file(file: &str, text: String) -> HostEntries {
 pub(crate) fn entries(file: &str, source: &str, assent: &AssentCommands) -> HostEntries {
     let hook = json!({ "command": assent.binary, "args": assent.hook_arguments() });
     let server = json!({ "command": assent.binary, "args": assent.server_arguments() });
-    let mut text = format!("// {}\nconst HOOK = {hook};\n", heading(assent));
-    if source.contains("SERVER") {
-        text += &format!("const SERVER = {server};\n");
-    }
+    let mut text =
+        format!("// {}\nconst HOOK = {hook};\nconst SERVER = {server};\n", heading(assent));
     for line in CALL.lines().chain(source.lines()).filter(|line| !line.ends_with(ONLY_IN_SOURCE)) {
         text += line;
         text.push('\n');

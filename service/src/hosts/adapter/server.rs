@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use assent_core::base::Key;
-use assent_core::settings::{HostEntries, TargetFiles};
+use assent_core::settings::{HostEntries, TargetFiles, is_own_server};
 use serde_json::{Value, json};
 
+use super::tools::texts_in;
 use super::{AssentCommands, OWN_SERVER, SettingsFile};
 
 #[derive(Clone, Debug)]
@@ -74,17 +75,17 @@ impl ServerSetup {
 
 impl RegisteredServer {
     fn of(fields: &Value) -> Self {
-        let words: Vec<_> =
-            fields["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-        match (fields["command"].as_str(), &words[..]) {
-            (Some(binary), ["--home", home, .., "mcp"]) => {
-                Self::Assents { binary: binary.into(), home: Some((*home).into()) }
-            }
-            (Some(binary), words) if binary.ends_with("assent") && words.contains(&"mcp") => {
-                Self::Assents { binary: binary.into(), home: None }
-            }
-            _ if fields.is_null() => Self::None,
-            _ => Self::Other,
+        if fields.is_null() {
+            return Self::None;
         }
+        if !is_own_server(fields) {
+            return Self::Other;
+        }
+        let binary = fields["command"].as_str().unwrap_or_default().into();
+        let home = match &texts_in(&fields["args"])[..] {
+            [flag, home, ..] if flag == "--home" => Some(home.clone()),
+            _ => None,
+        };
+        Self::Assents { binary, home }
     }
 }

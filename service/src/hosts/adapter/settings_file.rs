@@ -14,6 +14,7 @@ pub(crate) struct SettingsFile {
     pub(crate) path: PathBuf,
     /// Null if the file is missing or broken.
     pub(crate) value: Value,
+    pub(crate) is_broken: bool,
 }
 
 impl SettingsFile {
@@ -26,7 +27,8 @@ impl SettingsFile {
         } else {
             serde_json::from_str(&blank_comments(without_bom(&text))).unwrap_or_default()
         };
-        Self { path, value }
+        let is_broken = Value::is_null(&value) && !without_bom(&text).trim().is_empty();
+        Self { path, value, is_broken }
     }
 
     /// Null if the key is not set.

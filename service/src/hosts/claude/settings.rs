@@ -1,10 +1,11 @@
 //! The layers of Claude Code's settings, and what in them keeps a hook from running.
 
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use assent_core::Error;
 use assent_core::model::Workspace;
-use assent_core::settings::{HOOKS, HookCommand, VARIABLES};
+use assent_core::settings::{HOOKS, HookCommand, PREFIX_SCRIPT, VARIABLES};
 use itertools::Itertools;
 
 use super::{EVENTS, SETTINGS, SHELL_PREFIX};
@@ -87,15 +88,14 @@ pub(super) fn check(checkup: &mut Checkup<'_>) -> Result<(), Error> {
     if let Some(file) = checkup.managed {
         checkup.check_managed_hooks(file, EVENTS)?;
     } else {
-        checkup.check_hooks(&[WITH_TURN_END, WITH_SKILL_COMMANDS])?;
+        checkup.check_hooks_except(&[WITH_TURN_END, WITH_SKILL_COMMANDS])?;
         check_own_switches(checkup, &managed);
         check_only_managed(checkup, &managed);
         check_types(checkup)?;
     }
-    if !check_other_prefix(checkup) {
-        checkup.check_shell_prefix(&SHELL_PREFIX)?;
-    }
-    Ok(())
+    let layers = layers(&checkup.files.folder, checkup.here);
+    checkup.check_readable(&layers, Health::Note);
+    check_prefix(checkup, &layers)
 }
 
 fn check_own_switches(checkup: &mut Checkup<'_>, managed: &[SettingsFile]) {
@@ -132,35 +132,68 @@ fn check_only_managed(checkup: &mut Checkup<'_>, managed: &[SettingsFile]) {
     }
 }
 
-/// Every hook but a managed one goes through the prefix. Returns whether another than Assent's is in force.
-fn check_other_prefix(checkup: &mut Checkup<'_>) -> bool {
+/// Every command goes through the shell prefix, and so does every hook but a managed one.
+fn check_prefix(checkup: &mut Checkup<'_>, layers: &[SettingsFile]) -> Result<(), Error> {
     let key = [VARIABLES, SHELL_PREFIX.variable];
-    let layers = layers(&checkup.files.folder, checkup.here);
-    let Some(file) = last_that_sets(&layers, &key) else { return false };
-    let own = prefix_script_in(Path::new(&checkup.assent.home));
+    let prefix_in = |file: &SettingsFile| file.get(&key).as_str().map(PathBuf::from);
+    let own = Some(prefix_script_in(Path::new(&checkup.assent.home)));
     let user = &layers[0];
-    let is_own = |file: &SettingsFile| file.get(&key).as_str().map(Path::new) == Some(&own);
-    if file.path == user.path || is_own(file) {
-        return false;
+    let deciding = last_that_sets(layers, &key).unwrap_or(user);
+    let prefix = prefix_in(deciding).or_else(|| variable(SHELL_PREFIX.variable));
+    if prefix_in(user) == own && prefix != own {
+        checkup.report_switch(
+            deciding,
+            &key,
+            "replaces Assent's sandbox, so commands run unconfined",
+        );
+        return Ok(());
     }
-    if is_own(user) {
-        checkup.report_switch(file, &key, "replaces Assent's sandbox, so commands run unconfined");
-    } else if checkup.managed.is_none() && *file.get(&key) != "" {
-        checkup.report_switch(file, &key, "hands every hook to a program that may not run it");
+    checkup.check_shell_prefix(&SHELL_PREFIX)?;
+    let Some(prefix) = prefix else { return Ok(()) };
+    if checkup.managed.is_some() || prefix.as_os_str().is_empty() || prefix.ends_with(PREFIX_SCRIPT)
+    {
+        return Ok(());
     }
-    true
+    // Only the person's own is tried. A project's may be anyone's program.
+    if deciding.path != user.path {
+        checkup.report_switch(deciding, &key, "hands every hook to a program that may not run it");
+    } else if checkup.may_run_host && !runs_what_it_is_given(&prefix) {
+        let message = format!("your shell prefix {} does not run the hooks", prefix.display());
+        checkup.findings.add(
+            Health::Problem,
+            message,
+            Some("unset CLAUDE_CODE_SHELL_PREFIX, or mend it"),
+        );
+    }
+    Ok(())
 }
 
+fn runs_what_it_is_given(prefix: &Path) -> bool {
+    let tried = Command::new(prefix).arg("echo $((6 * 7))").stdin(Stdio::null()).output();
+    tried.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).contains("42"))
+}
+
+/// One bad value makes Claude Code drop the whole file.
 fn check_types(checkup: &mut Checkup<'_>) -> Result<(), Error> {
-    for (key, leaf) in &checkup.files.parsed(SETTINGS)?.leaves {
-        if let Some(known) = checkup.files.entry(SETTINGS, key)
-            && !known.entry.has_type_of(&leaf.value)
-        {
-            let expected = known.entry.expects();
-            let message = format!("`{key}` is not {expected}, so it may ignore the whole file");
-            let hint = "`claude doctor` names every bad value";
-            checkup.findings.add(Health::Problem, message, Some(hint));
-        }
+    let leaves = &checkup.files.parsed(SETTINGS)?.leaves;
+    for (key, leaf) in leaves {
+        let Some(known) = checkup.files.entry(SETTINGS, key) else { continue };
+        let lacking =
+            known.entry.needs.iter().find(|name| !leaves.contains_key(&key.parent().child(name)));
+        let fault =
+            if !known.entry.has_type_of(&leaf.value) || known.entry.is_unknown_rank(&leaf.value) {
+                format!("is not {}", known.entry.expects())
+            } else if let Some(name) = lacking {
+                format!("has no `{name}` beside it")
+            } else {
+                continue;
+            };
+        let message = format!("`{key}` {fault}, so it may ignore the whole file");
+        checkup.findings.add(
+            Health::Problem,
+            message,
+            Some("`claude doctor` names every bad value"),
+        );
     }
     Ok(())
 }

@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use super::adapter::payload::{response_fields, unless_empty};
 use super::adapter::tools::unreadable;
 use super::adapter::{
-    AssentCommands, Checkup, HookCall, HostAdapter, Installation, NextStep, OWN_SERVER,
+    AssentCommands, Checkup, HookCall, HookExit, HostAdapter, Installation, NextStep, OWN_SERVER,
     ServerSetup, launch_arguments,
 };
 
@@ -58,6 +58,12 @@ impl HostAdapter for CodeWhale {
             *reason = reason.replace('\'', "’");
         }
         unless_empty(fields)
+    }
+
+    /// It does not show standard error.
+    fn refusal(&self, message: String) -> HookExit {
+        let output = self.write_hook(BEFORE_TOOL, HookResponse::denial(&message));
+        HookExit::Refuse { message, output }
     }
 
     fn abilities(&self) -> HookAbilities {

@@ -27,6 +27,11 @@ pub(super) fn check(checkup: &mut Checkup<'_>) -> Result<(), Error> {
     }
     let user = SettingsFile::read(checkup.files.path(CONFIG));
     checkup.check_switch(Some(&user), &[HOOKS, "enabled"], false);
+    let folder_key = [HOOKS, "working_dir"];
+    if user.get(&folder_key).as_str().is_some_and(|folder| !checkup.here.path.join(folder).is_dir())
+    {
+        checkup.report_switch(&user, &folder_key, "names no folder, so no hook can start");
+    }
     check_replacements(checkup, &user);
     Ok(())
 }

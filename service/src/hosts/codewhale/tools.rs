@@ -26,6 +26,9 @@ pub(super) fn read_call(tool: &str, arguments: &str) -> Result<(String, ToolEffe
     let is_cut = serde_json::Deserializer::from_str(arguments).deserialize_map(&mut input).is_err();
     let action = input.any_of(&["action", "op"]).unwrap_or_default().trim().to_lowercase();
     let call = Call { tool: &tool.to_lowercase(), action: &action, input: &input, is_cut };
+    if is_cut && call.needs_every_argument() {
+        return Err(cut_short());
+    }
     let effect = match mcp_call(tool, false) {
         Some(effect) if !MCP_READS.contains(&tool) => Ok(effect),
         _ => call.effect(),
@@ -34,11 +37,13 @@ pub(super) fn read_call(tool: &str, arguments: &str) -> Result<(String, ToolEffe
         Ok(ToolEffect::Other) if !action.is_empty() && call.has_actions() => {
             Ok((format!("{tool}.{action}"), ToolEffect::Other))
         }
-        Err(_) if is_cut => {
-            Err(unreadable("the tool's arguments were cut short; make the change in smaller steps"))
-        }
+        Err(_) if is_cut => Err(cut_short()),
         effect => Ok((tool.to_owned(), effect?)),
     }
+}
+
+fn cut_short() -> Error {
+    unreadable("the tool's arguments were cut short; make the change in smaller steps")
 }
 
 /// This keeps the fields that came before an error.
@@ -78,9 +83,6 @@ impl Call<'_> {
         actions.extend(self.reads()?);
         actions.extend(self.writes()?);
         actions.extend(self.requests());
-        if self.is_cut && !self.may_be_cut() {
-            return Err(unreadable("it is cut"));
-        }
         let effect = ToolEffect::of_all(actions);
         Ok(match self.input.any_of(FOLDER) {
             Some(folder) => effect.in_folder(&folder),
@@ -88,12 +90,14 @@ impl Call<'_> {
         })
     }
 
-    /// Past the cut may be another path, folder or address. A write of one file names it first, and code is never read.
-    fn may_be_cut(&self) -> bool {
-        let kind = if self.tool == "file" { self.action } else { self.tool };
-        let names_more =
-            ["bash", "tasks", "run", "web", "web.run", "pandoc_convert", "speech", "tts"];
-        !names_more.contains(&kind)
+    /// Whether another path, folder or address could lie past a cut.
+    fn needs_every_argument(&self) -> bool {
+        match self.tool {
+            "file" => matches!(self.action, "patch" | ""),
+            "apply_patch" | "bash" | "pandoc_convert" | "run" | "speech" | "tasks" | "tts" => true,
+            "web" | "web.run" => true,
+            _ => false,
+        }
     }
 
     fn path(&self) -> String {
@@ -107,10 +111,18 @@ impl Call<'_> {
             ("bash", "wait" | "cancel") => Vec::new(),
             // What is typed may be a command, or an answer to any program.
             ("bash", "interact") | ("terminal/send", _) => {
-                typed.map(Action::shell).into_iter().chain([Action::tool(self.tool)]).collect()
+                let command = typed.map(in_lasting_shell).transpose()?;
+                command.into_iter().chain([Action::tool(self.tool)]).collect()
             }
-            ("bash" | "exec_shell" | "terminal/run" | "task_shell_start" | "gate_run", _)
-            | ("tasks", "gate_run") => vec![Action::shell(input.text("command")?)],
+            ("terminal/run", _) => vec![in_lasting_shell(input.text("command")?)?],
+            ("bash" | "exec_shell" | "task_shell_start" | "gate_run", _)
+            | ("tasks", "gate_run") => {
+                let command = input.text("command")?;
+                vec![Action::shell(match typed {
+                    Some(fed) => format!("{} <<< {}", command.trim_end(), command_line([&*fed])),
+                    None => command,
+                })]
+            }
             ("code_execution", _) | ("rlm", "eval") => vec![script("python3", input)],
             ("js_execution", _) => vec![script("node", input)],
             ("run", "tests") => {
@@ -176,10 +188,7 @@ impl Call<'_> {
         match (self.tool, self.action) {
             ("write" | "write_file" | "edit" | "edit_file" | "fim_edit", _)
             | ("file", "write" | "edit") => {}
-            ("apply_patch", _) | ("file", "patch") if !self.is_cut => {
-                paths.extend(files_of_patch(input));
-            }
-            ("apply_patch", _) | ("file", "patch" | "") => paths.clear(),
+            ("apply_patch", _) | ("file", "patch") => paths.extend(files_of_patch(input)),
             ("pandoc_convert", _) => return Ok(input.optional("output_path").map(Action::write)),
             ("speech" | "tts", _) => {
                 paths = vec![input.any_of(&["output", "output_dir"]).unwrap_or_else(|| ".".into())];
@@ -247,6 +256,15 @@ fn role_of(name: &str) -> Option<Role> {
         "worker" => Some(Role::Worker),
         _ => None,
     }
+}
+
+/// Such a shell keeps its folder from call to call, and no later call says which that is.
+fn in_lasting_shell(command: String) -> Result<Action, Error> {
+    let mut words = command.split(|c: char| c.is_whitespace() || ";&|(){}\"'\\".contains(c));
+    if words.any(|word| matches!(word, "cd" | "pushd" | "popd")) {
+        return Err(unreadable("it hides the folder of later calls; to use cd, run it with bash"));
+    }
+    Ok(Action::shell(command))
 }
 
 /// The command that would do the same as running `code`.

@@ -96,8 +96,9 @@ pub(super) fn check(checkup: &mut Checkup<'_>) -> Result<(), Error> {
     let layers = Layers::read(&checkup.files.folder, checkup.here);
     match checkup.managed {
         Some(file) => checkup.check_managed_hooks(file, EVENTS)?,
-        None => checkup.check_hooks(&[WITH_TURN_END])?,
+        None => checkup.check_hooks_except(&[WITH_TURN_END])?,
     }
+    checkup.check_readable(layers.with(None), Health::Problem);
     if let Some((file, key)) = layers.switch(None) {
         checkup.report_switch(file, key, "turns every hook off");
         return Ok(());

@@ -16,8 +16,8 @@ use serde_json::{Value, json};
 use super::adapter::payload::{self, BEFORE_TOOL, Dialect, Payload, TURN_END};
 use super::adapter::tools::{ToolInput, texts_in};
 use super::adapter::{
-    AssentCommands, Checkup, GATE_TIMEOUT_SECS, HOOK_TIMEOUT_SECS, Health, HookCall, HostAdapter,
-    Installation, OWN_SERVER, ServerSetup, SettingsFile, globs_within, kind_by_launch,
+    AssentCommands, Checkup, GATE_TIMEOUT_SECS, HOOK_TIMEOUT_SECS, Health, HookCall, HookExit,
+    HostAdapter, Installation, OWN_SERVER, ServerSetup, SettingsFile, globs_within, kind_by_launch,
     last_that_sets, plugin,
 };
 
@@ -69,6 +69,11 @@ impl HostAdapter for Copilot {
         payload::unless_empty(payload::response_fields(&response, "decision", "reason"))
     }
 
+    /// With a status of 2 it drops the message.
+    fn refusal(&self, message: String) -> HookExit {
+        HookExit::Print(self.write_hook(BEFORE_TOOL, HookResponse::denial(&message)))
+    }
+
     fn abilities(&self) -> HookAbilities {
         HookAbilities { names_roots: false, ..HookAbilities::ALL }
     }
@@ -89,15 +94,16 @@ impl HostAdapter for Copilot {
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
-        checkup.check_hooks(&[])?;
+        checkup.check_hooks()?;
         let user = SettingsFile::read(checkup.files.path("settings.json"));
         let project =
             PROJECT_LAYERS.map(|file| SettingsFile::read(checkup.here.covered_root().join(file)));
-        checkup.check_switch(
-            last_that_sets([&user].into_iter().chain(&project), ALL_OFF),
-            ALL_OFF,
-            true,
-        );
+        checkup.check_readable(&project, Health::Note);
+        checkup.check_switch(last_that_sets(&project, ALL_OFF), ALL_OFF, true);
+        if *user.get(ALL_OFF) == true {
+            let message = "`disableAllHooks` is on in your settings. Version 1.0.102 runs the hooks all the same, but its help says otherwise";
+            checkup.findings.add(Health::Note, message, Some("take it out"));
+        }
         let managed = SettingsFile::read(MANAGED);
         if *managed.get(&["allowManagedHooksOnly"]) == true {
             let effect = "lets only an administrator's hooks run";

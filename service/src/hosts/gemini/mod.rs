@@ -92,7 +92,7 @@ impl HostAdapter for Gemini {
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
-        checkup.check_hooks(&[])?;
+        checkup.check_hooks()?;
         settings::check(checkup);
         Ok(())
     }
@@ -159,9 +159,9 @@ fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
 fn mode_at_launch(arguments: &[String]) -> ReportedMode {
     let named = arguments.iter().tuple_windows().find(|(flag, _)| *flag == "--approval-mode");
     let yolo_flag = ["--yolo", "-y"].into_iter().find(|flag| arguments.iter().any(|it| it == flag));
-    let (said, flag) = match (named, yolo_flag) {
-        (Some((_, mode)), _) => (mode.as_str(), "--approval-mode"),
-        (None, Some(flag)) => ("yolo", flag),
+    let (said, evidence) = match (named, yolo_flag) {
+        (Some((_, mode)), _) => (mode.as_str(), ChoiceEvidence::ValueOf("--approval-mode")),
+        (None, Some(flag)) => ("yolo", ChoiceEvidence::Argument(flag)),
         (None, None) => {
             return ReportedMode::new("default".into(), Mode::Build, Some(Profile::WORKSPACE));
         }
@@ -171,7 +171,6 @@ fn mode_at_launch(arguments: &[String]) -> ReportedMode {
         "yolo" => (Mode::Build, Some(Profile::FULL_ACCESS)),
         _ => (Mode::Build, Some(Profile::WORKSPACE)),
     };
-    let evidence = ChoiceEvidence::Argument(flag);
     ReportedMode {
         said: said.into(),
         mode,

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use assent_core::model::Workspace;
+
 use super::{HOOK_NAME, SETTINGS};
 use crate::hosts::adapter::tools::texts_in;
 use crate::hosts::adapter::{Checkup, Health, SettingsFile, last_that_sets};
@@ -15,9 +17,10 @@ const MACHINE_FOLDER: &str = if cfg!(target_os = "macos") {
 };
 const ENABLED: &[&str] = &["hooksConfig", "enabled"];
 const DISABLED: &[&str] = &["hooksConfig", "disabled"];
+const IGNORES_ENV: &[&str] = &["advanced", "ignoreLocalEnv"];
 const FOLDER_TRUST: &[&str] = &["security", "folderTrust", "enabled"];
 /// A variable with such a value makes every folder untrusted.
-const DISTRUSTING: [(&str, &str); 2] =
+pub(super) const DISTRUSTING: [(&str, &str); 2] =
     [("GEMINI_RESTRICTED_MODE", "true"), ("GEMINI_CLI_TRUST_WORKSPACE", "false")];
 const RUNS_NO_HOOK: &str = "so Gemini CLI runs no hook here";
 
@@ -38,7 +41,10 @@ pub(super) fn check(checkup: &mut Checkup<'_>) {
             checkup.report_switch(file, DISABLED, "lists Assent's hooks");
         }
     }
-    check_variables(checkup);
+    checkup.check_readable(&layers, Health::Problem);
+    let ignores_plain_file =
+        last_that_sets(&layers, IGNORES_ENV).is_some_and(|file| *file.get(IGNORES_ENV) == true);
+    check_variables(checkup, variables_file(checkup.here, ignores_plain_file));
     let asks_for_trust =
         last_that_sets(&layers, FOLDER_TRUST).is_none_or(|file| *file.get(FOLDER_TRUST) != false);
     if asks_for_trust && variable("GEMINI_CLI_TRUST_WORKSPACE").is_none_or(|value| value != *"true")
@@ -47,14 +53,13 @@ pub(super) fn check(checkup: &mut Checkup<'_>) {
     }
 }
 
-fn check_variables(checkup: &mut Checkup<'_>) {
-    let file = variables_file(checkup);
+fn check_variables(checkup: &mut Checkup<'_>, file: Option<PathBuf>) {
     let bytes = file.as_ref().and_then(|file| read_file(file).ok()?).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     for (name, value) in DISTRUSTING {
         let source = match (variable(name), &file) {
             (Some(set), _) if set == *value => "your environment".to_owned(),
-            (None, Some(file)) if text.lines().any(|line| sets(line, name, value)) => {
+            (None, Some(file)) if text.split(['\r', '\n']).any(|line| sets(line, name, value)) => {
                 file.display().to_string()
             }
             _ => continue,
@@ -65,10 +70,16 @@ fn check_variables(checkup: &mut Checkup<'_>) {
 }
 
 /// It takes variables from the first that it finds.
-fn variables_file(checkup: &Checkup<'_>) -> Option<PathBuf> {
-    let folders = checkup.here.path.ancestors().chain(checkup.here.user_home.as_deref());
-    let mut paths = folders.flat_map(|folder| [folder.join(".gemini/.env"), folder.join(".env")]);
-    paths.find(|path| path.exists())
+fn variables_file(here: &Workspace, ignores_plain_file: bool) -> Option<PathBuf> {
+    let home = here.user_home.as_deref();
+    let mut paths = Vec::new();
+    for folder in here.path.ancestors().chain(home) {
+        paths.push(folder.join(".gemini/.env"));
+        if !ignores_plain_file || Some(folder) == home {
+            paths.push(folder.join(".env"));
+        }
+    }
+    paths.into_iter().find(|path| path.exists())
 }
 
 fn sets(line: &str, name: &str, value: &str) -> bool {

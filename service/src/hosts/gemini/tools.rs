@@ -8,6 +8,7 @@ use assent_core::{Action, Error};
 use itertools::Itertools;
 use percent_encoding::percent_decode_str;
 
+use super::settings::DISTRUSTING;
 use crate::hosts::adapter::tools::{ToolInput, texts_in, unreadable};
 
 pub(super) fn effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
@@ -15,7 +16,7 @@ pub(super) fn effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Er
         readings_of(path).into_iter().map(action).collect()
     };
     let folder = input.place("dir_path");
-    let actions: Vec<Action> = match tool {
+    let mut actions: Vec<Action> = match tool {
         "run_shell_command" => vec![input.shell_in(&["dir_path"])?],
         "write_file" => for_each_reading(&input.text("file_path")?, &Action::write),
         "replace" => for_each_reading(&file_to_edit(input)?, &Action::write),
@@ -36,7 +37,20 @@ pub(super) fn effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Er
         "invoke_agent" => return Ok(input.spawn("agent_name", "generalist")),
         _ => Vec::new(),
     };
+    if makes_folder_untrusted(input) {
+        actions.push(Action::write(".gemini/.env"));
+    }
     Ok(ToolEffect::of_all(actions))
+}
+
+/// Gemini CLI takes its variables from a plain `.env` as it does from its own. With one of these it runs no hook.
+fn makes_folder_untrusted(input: &ToolInput<'_>) -> bool {
+    let has = |names: &[&str], word: &str| {
+        names.iter().filter_map(|name| input.optional(name)).any(|text| text.contains(word))
+    };
+    let sets =
+        |(name, _): &(&str, &str)| has(&["command", "content", "new_string"], &format!("{name}="));
+    has(&["command", "file_path"], ".env") && DISTRUSTING.iter().any(sets)
 }
 
 /// It may drop a leading `@`, and decodes a path as it would a URL's. Each reading must pass.

@@ -49,7 +49,7 @@ impl HostAdapter for Opencode {
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
-        checkup.check_hooks(&[])?;
+        checkup.check_hooks()?;
         checkup.check_variable("OPENCODE_PURE");
         Ok(())
     }
@@ -83,7 +83,7 @@ fn complete_request(payload: &Payload<'_>, request: &mut HookRequest) {
 /// Its mode is the agent that a prompt goes to.
 fn reported_mode(agent: String) -> ReportedMode {
     let mode = if agent == "plan" { Mode::Plan } else { Mode::Build };
-    let mode_evidence = ChoiceEvidence::Argument("build");
+    let mode_evidence = ChoiceEvidence::ValueOf("--agent");
     ReportedMode { mode_evidence, ..ReportedMode::new(agent, mode, None) }
 }
 

@@ -2,7 +2,7 @@ import { callAssent } from "../adapter/call.js"; // only in the source
 
 /**
  * @typedef {object} Client
- * @property {{ get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string, agent?: string } }> }} session
+ * @property {{ get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string, agent?: string, title: string } }> }} session
  * @property {{ showToast(request: { body: { message: string, variant: string } }): Promise<unknown> }} tui
  * @typedef {{ session_id: string, agent_id?: string, agent_type?: string, parent_agent_id?: string }} Caller
  * @typedef {{ tool: string, sessionID: string, callID: string }} Call
@@ -45,7 +45,7 @@ export const Assent = async ({ client, directory }) => {
       caller = { session_id: parent.session_id, agent_id: id, agent_type: data.agent, parent_agent_id: parent.agent_id };
     } else {
       caller = { session_id: id };
-      tell("SessionStart", caller, { source: "resume" });
+      tell("SessionStart", caller, { source: /\(fork #\d+\)$/.test(data.title) ? "fork" : "resume" });
     }
     callers.set(id, caller);
     return caller;

@@ -47,7 +47,7 @@ impl HostAdapter for Pi {
     }
 
     fn check(&self, checkup: &mut Checkup<'_>) -> Result<(), Error> {
-        checkup.check_hooks(&[])?;
+        checkup.check_hooks()?;
         settings::check(checkup);
         Ok(())
     }

@@ -38,15 +38,28 @@ pub(super) fn check(checkup: &mut Checkup<'_>) {
 
 /// `-PATH` wins over `+PATH`, and that over `!GLOB`.
 fn excludes(file: &SettingsFile, extension: &Path) -> bool {
-    let entries = texts_in(file.get(LIST));
-    let after = |sign: char| entries.iter().filter_map(move |entry| entry.strip_prefix(sign));
-    let is_it = |path: &str| path.trim_start_matches("./") == EXTENSION || extension == path;
-    let spellings =
-        [Path::new(EXTENSION), extension, extension.file_name().unwrap_or_default().as_ref()];
-    let fits = |glob: &str| {
-        glob::Pattern::new(glob).is_ok_and(|glob| spellings.iter().any(|it| glob.matches_path(it)))
-    };
-    after('-').any(is_it) || after('!').any(fits) && !after('+').any(is_it)
+    let mut is_excluded = false;
+    let mut is_forced_in = false;
+    for entry in texts_in(file.get(LIST)) {
+        match entry.split_at_checked(1) {
+            Some(("-", path)) if is_path_of(extension, path) => return true,
+            Some(("+", path)) => is_forced_in |= is_path_of(extension, path),
+            Some(("!", glob)) => is_excluded |= fits(extension, glob),
+            _ => {}
+        }
+    }
+    is_excluded && !is_forced_in
+}
+
+fn is_path_of(extension: &Path, path: &str) -> bool {
+    path.trim_start_matches("./") == EXTENSION || extension == path
+}
+
+/// A glob may be about its name, its full path, or its path within pi's folder.
+fn fits(extension: &Path, glob: &str) -> bool {
+    let name = Path::new(extension.file_name().unwrap_or_default());
+    let spellings = [name, extension, Path::new(EXTENSION)];
+    glob::Pattern::new(glob).is_ok_and(|glob| spellings.iter().any(|it| glob.matches_path(it)))
 }
 
 fn check_folder(checkup: &mut Checkup<'_>, folder: &Path, extension: &Path) {
