@@ -177,3 +177,19 @@ fn a_default_from_a_file_does_not_end_plan_on_a_resume() {
         "full_access"
     );
 }
+
+#[test]
+#[ignore = "needs the real hosts"]
+fn doctor_is_red_where_only_an_administrators_hooks_may_run() {
+    for (host, file, text) in [
+        ("codex", "etc/codex/requirements.toml", "allow_managed_hooks_only = true"),
+        ("claude", "etc/claude-code/managed-settings.json", r#"{"allowManagedHooksOnly": true}"#),
+    ] {
+        let rig = rig(host).install();
+        rig.world.write(file, text);
+        let ran = with_own_etc(&rig, &installed(host), &offline::headless(host, "RUN:none", false));
+        assert!(ran.status.success() && rig.world.events_of("turn_began").is_empty(), "{ran:?}");
+        let doctor = with_own_etc(&rig, &crate::world::binary(), &["doctor", host, "--json"]);
+        assert!(String::from_utf8_lossy(&doctor.stdout).contains("only an administrator's hooks"));
+    }
+}
