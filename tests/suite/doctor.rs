@@ -151,18 +151,18 @@ fn it_says_when_a_hook_was_last_heard_from() {
 
 #[test]
 fn a_model_cannot_reach_a_switch_outside_the_project_or_behind_a_link() {
-    let world = World::with("project/shared.json", "{}");
+    let world = World::with("project/linked.json", "{}");
     world.run("install codex --yes");
     sh(
         &world,
-        "mkdir .claude; ln -s ../shared.json .claude/settings.json; touch work.toml; ln -s $PWD/work.toml ../.codex/work.config.toml",
+        "mkdir .claude; ln -s ../linked.json .claude/settings.json; touch work.toml; ln -s $PWD/work.toml ../.codex/work.config.toml",
     );
     let claude = Hosted { mode: "bypassPermissions", ..Hosted::new(&world, "claude") };
     for file in [
         ".codex/quick.config.toml",
         ".codex/rules/own.rules",
         ".claude.json",
-        "project/shared.json",
+        "project/linked.json",
         "project/work.toml",
     ] {
         assert_eq!(

@@ -46,6 +46,21 @@ fn a_question_is_a_denial_as_full_access_would_not_ask_it() {
 
 #[test]
 #[ignore = "needs the real CodeWhale"]
+fn doctor_is_red_when_a_denied_call_would_run() {
+    for (old, new) in [
+        ("continue_on_error", "background = true\ncontinue_on_error"),
+        ("[[hooks.hooks]]", "[hooks]\nenabled = false\n[[hooks.hooks]]"),
+    ] {
+        let rig = rig().install();
+        rig.world.write(OWN, "permissions.deny = ['shell:touch *']");
+        rig.world.write(CONFIG, rig.world.read(CONFIG).replacen(old, new, 1));
+        rig.work("asked", false, &[]);
+        assert_eq!((rig.made(), rig.doctor().0), (vec!["asked.txt".into()], false), "{new}");
+    }
+}
+
+#[test]
+#[ignore = "needs the real CodeWhale"]
 fn its_other_tools_are_gated() {
     let rig = rig().install();
     let rules =
