@@ -127,15 +127,30 @@ fn full_access_closes_only_the_protected_paths() {
     let full = trial("permissions.deny = ['read:.env']", start().mode("yolo"));
     let confinement = full.with_files(&[".env", ".git/config", "/etc/passwd"]).confinement();
     assert_eq!(names(&confinement.writable), ["/"]);
-    let unwritable = names(&confinement.unwritable);
-    for guarded in
-        ["/etc", ".assent/config.toml", ".claude/settings.local.json", ".codex/config.toml"]
-    {
-        assert!(unwritable.contains(&guarded), "{guarded}");
-    }
-    for free in [".git/config", ".mcp.json", "opencode.json"] {
-        assert!(!unwritable.contains(&free), "{free}");
-    }
+    assert_eq!(
+        names(&confinement.unwritable),
+        [
+            "/etc",
+            ".assent/config.toml",
+            ".claude/settings.json",
+            ".claude/settings.local.json",
+            ".codewhale/hooks.toml",
+            ".codex/config.toml",
+            ".codex/hooks.json",
+            ".codex/rules",
+            ".gemini/.env",
+            ".gemini/settings.json",
+            ".github/copilot/settings.json",
+            ".github/copilot/settings.local.json",
+            ".opencode/package.json",
+            ".opencode/plugin",
+            ".opencode/plugins",
+            ".opencode/tool",
+            ".opencode/tools",
+            ".pi/extensions",
+            ".pi/settings.json"
+        ]
+    );
     let hidden = names(&confinement.hidden);
     assert!(hidden.contains(&"/user/assent") && hidden.contains(&"/user/codewhale/config.toml"));
     assert!(!hidden.contains(&".env"));
