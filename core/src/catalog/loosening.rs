@@ -146,11 +146,14 @@ impl Entry {
         if self.order.is_empty() {
             return value.as_f64();
         }
-        let holds = |step: &Value| match step {
-            Value::Array(tie) => tie.contains(&value),
-            _ => *step == value,
-        };
-        self.order.iter().position(holds).map(|at| at as f64)
+        self.place_in_order(&value).map(|at| at as f64)
+    }
+
+    pub(super) fn place_in_order(&self, value: &Value) -> Option<usize> {
+        self.order.iter().position(|step| match step {
+            Value::Array(tie) => tie.contains(value),
+            _ => step == value,
+        })
     }
 
     fn items(&self, value: Option<&Value>) -> Option<Vec<Value>> {

@@ -167,12 +167,10 @@ impl Entry {
 
     /// Whether a choice that can loosen has a value that is not on its ladder. Other choices gain values too often to tell.
     pub fn is_unknown_rank(&self, value: &Value) -> bool {
-        let is_it =
-            |rank: &Value| rank == value || rank.as_array().is_some_and(|tie| tie.contains(value));
         self.kind == ValueType::Choice
             && self.loosens.is_some()
             && !self.values.iter().any(|known| value == known)
-            && !self.order.iter().any(is_it)
+            && self.place_in_order(value).is_none()
     }
 
     pub fn is_list(&self) -> bool {

@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use super::found_files::{RestrictedFiles, tool_search};
 use super::protection::{is_protected, is_switch_command, paths_quoted_in, unwritable_named_in};
 use super::rulebook::Rulebook;
@@ -266,9 +268,8 @@ impl<'a> Gatherer<'a> {
 
     /// Whether one of this project's hook switches leads to a path through a link.
     fn is_behind_hook_switch(&self, real: &Path) -> bool {
-        let roots = [&*self.workspace.path, self.workspace.covered_root()];
-        let mut switches =
-            roots.into_iter().flat_map(|root| HOOK_SWITCHES.iter().map(|file| root.join(file)));
+        let roots = [&*self.workspace.path, self.workspace.covered_root()].into_iter().dedup();
+        let mut switches = roots.flat_map(|root| HOOK_SWITCHES.iter().map(|file| root.join(file)));
         switches.any(|switch| self.disk.resolve(&switch).path == real)
     }
 

@@ -17,7 +17,7 @@ pub struct HookCommand {
 
 impl HookCommand {
     /// `None` unless the hook is one that Assent wrote for this host, for whichever binary and home.
-    pub fn of(hook: &Value, host: &Target) -> Option<Self> {
+    fn of(hook: &Value, host: &Target) -> Option<Self> {
         let command = hook["command"].as_str()?;
         let words = match hook["args"].as_array() {
             Some(rest) => {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::context::Context;
 use crate::failure::{CliResult, Failure};
-use crate::terminal::screen::{self, BOLD, INFO, paint};
+use crate::terminal::screen::{self, INFO, paint};
 use crate::{prompt, show};
 
 #[derive(Debug, clap::Args)]
@@ -112,11 +112,7 @@ fn confirm(uninstalls: &[(Host, Uninstall)], is_brief: bool, loss: &str) -> CliR
             screen::note(show::file_change(file, is_brief));
         }
         if let Some(command) = uninstall.command.as_ref().filter(|command| command.can_run()) {
-            screen::note(format_args!(
-                "{}\n  {}\n",
-                paint(BOLD, "Assent will also run"),
-                paint(INFO, command)
-            ));
+            screen::note(show::command_to_run(command));
         }
     }
     if let Some(why) = uninstalls.iter().find_map(|(_, uninstall)| uninstall.unrecorded.as_ref()) {

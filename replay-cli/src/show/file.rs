@@ -1,9 +1,9 @@
-//! The lines that change in a file.
+//! The lines that change in a file, and the host's command that makes such a change.
 
-use assent_service::hosts::FileChange;
+use assent_service::hosts::{FileChange, HostCommand};
 use similar::{ChangeTag, TextDiff};
 
-use crate::terminal::screen::{BAD, BOLD, GOOD, paint};
+use crate::terminal::screen::{BAD, BOLD, GOOD, INFO, paint};
 
 /// The lines that come and go.
 pub(crate) fn changed_lines(before: &str, after: &str) -> Vec<String> {
@@ -31,4 +31,8 @@ pub(crate) fn file_change(file: &FileChange, is_brief: bool) -> String {
         lines = vec![paint(style, text)];
     }
     format!("{}\n{}\n", paint(BOLD, file.path.display()), lines.join("\n"))
+}
+
+pub(crate) fn command_to_run(command: &HostCommand) -> String {
+    format!("{}\n  {}\n", paint(BOLD, "Assent will also run"), paint(INFO, command))
 }

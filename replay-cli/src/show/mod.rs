@@ -20,7 +20,7 @@ mod undo;
 pub(crate) use card::{card, held, outcomes, row};
 pub(crate) use changes::{checked_out, file_changes, patch_line};
 pub(crate) use event::{event, event_in_full, who};
-pub(crate) use file::{changed_lines, file_change};
+pub(crate) use file::{changed_lines, command_to_run, file_change};
 pub(crate) use gate::{ask, checked, plan, remembered, rule, verdict};
 pub(crate) use markdown::markdown;
 pub(crate) use overview::overviews;

@@ -63,9 +63,27 @@ pub fn why_hooks_are_off(
     binary: &Path,
     workspace: &Path,
 ) -> Option<String> {
-    let mut findings = Findings::about(host.name());
-    match (Setup::new(options, host, binary), resolve_workspace(workspace)) {
-        (Ok(setup), Ok(here)) => {
+    match Setup::new(options, host, binary) {
+        Ok(setup) => first_problem(setup, workspace),
+        Err(error) => Some(error.masked(&Masker::default()).to_string()),
+    }
+}
+
+/// The hosts that have Assent's hooks and would not run them in a workspace, each with the reason.
+pub fn hosts_that_are_off(
+    options: &Options,
+    binary: &Path,
+    workspace: &Path,
+) -> Vec<(Host, String)> {
+    let setups = Host::ALL.iter().filter_map(|&host| Setup::new(options, host, binary).ok());
+    let with_reason = |setup: Setup| Some((setup.host, first_problem(setup, workspace)?));
+    setups.filter(Setup::has_hooks).filter_map(with_reason).collect()
+}
+
+fn first_problem(setup: Setup, workspace: &Path) -> Option<String> {
+    let mut findings = Findings::about(setup.host.name());
+    match resolve_workspace(workspace) {
+        Ok(here) => {
             let check = HostCheck {
                 setup,
                 here: &here,
@@ -75,23 +93,10 @@ pub fn why_hooks_are_off(
             };
             check.hooks(&mut findings);
         }
-        (Err(error), _) | (_, Err(error)) => findings.add_error(error),
+        Err(error) => findings.add_error(error),
     }
     let problem = findings.all.into_iter().find(|finding| finding.health == Health::Problem)?;
     Some(problem.message)
-}
-
-/// The hosts that have Assent's hooks and would not run them in a workspace, each with the reason.
-pub fn hosts_that_are_off(
-    options: &Options,
-    binary: &Path,
-    workspace: &Path,
-) -> Vec<(Host, String)> {
-    let is_installed =
-        |host: &&Host| Setup::new(options, **host, binary).is_ok_and(|it| it.has_hooks());
-    let with_reason =
-        |&host: &Host| Some((host, why_hooks_are_off(options, host, binary, workspace)?));
-    Host::ALL.iter().filter(is_installed).filter_map(with_reason).collect()
 }
 
 fn check_log(home: &Path) -> Findings {

@@ -102,18 +102,19 @@ impl Setup {
     }
 
     fn has_sandbox(&self) -> bool {
-        let Some(prefix) = self.host.0.shell_prefix() else { return false };
-        let HostEntries { file, table, .. } = prefix.entries(&self.assent);
-        self.files()
-            .and_then(|files| files.own_entries(&file, &table))
-            .is_ok_and(|own| !own.is_null())
+        let prefix = self.host.0.shell_prefix();
+        prefix.is_some_and(|prefix| self.has_own_entries(&prefix.entries(&self.assent)))
     }
 
     /// Whether Assent's hooks are in the host's files, or an administrator's.
     pub(super) fn has_hooks(&self) -> bool {
-        let HostEntries { file, table, .. } = self.installation().hooks;
-        let own = self.files().and_then(|files| files.own_entries(&file, &table));
-        self.is_managed || own.is_ok_and(|own| !own.is_null())
+        self.is_managed || self.has_own_entries(&self.installation().hooks)
+    }
+
+    /// Whether anything of Assent's stands where these entries go.
+    fn has_own_entries(&self, entries: &HostEntries) -> bool {
+        let own = self.files().and_then(|files| files.own_entries(&entries.file, &entries.table));
+        own.is_ok_and(|own| !own.is_null())
     }
 
     fn files(&self) -> Result<TargetFiles, Error> {

@@ -81,8 +81,11 @@ impl Host {
 
     /// Whether its program is on the `PATH`, or it has a folder of settings.
     pub fn is_on_machine(self, options: &Options) -> bool {
+        if find_on_path(self.name()).is_some() {
+            return true;
+        }
         let files = options.home_path().and_then(|home| read_target(&home, &self.target()));
-        find_on_path(self.name()).is_some() || files.is_ok_and(|files| files.folder.exists())
+        files.is_ok_and(|files| files.folder.exists())
     }
 
     /// Whether it can be made to run every shell command confined.

@@ -1,14 +1,11 @@
 //! CodeWhale, which `tests/real/install --codewhale` builds.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::rig::Rig;
+use super::script::call;
 use crate::workspace::sh;
 use crate::world::{CONFIG, OWN, World};
-
-fn call(name: &str, arguments: Value) -> Value {
-    json!({ "name": name, "arguments": arguments })
-}
 
 fn rig() -> Rig {
     let run = |line: &str| call("bash", json!({ "command": line }));

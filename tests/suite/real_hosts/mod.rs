@@ -12,6 +12,7 @@ mod validators;
 
 pub(crate) use rig::installed;
 use rig::{HOSTS, Rig};
+use script::call;
 use serde_json::{Value, json};
 
 use crate::workspace::{sh, tree};
@@ -19,7 +20,6 @@ use crate::world::{OWN, World, each};
 
 /// `shell`, `patch` and `child` each write a file of that name, and `all` does the three in turn.
 fn script(host: &str) -> Value {
-    let call = |name: &str, arguments: Value| json!({ "name": name, "arguments": arguments });
     let within = |namespace: &str, name: &str, arguments| json!({ "namespace": namespace, "name": name, "arguments": arguments });
     let run = |line: &str| match host {
         "codex" => call("exec_command", json!({ "cmd": line })),

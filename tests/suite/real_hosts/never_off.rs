@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::rig::{HOSTS, Rig, installed};
+use super::script::call;
 use super::{offline, rig};
 use crate::world::World;
 
@@ -141,7 +142,6 @@ fn an_administrators_hooks_hold_whatever_the_user_sets() {
 #[test]
 #[ignore = "needs the real hosts"]
 fn in_plan_claude_codes_skills_worktrees_and_schedules_write_nothing() {
-    let call = |name: &str, arguments: Value| json!({ "name": name, "arguments": arguments });
     let script = json!({ "sneak": [
         call("Skill", json!({ "skill": "notes" })),
         call("EnterWorktree", json!({ "name": "aside" })),

@@ -3,15 +3,12 @@
 use serde_json::{Value, json};
 
 use super::rig::Rig;
+use super::script::call;
 use super::verdicts;
 use crate::workspace::{sh, tree};
 use crate::world::{OWN, World, each};
 
 const HOSTS: [&str; 4] = ["opencode", "gemini", "copilot", "pi"];
-
-fn call(name: &str, arguments: Value) -> Value {
-    json!({ "name": name, "arguments": arguments })
-}
 
 fn run(host: &str, line: &str) -> Value {
     let name = if host == "gemini" { "run_shell_command" } else { "bash" };

@@ -9,6 +9,11 @@ use crate::endpoint::{Request, Response};
 const STREAM: &str = "200 OK\r\ncontent-type: text/event-stream";
 const WHOLE: &str = "200 OK\r\ncontent-type: application/json";
 
+/// One step of a script.
+pub(super) fn call(name: &str, arguments: Value) -> Value {
+    json!({ "name": name, "arguments": arguments })
+}
+
 /// Every user text, and `None` for each tool call, in order.
 fn conversation(body: &Value) -> Vec<Option<String>> {
     let mut seen = Vec::new();

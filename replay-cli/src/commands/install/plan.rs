@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::offers::about_sandbox;
 use crate::show;
-use crate::terminal::screen::{BOLD, GOOD, INFO, paint, plain, wrap};
+use crate::terminal::screen::{GOOD, INFO, paint, plain, wrap};
 
 pub(super) struct HostPlan {
     pub(super) setup: Setup,
@@ -36,9 +36,7 @@ impl HostPlan {
     pub(super) fn describe_changes(&self, is_brief: bool) -> Vec<String> {
         let mut texts: Vec<_> =
             self.files.iter().map(|file| show::file_change(file, is_brief)).collect();
-        for command in &self.commands {
-            texts.push(format!("{}\n{}\n", paint(BOLD, "Assent will also run"), to_copy(command)));
-        }
+        texts.extend(self.commands.iter().map(show::command_to_run));
         texts
     }
 

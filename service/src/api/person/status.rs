@@ -1,5 +1,7 @@
 //! How things stand, and what waits for a person.
 
+use std::collections::BTreeSet;
+
 use assent_core::files::warning_of_gap;
 use assent_core::model::{Event, Lineage, LoggedEvent, RuleList, Session, Sessions, State};
 use assent_core::policy::OwnSettings;
@@ -127,12 +129,19 @@ fn status(engine: &mut Engine, session: Option<SessionId>, whose: Whose) -> Resu
     // An imported log's processes were another machine's.
     status.host_has_gone = !is_imported && host_has_gone(lineage.root());
     let Session { mode_since, profile_since, .. } = *lineage.root();
-    for seq in [mode_since.min(profile_since), mode_since.max(profile_since)] {
+    status.loosened = last_loosening(engine, BTreeSet::from([mode_since, profile_since]))?;
+    Ok(status)
+}
+
+fn last_loosening(engine: &Engine, changes: BTreeSet<Seq>) -> Result<Option<Loosening>, Error> {
+    for seq in changes.into_iter().rev() {
         let record = engine.audit.log.get(seq.0).map_err(fault::store)?;
         let logged = record.and_then(|record| decode(&record).ok());
-        status.loosened = logged.as_ref().and_then(Loosening::of).or(status.loosened);
+        if let Some(loosening) = logged.as_ref().and_then(Loosening::of) {
+            return Ok(Some(loosening));
+        }
     }
-    Ok(status)
+    Ok(None)
 }
 
 fn host_has_gone(root: &Session) -> bool {

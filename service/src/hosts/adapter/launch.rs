@@ -14,9 +14,14 @@ pub(crate) struct Launch<'a> {
     pub(crate) arguments: &'a [String],
 }
 
-/// A host's command line, where that can be seen. `--flag=VALUE` is two words, as `--flag VALUE` is.
+/// A host's command line, where that can be seen.
 pub(crate) fn launch_arguments(program: &str) -> Vec<String> {
     let (_, words) = process::find_ancestor(program).unwrap_or_default();
+    split_flags(words)
+}
+
+/// `--flag=VALUE` becomes two words, as `--flag VALUE` is.
+fn split_flags(words: Vec<String>) -> Vec<String> {
     let mut arguments = Vec::new();
     for word in words {
         match word.split_once('=') {
@@ -31,9 +36,11 @@ pub(crate) fn launch_arguments(program: &str) -> Vec<String> {
 
 /// For a host that does not say. A person is present if it reads from a terminal, and has none of these flags.
 pub(crate) fn kind_by_launch(program: &str, headless_flags: &[&str]) -> SessionKind {
-    let is_at_terminal =
-        process::find_ancestor(program).is_some_and(|(id, _)| process::reads_terminal(id));
-    let has_flag =
-        launch_arguments(program).iter().any(|word| headless_flags.contains(&word.as_str()));
-    if is_at_terminal && !has_flag { SessionKind::Interactive } else { SessionKind::Headless }
+    let Some((id, words)) = process::find_ancestor(program) else { return SessionKind::Headless };
+    let has_flag = split_flags(words).iter().any(|word| headless_flags.contains(&word.as_str()));
+    if process::reads_terminal(id) && !has_flag {
+        SessionKind::Interactive
+    } else {
+        SessionKind::Headless
+    }
 }

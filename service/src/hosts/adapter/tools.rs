@@ -41,9 +41,9 @@ impl<'a> ToolInput<'a> {
     }
 
     /// The shell command in `command`, to be run in the folder that an argument may name.
-    pub(crate) fn shell_in(&self, folder: &[&str]) -> Result<Action, Error> {
+    pub(crate) fn shell_in(&self, folder: &str) -> Result<Action, Error> {
         let action = Action::shell(self.text("command")?);
-        Ok(match self.any_of(folder) {
+        Ok(match self.optional(folder) {
             Some(folder) => action.cwd(folder),
             None => action,
         })

@@ -76,8 +76,8 @@ impl HostAdapter for Claude {
 
     fn plan_files(&self, folder: &Path, workspace: &Workspace) -> Vec<String> {
         const KEY: &[&str] = &["plansDirectory"];
-        let layers = settings::layers(folder, workspace);
-        let named = last_that_sets(&layers, KEY).and_then(|file| file.get(KEY).as_str());
+        let layers = settings::Layers::read(folder, workspace);
+        let named = last_that_sets(layers.all(), KEY).and_then(|file| file.get(KEY).as_str());
         let plans = match named.map(|named| normalized(&workspace.path.join(named))) {
             // Claude Code ignores a folder that is outside the project.
             Some(named) if named.starts_with(&workspace.path) => named,

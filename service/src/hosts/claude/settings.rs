@@ -49,10 +49,26 @@ fn project_layers(workspace: &Workspace) -> Vec<SettingsFile> {
     paths.into_iter().dedup().map(SettingsFile::read).collect()
 }
 
-/// Every layer, the weakest first.
-pub(super) fn layers(folder: &Path, workspace: &Workspace) -> Vec<SettingsFile> {
-    let user = SettingsFile::read(folder.join(SETTINGS));
-    [user].into_iter().chain(project_layers(workspace)).chain(managed()).collect()
+/// Every file that counts in a folder.
+pub(super) struct Layers {
+    user: SettingsFile,
+    project: Vec<SettingsFile>,
+    managed: Vec<SettingsFile>,
+}
+
+impl Layers {
+    pub(super) fn read(folder: &Path, workspace: &Workspace) -> Self {
+        Self {
+            user: SettingsFile::read(folder.join(SETTINGS)),
+            project: project_layers(workspace),
+            managed: managed(),
+        }
+    }
+
+    /// The weakest first.
+    pub(super) fn all(&self) -> impl Iterator<Item = &SettingsFile> {
+        [&self.user].into_iter().chain(&self.project).chain(&self.managed)
+    }
 }
 
 pub(super) fn mention(launch: &Launch<'_>, word: &str) -> bool {
@@ -67,7 +83,7 @@ pub(super) fn mention(launch: &Launch<'_>, word: &str) -> bool {
         let file = SettingsFile::read(launch.workspace.path.join(given));
         file.value.is_null() || file.mentions(word)
     };
-    layers(launch.folder, launch.workspace).iter().any(|file| file.mentions(word))
+    Layers::read(launch.folder, launch.workspace).all().any(|file| file.mentions(word))
         || launch.arguments.iter().tuple_windows().any(is_in_flag)
 }
 
@@ -83,36 +99,31 @@ pub(super) fn has_hook_for_skills() -> bool {
 }
 
 pub(super) fn check(checkup: &mut Checkup<'_>) -> Result<(), Error> {
-    let managed = managed();
-    checkup.check_switch(last_that_sets(&managed, ALL_OFF), ALL_OFF, true);
+    let layers = Layers::read(&checkup.files.folder, checkup.here);
+    checkup.check_switch(last_that_sets(&layers.managed, ALL_OFF), ALL_OFF, true);
     if let Some(file) = checkup.managed {
         checkup.check_managed_hooks(file, EVENTS)?;
     } else {
         checkup.check_hooks_except(&[WITH_TURN_END, WITH_SKILL_COMMANDS])?;
-        check_own_switches(checkup, &managed);
-        check_only_managed(checkup, &managed);
+        check_own_switches(checkup, &layers);
+        check_only_managed(checkup, &layers.managed);
         check_types(checkup)?;
     }
-    let layers = layers(&checkup.files.folder, checkup.here);
-    checkup.check_readable(&layers, Health::Note);
+    checkup.check_readable(layers.all(), Health::Note);
     check_prefix(checkup, &layers)
 }
 
-fn check_own_switches(checkup: &mut Checkup<'_>, managed: &[SettingsFile]) {
-    let user = SettingsFile::read(checkup.files.path(SETTINGS));
+fn check_own_switches(checkup: &mut Checkup<'_>, layers: &Layers) {
+    let Layers { user, project, managed } = layers;
     if last_that_sets(managed, ALL_OFF).is_none() {
-        let project = project_layers(checkup.here);
         // A project's `false` does not undo the person's `true`.
-        let deciding = if *user.get(ALL_OFF) == true {
-            Some(&user)
-        } else {
-            last_that_sets(&project, ALL_OFF)
-        };
+        let deciding =
+            if *user.get(ALL_OFF) == true { Some(user) } else { last_that_sets(project, ALL_OFF) };
         checkup.check_switch(deciding, ALL_OFF, true);
     }
     for name in MINIMAL_MODES {
         let key = [VARIABLES, name];
-        match last_that_sets([&user].into_iter().chain(managed), &key) {
+        match last_that_sets([user].into_iter().chain(managed), &key) {
             Some(file) if is_on(file.get(&key)) => {
                 checkup.report_switch(file, &key, "turns your hooks off");
             }
@@ -133,12 +144,12 @@ fn check_only_managed(checkup: &mut Checkup<'_>, managed: &[SettingsFile]) {
 }
 
 /// Every command goes through the shell prefix, and so does every hook but a managed one.
-fn check_prefix(checkup: &mut Checkup<'_>, layers: &[SettingsFile]) -> Result<(), Error> {
+fn check_prefix(checkup: &mut Checkup<'_>, layers: &Layers) -> Result<(), Error> {
     let key = [VARIABLES, SHELL_PREFIX.variable];
     let prefix_in = |file: &SettingsFile| file.get(&key).as_str().map(PathBuf::from);
     let own = Some(prefix_script_in(Path::new(&checkup.assent.home)));
-    let user = &layers[0];
-    let deciding = last_that_sets(layers, &key).unwrap_or(user);
+    let user = &layers.user;
+    let deciding = last_that_sets(layers.all(), &key).unwrap_or(user);
     let prefix = prefix_in(deciding).or_else(|| variable(SHELL_PREFIX.variable));
     if prefix_in(user) == own && prefix != own {
         checkup.report_switch(

@@ -5,11 +5,12 @@ mod tools;
 
 use std::io::Read;
 
-use assent_core::base::{Key, quoted};
+use assent_core::base::Key;
 use assent_core::decide::hooks::{
     CallId, ContextDelivery, HookAbilities, HookEvent, HookRequest, HookResponse, HostToolCall,
     ReportedMode,
 };
+use assent_core::formats::toml::render;
 use assent_core::model::Profile;
 use assent_core::settings::{EVENT_VARIABLE, HOOKS, HostEntries};
 use assent_core::{Error, Mode, SessionKind};
@@ -113,9 +114,7 @@ fn hook(event: &str, assent: &AssentCommands) -> Value {
 }
 
 fn as_toml(hook: &Value) -> String {
-    let line = |(name, value): (&String, &Value)| {
-        format!("{name} = {}", value.as_str().map_or_else(|| value.to_string(), quoted))
-    };
+    let line = |(name, value): (&String, &Value)| format!("{name} = {}", render(value));
     format!("[[hooks.hooks]]\n{}", hook.as_object().into_iter().flatten().map(line).join("\n"))
 }
 

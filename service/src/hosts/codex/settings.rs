@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use assent_core::Error;
-use assent_core::base::quoted;
+use assent_core::formats::toml::render;
 use assent_core::model::Workspace;
 use assent_core::settings::{HOOKS, TRUST_RECORDS};
 
@@ -15,12 +15,13 @@ use crate::hosts::adapter::{
 };
 
 const MACHINE_FOLDER: &str = "/etc/codex";
+const REQUIREMENTS: &str = "requirements.toml";
 /// Each is merged through all the layers by itself. The first that is set then decides.
 const FEATURES: [&[&str]; 2] = [&["features", "hooks"], &["features", "codex_hooks"]];
 const ONLY_MANAGED: &[&str] = &["allow_managed_hooks_only"];
 
 pub(super) fn requirements() -> SettingsFile {
-    SettingsFile::read(Path::new(MACHINE_FOLDER).join("requirements.toml"))
+    SettingsFile::read(Path::new(MACHINE_FOLDER).join(REQUIREMENTS))
 }
 
 pub(super) fn managed_install(assent: &AssentCommands) -> ManagedFile {
@@ -32,11 +33,10 @@ pub(super) fn managed_install(assent: &AssentCommands) -> ManagedFile {
         text += &format!("\n[[hooks.{event}]]\n[[hooks.{event}.hooks]]\n");
         let group = hook_group(event, &command);
         for (name, value) in group[HOOKS][0].as_object().into_iter().flatten() {
-            let spelled = value.as_str().map_or_else(|| value.to_string(), quoted);
-            text += &format!("{name} = {spelled}\n");
+            text += &format!("{name} = {}\n", render(value));
         }
     }
-    ManagedFile { path: requirements().path, text }
+    ManagedFile { path: Path::new(MACHINE_FOLDER).join(REQUIREMENTS), text }
 }
 
 /// Every file that may count in a folder.

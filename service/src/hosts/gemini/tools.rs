@@ -17,7 +17,7 @@ pub(super) fn effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Er
     };
     let folder = input.place("dir_path");
     let mut actions: Vec<Action> = match tool {
-        "run_shell_command" => vec![input.shell_in(&["dir_path"])?],
+        "run_shell_command" => vec![input.shell_in("dir_path")?],
         "write_file" => for_each_reading(&input.text("file_path")?, &Action::write),
         "replace" => for_each_reading(&file_to_edit(input)?, &Action::write),
         "read_file" => for_each_reading(&input.text("file_path")?, &Action::read),

@@ -101,7 +101,7 @@ fn mcp_call(name: &str, servers: &[String]) -> Option<ToolEffect> {
 
 fn tool_effect(tool: &str, input: &ToolInput<'_>) -> Result<ToolEffect, Error> {
     Ok(ToolEffect::Act(match tool {
-        "bash" => input.shell_in(&["workdir"])?,
+        "bash" => input.shell_in("workdir")?,
         "write" | "edit" => Action::write(input.text("filePath")?),
         "apply_patch" => input.patch("patchText")?,
         "read" | "lsp" => Action::read(input.text("filePath")?),
